@@ -1,0 +1,9 @@
+// How a film is shown.
+#ifndef SHARED_LOOK_H
+#define SHARED_LOOK_H
+
+enum Tonemap { TONEMAP_NEUTRAL, TONEMAP_AGX, TONEMAP_ACES, TONEMAP_NONE };
+
+enum View { VIEW_COLOR, VIEW_ALBEDO, VIEW_NORMAL, VIEW_DEPTH, VIEW_COST };
+
+#endif

@@ -1,0 +1,4 @@
+#pragma once
+
+// Monotonic wall-clock seconds from an arbitrary start.
+double clock_seconds(void);

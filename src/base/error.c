@@ -1,0 +1,22 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void error_set(Error *error, const char *format, ...) {
+    Error formatted; // the arguments may point into `error`
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(formatted.message, sizeof formatted.message, format, arguments);
+    va_end(arguments);
+    *error = formatted;
+}
+
+void error_prefix(Error *error, const char *format, ...) {
+    char context[sizeof error->message / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+    error_set(error, "%s: %s", context, error->message);
+}

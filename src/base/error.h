@@ -1,0 +1,16 @@
+// A function that can fail returns false or NULL and leaves the reason in an Error.
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct Error {
+    char message[1024]; // names the file or flag, the cause and, where there is one, the remedy
+} Error;
+
+void error_set(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Puts context in front of the message: "CONTEXT: MESSAGE".
+void error_prefix(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// `return FAIL(error, "...")` sets the message and returns false.
+#define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)

@@ -1,0 +1,32 @@
+// Reading files whole, and writing them whole or not at all. Errors name the path.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct Bytes {
+    uint8_t *data; // release with free()
+    size_t size;
+} Bytes;
+
+// Reads a regular file of at most `size_limit` bytes, and puts a zero after them.
+bool file_read(const char *path, uint64_t size_limit, Bytes *bytes, Error *error);
+
+// Whether `path` ends in `extension` (such as ".png"), in any letter case.
+bool file_has_extension(const char *path, const char *extension);
+
+// Writes to `stream`, which can seek. Returns false with a message to abandon the file.
+typedef bool FileWriter(FILE *stream, const void *context, Error *error);
+
+// Lets `writer` fill a temporary file beside `path`, syncs it, and renames it over `path`.
+// On any failure the old file stays as it was.
+bool file_replace(const char *path, FileWriter *writer, const void *context, Error *error);
+
+// file_replace with these bytes.
+bool file_write(const char *path, const void *data, size_t size, Error *error);
+
+// Fails as file_replace would where `path` cannot be written, and changes nothing.
+bool file_check_writable(const char *path, Error *error);

@@ -1,0 +1,45 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *items, size_t count, size_t item_size, Error *error) {
+    if (!items)
+        error_set(error, "out of memory: %.0f MiB more were needed",
+                  (double)count * (double)item_size / (1 << 20));
+    return items;
+}
+
+void *memory_new(size_t count, size_t item_size, Error *error) {
+    return checked(calloc(MAX(count, 1), item_size), count, item_size, error);
+}
+
+void *memory_resize(void *items, size_t count, size_t item_size, Error *error) {
+    bool fits = count <= SIZE_MAX / item_size;
+    return checked(fits ? realloc(items, MAX(count * item_size, 1)) : NULL, count, item_size, error);
+}
+
+void *memory_copy(const void *items, size_t count, size_t item_size, Error *error) {
+    void *copy = memory_resize(NULL, count, item_size, error);
+    if (copy && count)
+        memcpy(copy, items, count * item_size);
+    return copy;
+}
+
+char *text_format(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t size = (size_t)MAX(length, 0) + 1;
+    char *text = memory_new(size, 1, error);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}

@@ -1,0 +1,20 @@
+// Allocation that checks for overflow and reports failure. Release with free().
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// `count` zeroed items. A count of 0 still gives a pointer, so NULL always means failure.
+void *memory_new(size_t count, size_t item_size, Error *error);
+
+// Resizes to `count` items; added ones are not zeroed. On failure returns NULL and `items` stays valid.
+void *memory_resize(void *items, size_t count, size_t item_size, Error *error);
+
+void *memory_copy(const void *items, size_t count, size_t item_size, Error *error);
+
+char *text_format(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,33 @@
+// Pictures in memory, and reading them. Rows run top to bottom, and every pixel has four channels.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum PixelFormat { PIXEL_RGBA8, PIXEL_RGBA16, PIXEL_RGBA_FLOAT } PixelFormat;
+
+typedef struct Image {
+    uint32_t width, height;
+    PixelFormat format;
+    void *pixels; // in host byte order, with straight alpha
+} Image;
+
+size_t image_pixel_size(PixelFormat format);
+
+// Zeroed pixels.
+bool image_create(uint32_t width, uint32_t height, PixelFormat format, Image *image, Error *error);
+
+// Safe on a zeroed image; leaves it zeroed.
+void image_free(Image *image);
+
+// Decodes PNG, JPEG or WebP, told apart by content, to RGBA8 (RGBA16 for a 16-bit PNG).
+// Gamma and colour profiles are ignored, as glTF demands.
+bool image_decode(const uint8_t *data, size_t size, Image *image, Error *error);
+
+// Reads a Radiance .hdr or an OpenEXR file to RGBA_FLOAT.
+bool image_read_radiance(const char *path, Image *image, Error *error);
+
+// A box-filtered copy of an RGBA8 or RGBA16 image, with each side halved and rounded up.
+bool image_halve(const Image *image, Image *half, Error *error);

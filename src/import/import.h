@@ -1,0 +1,13 @@
+// Reads scene files. Problems that leave something to render are logged as warnings.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct ImportOptions {
+    const char *scene;        // name or index of a glTF scene; NULL for the file's default
+    bool allow_outside_files; // lets URIs leave the scene's folder tree (--allow-outside-files)
+} ImportOptions;
+
+// Reads the file by its extension, or the built-in showcase if `path` is NULL. The scene comes in its rest
+// pose. On failure it is left zeroed. Safe to call from any thread.
+bool import_scene(const char *path, const ImportOptions *options, Scene *scene, Error *error);

@@ -1,0 +1,14 @@
+// A view of the scene, in world units.
+#pragma once
+
+typedef struct Camera {
+    float eye[3], target[3], up[3]; // target differs from eye, and up is not along the view
+    float fov;                      // vertical, in degrees
+    float ortho_height;             // above 0: an orthographic view of this full height, and fov is unused
+    float near;                     // nothing closer than this, along the view, is seen
+    float aperture;                 // lens radius; 0 is a pinhole
+    float focus;                    // distance of the sharp plane; 0 means the distance to the target
+} Camera;
+
+// Unit vectors of the view. Copes with a camera that breaks the rules above by choosing some valid basis.
+void camera_basis(const Camera *camera, float right[3], float up[3], float forward[3]);

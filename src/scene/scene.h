@@ -1,0 +1,84 @@
+// A scene in memory: plain arrays in glTF's axes and units. Whoever fills one guarantees that every index
+// is in range, every factor finite and within its glTF range, and every transform finite and invertible.
+// Vertex attributes may hold any bits.
+#pragma once
+
+#include "base/error.h"
+#include "image/image.h"
+#include "scene/camera.h"
+#include "shared/material.h"
+
+typedef struct TextureRef {
+    uint32_t image;  // index into Scene.images, or NONE
+    uint32_t uv_set; // below MAX_UV_SETS; a set that the primitive lacks reads as (0, 0)
+    enum TextureWrap wrap_u, wrap_v;
+    bool nearest;
+    float transform[2][3]; // (u, v, 1) to texture coordinates, whose origin is the top left
+} TextureRef;
+
+typedef struct Material {
+    char *name; // may be NULL, like every name here
+    MaterialFactors factors;
+    TextureRef textures[SLOT_COUNT];
+} Material;
+
+// Triangles of one material; their front is counter-clockwise. Attributes other than positions may be NULL.
+typedef struct Primitive {
+    uint32_t vertex_count, triangle_count;
+    uint32_t material;
+    uint32_t *indices;       // 3 a triangle
+    float *positions;        // 3 a vertex
+    float *normals;          // 3; without them the primitive is flat shaded
+    float *tangents;         // 4, as in glTF; without them the renderer derives a frame from the UVs
+    float *uvs[MAX_UV_SETS]; // 2
+    float *colors;           // 4, linear
+} Primitive;
+
+typedef struct Mesh {
+    char *name;
+    Primitive *primitives;
+    uint32_t primitive_count;
+} Mesh;
+
+typedef struct Instance {
+    uint32_t mesh;
+    float transform[3][4]; // object to world, by rows; a mirroring one keeps the outside in front
+} Instance;
+
+typedef enum LightType { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } LightType;
+
+typedef struct Light {
+    char *name;
+    LightType type;
+    float position[3];
+    float direction[3];           // unit; the way the light travels
+    float intensity[3];           // colour times intensity
+    float range;                  // 0 for unlimited
+    float inner_cone, outer_cone; // radians from the axis
+} Light;
+
+typedef struct SceneCamera {
+    char *name;
+    Camera camera; // its target lies about as far away as what it looks at
+} SceneCamera;
+
+enum { SCENE_MAX_MATERIALS = 65000 }; // a path packs material indices into 16 bits
+
+typedef struct Scene {
+    Mesh *meshes; // those that no instance uses cost nothing on the device
+    Instance *instances;
+    Material *materials;
+    Image *images; // RGBA8 or RGBA16, never empty
+    Light *lights;
+    SceneCamera *cameras;
+    uint32_t mesh_count, instance_count, material_count, image_count, light_count, camera_count;
+} Scene;
+
+// glTF's default material, with no textures.
+Material material_default(void);
+
+// Frees all that the scene points to. Safe on a half-built or zeroed scene; leaves it zeroed.
+void scene_free(Scene *scene);
+
+// Triangles as drawn, counting each instance.
+uint64_t scene_triangle_count(const Scene *scene);
