@@ -1,0 +1,61 @@
+// From options to all that a renderer needs. The window, headless renders and the benchmark load through
+// this. Nothing here uses the device's queue, so it may run on a thread beside a renderer. To load another
+// scene, pose or environment, pass a changed copy of the options.
+#pragma once
+
+#include "app/options.h"
+
+// Milliseconds. The steps overlap, so they add up to more than first_frame.
+typedef struct Startup {
+    double load, bvh, context, compile, upload;
+    double first_frame; // from the program's launch; see stage_first_frame_done
+} Startup;
+
+// The caller may replace any member, or take one and zero it.
+typedef struct Stage {
+    Scene scene; // posed, in its variant, with its ground
+    Camera camera;
+    World *world;             // uploaded
+    Environment *environment; // uploaded; NULL if skipped
+    Tracer *tracer;           // NULL if the request's `tracer` serves
+    Resolver *resolver;       // NULL unless requested
+    Startup startup;
+} Stage;
+
+typedef enum StageStep { STAGE_READING, STAGE_BUILDING, STAGE_COMPILING, STAGE_DONE } StageStep;
+
+typedef struct StageRequest {
+    const Options *options;
+    // Called once, on stage_load's own thread, while other threads read files and build BVHs. It may create
+    // the context, wait for another thread to, or return an existing one. The caller owns the result.
+    Compute *(*compute_get)(void *context, Error *error);
+    void *context;
+    bool guides;             // as in TracerOptions
+    bool resolver;           // also compile a resolver
+    bool skip_environment;   // the caller has one already
+    const Tracer *tracer;    // NULL, or one that saves compiling if it supports the scene
+    _Atomic StageStep *step; // NULL, or where to report what is being waited for
+} StageRequest;
+
+// On failure the stage is left zeroed.
+bool stage_load(Stage *stage, const StageRequest *request, Error *error);
+
+// Safe on a zeroed stage; leaves it zeroed. Call it before destroying the context.
+void stage_free(Stage *stage);
+
+// Puts the scene in the options' variant, animation and moment, and builds and uploads a world of it that
+// shares texels with stage->world. That one is untouched, so it can be rendered meanwhile.
+World *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error);
+
+// The view that the options ask for: a camera of the scene, or one that frames it, with --eye and the like
+// applied.
+bool stage_camera_choose(const Scene *scene, const Options *options, Camera *camera, Error *error);
+
+RenderInputs stage_inputs(const Stage *stage);
+
+// The options' size, bounces, seed, sample offset, clamp, environment turn and strength and transparency.
+RenderSettings stage_settings(const Options *options, const Camera *camera);
+
+// `main` calls the first at once. The second sets startup->first_frame, unless that is set already.
+void stage_launch_mark(void);
+void stage_first_frame_done(Startup *startup);

@@ -1,0 +1,27 @@
+// Writes pictures whole or not at all. Rows are given from the top, and errors name the path.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// A line of metadata. The key is ASCII of at most 79 characters; the text is UTF-8.
+typedef struct ImageNote {
+    const char *key, *text;
+} ImageNote;
+
+typedef struct PngPicture {
+    uint32_t width, height;
+    const void *rgba; // four channels of 8 bits, or of 16 in host byte order, with straight alpha
+    bool sixteen_bits;
+    bool alpha;   // otherwise the fourth channel is left out
+    bool is_data; // not colours, so not tagged as sRGB
+    const ImageNote *notes;
+    size_t note_count;
+} PngPicture;
+
+bool image_write_png(const char *path, const PngPicture *picture, Error *error);
+
+// Keeps the first three of each pixel's four floats.
+bool image_write_pfm(const char *path, const float *rgba, uint32_t width, uint32_t height, Error *error);

@@ -1,0 +1,68 @@
+#include "image/write.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <png.h>
+#include <string.h>
+
+static void on_error(png_structp png, png_const_charp message) {
+    error_set(png_get_error_ptr(png), "%s", message);
+    png_longjmp(png, 1);
+}
+
+static void on_write(png_structp png, png_bytep data, size_t size) {
+    if (fwrite(data, 1, size, png_get_io_ptr(png)) != size)
+        png_error(png, strerror(errno));
+}
+
+static void header_write(png_structp png, png_infop info, const PngPicture *picture) {
+    png_set_IHDR(png, info, picture->width, picture->height, picture->sixteen_bits ? 16 : 8,
+                 picture->alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (!picture->is_data)
+        png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    for (size_t i = 0; i < picture->note_count; i++) {
+        png_text text = {.compression = PNG_ITXT_COMPRESSION_NONE,
+                         .key = (png_charp)picture->notes[i].key,
+                         .text = (png_charp)picture->notes[i].text};
+        png_set_text(png, info, &text, 1);
+    }
+    png_write_info(png, info);
+}
+
+static void rows_write(png_structp png, const PngPicture *picture) {
+    if (!picture->alpha)
+        png_set_filler(png, 0, PNG_FILLER_AFTER);
+    const uint16_t one = 1;
+    if (picture->sixteen_bits && *(const uint8_t *)&one)
+        png_set_swap(png);
+    size_t row_size = (size_t)picture->width * (picture->sixteen_bits ? 8 : 4);
+    for (uint32_t y = 0; y < picture->height; y++)
+        png_write_row(png, (png_const_bytep)picture->rgba + y * row_size);
+    png_write_end(png, NULL);
+}
+
+static bool encode(png_structp png, png_infop info, FILE *stream, const PngPicture *picture) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_set_write_fn(png, stream, on_write, NULL);
+    // Dithered pictures have few repeats, so a longer search for them gains little.
+    png_set_compression_level(png, 2);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    header_write(png, info, picture);
+    rows_write(png, picture);
+    return true;
+}
+
+static bool stream_write(FILE *stream, const void *picture, Error *error) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, NULL);
+    png_infop info = png ? png_create_info_struct(png) : NULL;
+    bool ok = info ? encode(png, info, stream, picture) : FAIL(error, "out of memory");
+    png_destroy_write_struct(&png, &info);
+    return ok;
+}
+
+bool image_write_png(const char *path, const PngPicture *picture, Error *error) {
+    return file_replace(path, stream_write, picture, error);
+}
