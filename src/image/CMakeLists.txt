@@ -1,0 +1,18 @@
+add_library(pinhole_image STATIC image.c input_limits.c)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
+pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)
+target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG PkgConfig::JPEG)
+
+option(PINHOLE_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
+if(PINHOLE_OPTIONAL_LIBRARIES)
+  pkg_check_modules(OPENEXR IMPORTED_TARGET OpenEXR>=3)
+endif()
+
+if(PINHOLE_OPTIONAL_LIBRARIES AND OPENEXR_FOUND)
+  target_sources(pinhole_image PRIVATE exr.cpp)
+  target_link_libraries(pinhole_image PRIVATE PkgConfig::OPENEXR)
+  target_compile_definitions(pinhole_image PUBLIC HAVE_OPENEXR)
+else()
+  target_sources(pinhole_image PRIVATE exr_absent.c)
+endif()
+

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "image/image.h"
 #include "scene/camera.h"
+#include "scene/names.h"
 #include "shared/material.h"
 
 typedef struct TextureRef {
@@ -62,6 +63,19 @@ typedef struct SceneCamera {
     Camera camera; // its target lies about as far away as what it looks at
 } SceneCamera;
 
+typedef struct Animation {
+    char *name;
+    float duration;                // seconds, to its last key frame
+    struct AnimationTrack *tracks; // see scene/rig.h
+    uint32_t track_count;
+} Animation;
+
+// In this variant, that primitive has that material.
+typedef struct VariantMapping {
+    uint32_t variant; // NONE for the primitive's own material
+    uint32_t mesh, primitive, material;
+} VariantMapping;
+
 enum { SCENE_MAX_MATERIALS = 65000 }; // a path packs material indices into 16 bits
 
 typedef struct Scene {
@@ -72,6 +86,16 @@ typedef struct Scene {
     Light *lights;
     SceneCamera *cameras;
     uint32_t mesh_count, instance_count, material_count, image_count, light_count, camera_count;
+
+    // The renderer reads none of the rest, and all of it may be zero.
+    Animation *animations;
+    VariantMapping *variant_mappings;
+    uint32_t animation_count, variant_mapping_count;
+    NameList variants;
+    NameList files;              // all that it was read from, the scene file first; none for the showcase
+    NameList ignored_extensions; // of glTF
+    struct Rig *rig;             // what posing needs
+    bool has_ground;             // the last instance is the floor of scene_add_ground
 } Scene;
 
 // glTF's default material, with no textures.
@@ -80,5 +104,15 @@ Material material_default(void);
 // Frees all that the scene points to. Safe on a half-built or zeroed scene; leaves it zeroed.
 void scene_free(Scene *scene);
 
+uint64_t mesh_triangle_count(const Mesh *mesh);
+
 // Triangles as drawn, counting each instance.
 uint64_t scene_triangle_count(const Scene *scene);
+
+// Each takes a name, or failing that an index from 0. The error lists the choices.
+bool scene_find_camera(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
+bool scene_find_animation(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
+bool scene_find_variant(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
+
+// Gives primitives the materials of a variant, or their own again for NONE. Build the world anew afterwards.
+void scene_select_variant(Scene *scene, uint32_t variant);

@@ -1,0 +1,26 @@
+// The most that a file may ask for. docs/formats.md lists the same figures.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+#define LIMIT_FILE_BYTES (UINT64_C(8) << 30)
+#define LIMIT_JSON_BYTES (UINT64_C(1) << 30)
+#define LIMIT_JSON_VALUES UINT64_C(20000000)
+#define LIMIT_JSON_DEPTH UINT64_C(128)
+#define LIMIT_NODES UINT64_C(4000000)
+#define LIMIT_NODE_DEPTH UINT64_C(10000)
+#define LIMIT_INSTANCES UINT64_C(8000000)
+#define LIMIT_PRIMITIVES UINT64_C(4000000)
+#define LIMIT_TRIANGLES UINT64_C(128000000)       // as stored; instances cost none
+#define LIMIT_GEOMETRY_BYTES (UINT64_C(16) << 30) // decoded: vertices, indices, morph targets, key frames
+#define LIMIT_IMAGE_SIDE UINT64_C(32768)
+#define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28) // 16384 x 16384
+#define LIMIT_SCENE_PIXELS (UINT64_C(1) << 32)
+
+// Fails with "needs NEEDED WHAT; the limit is LIMIT".
+bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error);
+
+// Fails for a picture that is empty or past the limits.
+bool limit_check_image(uint64_t width, uint64_t height, Error *error);

@@ -1,0 +1,22 @@
+// Where a scene's geometry lies in its present pose. The ground and triangles that are not finite are left
+// out.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct Bounds {
+    float min[3], max[3];
+} Bounds;
+
+// World bounds: exact, or for huge scenes those of the meshes' boxes. With no geometry, -1 to 1.
+// It reads every triangle, so keep the result.
+Bounds scene_bounds(const Scene *scene);
+
+// Half the diagonal; above 0.
+float bounds_radius(const Bounds *bounds);
+
+// A view that the scene just fills at this width over height: three-quarter, or face-on if it is flat.
+Camera scene_framing_camera(const Scene *scene, float aspect);
+
+// Moves eye and target so that the scene just fills the view, keeping its direction and angle.
+void scene_frame(const Scene *scene, float aspect, Camera *camera);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "scene/scene.h"
+
+// Sets instances, lights, cameras, and skinned and morphed vertices to a moment of an animation, or to rest
+// for NONE. Times outside the animation hold its ends. The result does not depend on earlier poses.
+// instance_count may change, as a scale of 0 hides an instance. Build the world anew afterwards.
+void scene_pose(Scene *scene, uint32_t animation, float seconds);

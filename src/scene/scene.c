@@ -1,0 +1,114 @@
+#include "scene/scene.h"
+
+#include "scene/rig.h"
+
+#include <stdlib.h>
+
+Material material_default(void) {
+    Material material = {.factors = {
+                             .base_color = {1, 1, 1, 1},
+                             .metallic = 1,
+                             .roughness = 1,
+                             .normal_scale = 1,
+                             .alpha_cutoff = 0.5f,
+                             .specular_color = {1, 1, 1},
+                             .specular = 1,
+                             .ior = 1.5f,
+                             .attenuation_color = {1, 1, 1},
+                             .clearcoat_normal_scale = 1,
+                             .diffuse_transmission_color = {1, 1, 1},
+                             .iridescence_ior = 1.3f,
+                             .iridescence_thickness_min = 100,
+                             .iridescence_thickness_max = 400,
+                         }};
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        material.textures[slot] = (TextureRef){.image = NONE, .transform = {{1, 0, 0}, {0, 1, 0}}};
+    return material;
+}
+
+static void mesh_free(Mesh *mesh) {
+    for (uint32_t i = 0; mesh->primitives && i < mesh->primitive_count; i++) {
+        Primitive *primitive = &mesh->primitives[i];
+        free(primitive->indices);
+        free(primitive->positions);
+        free(primitive->normals);
+        free(primitive->tangents);
+        free(primitive->colors);
+        for (int set = 0; set < MAX_UV_SETS; set++)
+            free(primitive->uvs[set]);
+    }
+    free(mesh->primitives);
+    free(mesh->name);
+}
+
+void scene_free(Scene *scene) {
+    for (uint32_t i = 0; scene->meshes && i < scene->mesh_count; i++)
+        mesh_free(&scene->meshes[i]);
+    for (uint32_t i = 0; scene->materials && i < scene->material_count; i++)
+        free(scene->materials[i].name);
+    for (uint32_t i = 0; scene->images && i < scene->image_count; i++)
+        image_free(&scene->images[i]);
+    for (uint32_t i = 0; scene->lights && i < scene->light_count; i++)
+        free(scene->lights[i].name);
+    for (uint32_t i = 0; scene->cameras && i < scene->camera_count; i++)
+        free(scene->cameras[i].name);
+    free(scene->meshes);
+    free(scene->instances);
+    free(scene->materials);
+    free(scene->images);
+    free(scene->lights);
+    free(scene->cameras);
+    free(scene->variant_mappings);
+    name_list_free(&scene->variants);
+    name_list_free(&scene->files);
+    name_list_free(&scene->ignored_extensions);
+    rig_free(scene);
+    *scene = (Scene){0};
+}
+
+uint64_t mesh_triangle_count(const Mesh *mesh) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        count += mesh->primitives[i].triangle_count;
+    return count;
+}
+
+uint64_t scene_triangle_count(const Scene *scene) {
+    uint64_t count = 0, of_mesh = 0;
+    for (uint32_t i = 0, mesh = NONE; i < scene->instance_count; i++) {
+        if (mesh != scene->instances[i].mesh) {
+            mesh = scene->instances[i].mesh;
+            of_mesh = mesh_triangle_count(&scene->meshes[mesh]);
+        }
+        count += of_mesh;
+    }
+    return count;
+}
+
+bool scene_find_camera(const Scene *scene, const char *wanted, uint32_t *index, Error *error) {
+    return name_find(scene->cameras, scene->camera_count, sizeof(SceneCamera), "camera", wanted, index,
+                     error);
+}
+
+bool scene_find_animation(const Scene *scene, const char *wanted, uint32_t *index, Error *error) {
+    return name_find(scene->animations, scene->animation_count, sizeof(Animation), "animation", wanted, index,
+                     error);
+}
+
+bool scene_find_variant(const Scene *scene, const char *wanted, uint32_t *index, Error *error) {
+    return name_find(scene->variants.names, scene->variants.count, sizeof(char *), "variant", wanted, index,
+                     error);
+}
+
+static void mappings_apply(Scene *scene, uint32_t variant) {
+    for (uint32_t i = 0; i < scene->variant_mapping_count; i++) {
+        const VariantMapping *mapping = &scene->variant_mappings[i];
+        if (mapping->variant == variant)
+            scene->meshes[mapping->mesh].primitives[mapping->primitive].material = mapping->material;
+    }
+}
+
+void scene_select_variant(Scene *scene, uint32_t variant) {
+    mappings_apply(scene, NONE);
+    mappings_apply(scene, variant);
+}
