@@ -1,0 +1,117 @@
+#include "compute/cache.h"
+
+#include "base/log.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ENTRY_EXTENSION ".kernel"
+
+// An entry is the binary, followed by this checksum.
+static uint64_t entry_checksum(uint64_t key, const Bytes *binary) {
+    return cache_hash(key, binary->data, binary->size);
+}
+
+// FNV-1a, closed by the size so that neighbouring fields cannot trade bytes.
+uint64_t cache_hash(uint64_t hash, const void *data, size_t size) {
+    const uint64_t prime = 0x100000001b3;
+    hash ^= 0xcbf29ce484222325;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * prime;
+    return (hash ^ size) * prime;
+}
+
+bool cache_folder(char *path, size_t size) {
+    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    int length = base && *base   ? snprintf(path, size, "%s/pinhole", base)
+                 : home && *home ? snprintf(path, size, "%s/.cache/pinhole", home)
+                                 : -1;
+    if (length < 0 || (size_t)length >= size)
+        return false;
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = 0;
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    mkdir(path, 0700);
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool entry_locate(uint64_t key, char folder[PATH_MAX], char path[PATH_MAX]) {
+    return cache_folder(folder, PATH_MAX) &&
+           snprintf(path, PATH_MAX, "%s/%016" PRIx64 ENTRY_EXTENSION, folder, key) < PATH_MAX;
+}
+
+bool cache_load(uint64_t key, Bytes *binary) {
+    char folder[PATH_MAX], path[PATH_MAX];
+    Error error;
+    if (!entry_locate(key, folder, path) || !file_read(path, CACHE_MAX_BYTES, binary, &error))
+        return false;
+    uint64_t checksum;
+    if (binary->size > sizeof checksum) {
+        binary->size -= sizeof checksum;
+        memcpy(&checksum, binary->data + binary->size, sizeof checksum);
+        if (checksum == entry_checksum(key, binary)) {
+            utimensat(AT_FDCWD, path, NULL, 0); // marks it as used
+            return true;
+        }
+    }
+    log_line(LOG_DETAIL, "%s is damaged; building it again", path);
+    free(binary->data);
+    *binary = (Bytes){0};
+    return false;
+}
+
+// Removes the oldest entry if all together are too large. Files left by interrupted writes count too.
+static bool cache_evict(DIR *folder) {
+    char oldest[NAME_MAX + 1] = "";
+    time_t oldest_time = 0;
+    uint64_t total = 0;
+    rewinddir(folder);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat status;
+        if (!strstr(entry->d_name, ENTRY_EXTENSION) || fstatat(dirfd(folder), entry->d_name, &status, 0) != 0)
+            continue;
+        total += (uint64_t)status.st_size;
+        if (!*oldest || status.st_mtime < oldest_time) {
+            snprintf(oldest, sizeof oldest, "%s", entry->d_name);
+            oldest_time = status.st_mtime;
+        }
+    }
+    return total > CACHE_MAX_BYTES && unlinkat(dirfd(folder), oldest, 0) == 0;
+}
+
+typedef struct Entry {
+    const Bytes *binary;
+    uint64_t checksum;
+} Entry;
+
+static bool entry_write(FILE *stream, const void *context, Error *error) {
+    const Entry *entry = context;
+    return (fwrite(entry->binary->data, entry->binary->size, 1, stream) == 1 &&
+            fwrite(&entry->checksum, sizeof entry->checksum, 1, stream) == 1) ||
+           FAIL(error, "the disk took only part of it");
+}
+
+void cache_store(uint64_t key, const Bytes *binary) {
+    char folder[PATH_MAX], path[PATH_MAX];
+    Error error = {"its folder cannot be created; set XDG_CACHE_HOME"};
+    if (!entry_locate(key, folder, path) ||
+        !file_replace(path, entry_write, &(Entry){binary, entry_checksum(key, binary)}, &error)) {
+        log_line(LOG_DETAIL, "the kernel cache is not in use: %s", error.message);
+        return;
+    }
+    DIR *entries = opendir(folder);
+    if (entries) {
+        while (cache_evict(entries))
+            continue;
+        closedir(entries);
+    }
+}

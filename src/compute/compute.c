@@ -1,0 +1,157 @@
+#include "compute/compute.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static const char *status_name(cl_int status) {
+#define NAMED(code)                                                                                          \
+    { code, #code }
+    static const struct {
+        cl_int status;
+        const char *name;
+    } names[] = {
+        NAMED(CL_DEVICE_NOT_FOUND),
+        NAMED(CL_DEVICE_NOT_AVAILABLE),
+        NAMED(CL_COMPILER_NOT_AVAILABLE),
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAMED(CL_OUT_OF_RESOURCES),
+        NAMED(CL_OUT_OF_HOST_MEMORY),
+        NAMED(CL_MEM_COPY_OVERLAP),
+        NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+        NAMED(CL_BUILD_PROGRAM_FAILURE),
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAMED(CL_INVALID_VALUE),
+        NAMED(CL_INVALID_PLATFORM),
+        NAMED(CL_INVALID_DEVICE),
+        NAMED(CL_INVALID_CONTEXT),
+        NAMED(CL_INVALID_COMMAND_QUEUE),
+        NAMED(CL_INVALID_MEM_OBJECT),
+        NAMED(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+        NAMED(CL_INVALID_IMAGE_SIZE),
+        NAMED(CL_INVALID_BINARY),
+        NAMED(CL_INVALID_BUILD_OPTIONS),
+        NAMED(CL_INVALID_PROGRAM),
+        NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+        NAMED(CL_INVALID_KERNEL_NAME),
+        NAMED(CL_INVALID_KERNEL),
+        NAMED(CL_INVALID_ARG_INDEX),
+        NAMED(CL_INVALID_ARG_VALUE),
+        NAMED(CL_INVALID_ARG_SIZE),
+        NAMED(CL_INVALID_KERNEL_ARGS),
+        NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        NAMED(CL_INVALID_WORK_ITEM_SIZE),
+        NAMED(CL_INVALID_OPERATION),
+        NAMED(CL_INVALID_GL_OBJECT),
+        NAMED(CL_INVALID_BUFFER_SIZE),
+        NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+        NAMED(CL_INVALID_PROPERTY),
+        {-1000, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].status == status)
+            return names[i].name;
+    return "an OpenCL error";
+}
+
+static const char *status_remedy(cl_int status) {
+    switch (status) {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+        return "; memory ran out: close other programs, or try a smaller --size or another --device";
+    case CL_OUT_OF_RESOURCES:
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case -9999: // NVIDIA's, after a fault
+        return "; the device was lost or ran out of memory: try a smaller --size or another --device";
+    case CL_DEVICE_NOT_AVAILABLE:
+    case CL_COMPILER_NOT_AVAILABLE:
+        return "; try another --device";
+    default:
+        return "";
+    }
+}
+
+bool compute_check(cl_int status, const char *action, Error *error) {
+    return status == CL_SUCCESS || FAIL(error, "%s failed with %s (%d)%s", action, status_name(status),
+                                        status, status_remedy(status));
+}
+
+static void CL_CALLBACK driver_report(const char *message, const void *details, size_t size, void *user) {
+    (void)details, (void)size, (void)user;
+    log_line(LOG_DETAIL, "the OpenCL driver reports: %s", message);
+}
+
+Compute *compute_create(const Device *device, const cl_context_properties *sharing, Error *error) {
+    Compute *compute = memory_new(1, sizeof *compute, error);
+    if (!compute)
+        return NULL;
+    compute->device = *device;
+    cl_context_properties properties[16] = {CL_CONTEXT_PLATFORM, (cl_context_properties)device->platform};
+    for (size_t count = 2; sharing && sharing[0] && count + 2 < COUNT_OF(properties); sharing += 2) {
+        properties[count++] = sharing[0];
+        properties[count++] = sharing[1];
+    }
+    cl_int status;
+    compute->context = clCreateContext(properties, 1, &device->id, driver_report, NULL, &status);
+    if (compute_check(status, "creating an OpenCL context", error)) {
+        compute->queue = clCreateCommandQueue(compute->context, device->id, 0, &status);
+        if (compute_check(status, "creating an OpenCL queue", error))
+            return compute;
+    }
+    error_prefix(error, "%s", device->name);
+    compute_destroy(&compute);
+    return NULL;
+}
+
+void compute_destroy(Compute **compute) {
+    if (!*compute)
+        return;
+    if ((*compute)->queue) {
+        clFinish((*compute)->queue);
+        clReleaseCommandQueue((*compute)->queue);
+    }
+    if ((*compute)->context)
+        clReleaseContext((*compute)->context);
+    free(*compute);
+    *compute = NULL;
+}
+
+bool compute_finish(Compute *compute, Error *error) {
+    return compute_check(clFinish(compute->queue), "waiting for the device", error);
+}
+
+static bool kernel_check(cl_kernel kernel, cl_int status, const char *action, Error *error) {
+    if (compute_check(status, action, error))
+        return true;
+    char name[128] = "";
+    if (clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) == CL_SUCCESS)
+        error_prefix(error, "kernel %s", name);
+    return false;
+}
+
+bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument *arguments, size_t count,
+                          Error *error) {
+    for (unsigned i = 0; i < count; i++) {
+        cl_int status = clSetKernelArg(kernel, first + i, arguments[i].size, arguments[i].value);
+        if (!kernel_check(kernel, status, "setting it", error)) {
+            error_prefix(error, "argument %u", first + i);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kernel_launch(Compute *compute, cl_kernel kernel, size_t items, size_t group_size, Error *error) {
+    if (!items)
+        return true;
+    size_t allowed = 0;
+    cl_int status = clGetKernelWorkGroupInfo(kernel, compute->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof allowed, &allowed, NULL);
+    if (status == CL_SUCCESS) {
+        size_t local = MAX(MIN(group_size, allowed), 1), global = (items + local - 1) / local * local;
+        status = clEnqueueNDRangeKernel(compute->queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    }
+    return kernel_check(kernel, status, "launching", error);
+}

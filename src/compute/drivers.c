@@ -1,0 +1,102 @@
+#define _DEFAULT_SOURCE  // flock
+#define _DARWIN_C_SOURCE // likewise
+
+#include "compute/drivers.h"
+
+#include "compute/cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SCRATCH_PREFIX "pinhole-scratch-"
+
+enum { LOCKING_SECONDS = 60 }; // a scratch folder younger than this may not be locked yet
+
+static char scratch[PATH_MAX];
+static pid_t scratch_owner;
+
+static int entry_remove(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void tree_remove(const char *path) {
+    nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static void scratch_remove(void) {
+    if (getpid() == scratch_owner)
+        tree_remove(scratch);
+}
+
+// Removes the scratch folders of processes that were killed: those that nobody holds a lock on.
+static void scratch_sweep(const char *parent) {
+    DIR *folder = opendir(parent);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char path[PATH_MAX];
+        if (strncmp(entry->d_name, SCRATCH_PREFIX, strlen(SCRATCH_PREFIX)) != 0 ||
+            snprintf(path, sizeof path, "%s/%s", parent, entry->d_name) >= (int)sizeof path)
+            continue;
+        int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (descriptor < 0)
+            continue;
+        struct stat status;
+        if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() &&
+            time(NULL) - status.st_mtime > LOCKING_SECONDS && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+            tree_remove(path);
+        close(descriptor);
+    }
+    closedir(folder);
+}
+
+static bool scratch_create(const char *parent) {
+    if (!parent || !*parent ||
+        snprintf(scratch, sizeof scratch, "%s/" SCRATCH_PREFIX "XXXXXX", parent) >= (int)sizeof scratch ||
+        !mkdtemp(scratch))
+        return false;
+    int descriptor = open(scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC); // stays open, to hold the lock
+    if (descriptor >= 0)
+        flock(descriptor, LOCK_EX | LOCK_NB);
+    scratch_owner = getpid();
+    atexit(scratch_remove);
+    scratch_sweep(parent);
+    return true;
+}
+
+static void configure(void) {
+    // PoCL would compile each kernel again at its first launch with every work-group and grid size.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+
+    // PoCL's own cache grows for ever, aborts on a damaged file, and hides the device when it is read-only.
+    // So each process gives it an empty folder, into which it unpacks the binaries from our cache.
+    char folder[PATH_MAX];
+    bool has_cache = cache_folder(folder, sizeof folder);
+    if (!getenv("POCL_CACHE_DIR") &&
+        ((has_cache && scratch_create(folder)) || scratch_create(getenv("TMPDIR")) || scratch_create("/tmp")))
+        setenv("POCL_CACHE_DIR", scratch, 0);
+
+    // NVIDIA's binaries are PTX. The machine code made from it lives in the driver's cache, which belongs
+    // beside ours: the home folder, its usual place, is often read-only in containers.
+    char path[PATH_MAX];
+    if (has_cache && access(folder, W_OK) == 0 &&
+        snprintf(path, sizeof path, "%s/nvidia", folder) < (int)sizeof path)
+        setenv("CUDA_CACHE_PATH", path, 0);
+}
+
+void drivers_configure(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure);
+}

@@ -1,0 +1,149 @@
+#include "private_cache.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "compute/program.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static Compute *compute;
+
+static cl_program build(const char *text, const char *options, Error *error) {
+    const EmbeddedFile files[] = {{"test.cl", (const unsigned char *)text, strlen(text)},
+                                  {"empty.h", (const unsigned char *)"\n\n\n", 3},
+                                  {0}};
+    return program_build(compute, &(ProgramSource){"test.cl", files, NULL, NULL, options}, error);
+}
+
+// Builds a kernel that writes multiples of FACTOR, and checks it at sizes that fit no work-group.
+static void multiples_check(const char *options, cl_uint factor) {
+    Error error;
+    cl_program program = build("kernel void fill(global uint *out, uint count) {\n"
+                               "    uint i = get_global_id(0);\n"
+                               "    if (i < count) out[i] = i * FACTOR;\n"
+                               "}\n",
+                               options, &error);
+    require_ok(program);
+    cl_kernel kernel = program_kernel(program, "fill", &error);
+    require_ok(kernel);
+    Buffer buffer = {0};
+    cl_uint values[1001];
+    require_ok(buffer_create(&buffer, compute, sizeof values, NULL, "values", &error));
+    const size_t groups[] = {1, 64, 1 << 20};
+    for (cl_uint i = 0, count = 0; i < COUNT_OF(groups); i++, count += 499) {
+        require_ok(buffer_clear(&buffer, sizeof values, &error));
+        KernelArgument arguments[] = {ARG_BUFFER(buffer), ARG_VALUE(count)};
+        require_ok(kernel_set_arguments(kernel, 0, arguments, 2, &error));
+        require_ok(kernel_launch(compute, kernel, count, groups[i], &error));
+        require_ok(buffer_read(&buffer, 0, sizeof values, values, &error));
+        for (cl_uint j = 0; j < COUNT_OF(values); j++)
+            assert_int_equal(values[j], j < count ? j * factor : 0);
+    }
+    buffer_free(&buffer);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+}
+
+static ino_t file_identity(const char *path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_ino;
+}
+
+static void programs_are_cached_by_options_and_survive_damage(void **state) {
+    (void)state;
+    Error error;
+    multiples_check("-DFACTOR=3", 3);
+    glob_t entries = cache_home_list("*.kernel");
+    assert_int_equal(entries.gl_pathc, 1);
+    const char *entry = entries.gl_pathv[0];
+    ino_t first = file_identity(entry);
+    multiples_check("-DFACTOR=3", 3);
+    assert_int_equal(file_identity(entry), first); // a rebuild would have replaced it
+    multiples_check("-DFACTOR=5", 5);
+
+    require_ok(file_write(entry, "not a binary at all", 19, &error));
+    ino_t damaged = file_identity(entry);
+    multiples_check("-DFACTOR=3", 3);
+    assert_int_not_equal(file_identity(entry), damaged);
+    globfree(&entries);
+}
+
+static void pocl_generates_each_kernel_once(void **state) {
+    (void)state;
+    if (!strstr(compute->device.platform_name, "Portable") || !strstr(getenv("POCL_CACHE_DIR"), cache_home)) {
+        print_message("the device is not PoCL with a scratch folder\n");
+        skip();
+    }
+    glob_t before = cache_home_list("*/*/*/fill/*/fill.so");
+    multiples_check("-DFACTOR=7", 7);
+    glob_t after = cache_home_list("*/*/*/fill/*/fill.so");
+    assert_int_equal(after.gl_pathc, before.gl_pathc + 1);
+    globfree(&before);
+    globfree(&after);
+}
+
+static void a_failed_build_names_the_file_and_line(void **state) {
+    (void)state;
+    Error error;
+    assert_null(build("#if 0\n#include \"empty.h\"\n#endif\nkernel void f(void) { oops; }\n", NULL, &error));
+    require(strstr(error.message, "oops"), "%s", error.message);
+    if (!strstr(compute->device.name, "Oclgrind")) // whose logs ignore #line
+        require(strstr(error.message, "test.cl:4"), "%s", error.message);
+}
+
+static void buffers_are_copied_counted_and_limited(void **state) {
+    (void)state;
+    Error error;
+    Buffer a = {0}, b = {0};
+    char text[8];
+    require_ok(buffer_create(&a, compute, 8, "pinhole", "a", &error));
+    require_ok(buffer_create(&b, compute, 0, NULL, "b", &error));
+    require_ok(buffer_create(&b, compute, 16, NULL, "b", &error));
+    assert_int_equal(compute->allocated_bytes, 24);
+    require_ok(buffer_write(&a, 3, 1, "p", &error) && buffer_copy(&a, &b, 8, &error));
+    require_ok(buffer_read(&b, 0, 8, text, &error));
+    assert_string_equal(text, "pinpole");
+    assert_false(buffer_create(&b, compute, compute->device.max_buffer_bytes + 1, NULL, "the film", &error));
+    assert_non_null(strstr(error.message, "the film"));
+    compute->device.memory_bytes = 100;
+    assert_false(buffer_create(&b, compute, 96, NULL, "b", &error));
+    buffer_free(&a);
+    assert_int_equal(compute->allocated_bytes, 0);
+}
+
+static void devices_are_chosen_by_index_kind_and_name(void **state) {
+    (void)state;
+    Error error;
+    Device devices[] = {{.name = "GeForce RTX 4090", .is_gpu = true}, {.name = "Xeon 5"}};
+    DeviceList list = {devices, 2};
+    const char *choices[] = {NULL, "1", "gpu", "CPU", "4090", "xeon"};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        assert_ptr_equal(device_list_choose(&list, choices[i], &error), &devices[i % 2]);
+    assert_null(device_list_choose(&list, "5", &error));
+    assert_null(device_list_choose(&list, "radeon", &error));
+    assert_non_null(strstr(error.message, "1 (Xeon 5)"));
+}
+
+int main(void) {
+    cache_home_create();
+    log_level_set(LOG_DETAIL);
+    Error error;
+    DeviceList list;
+    require_ok(device_list_create(&list, &error));
+    compute = compute_create(list.devices, NULL, &error);
+    require_ok(compute);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(programs_are_cached_by_options_and_survive_damage),
+        cmocka_unit_test(pocl_generates_each_kernel_once),
+        cmocka_unit_test(a_failed_build_names_the_file_and_line),
+        cmocka_unit_test(buffers_are_copied_counted_and_limited),
+        cmocka_unit_test(devices_are_chosen_by_index_kind_and_name),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    compute_destroy(&compute);
+    device_list_free(&list);
+    return failures;
+}
