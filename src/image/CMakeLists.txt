@@ -1,4 +1,4 @@
-add_library(pinhole_image STATIC image.c input_limits.c)
+add_library(pinhole_image STATIC image.c input_limits.c read.c read_hdr.c read_jpeg.c read_png.c read_webp.c)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)
 target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG PkgConfig::JPEG)
@@ -6,6 +6,12 @@ target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG P
 option(PINHOLE_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
 if(PINHOLE_OPTIONAL_LIBRARIES)
   pkg_check_modules(OPENEXR IMPORTED_TARGET OpenEXR>=3)
+  pkg_check_modules(WEBP IMPORTED_TARGET libwebp)
+endif()
+
+if(PINHOLE_OPTIONAL_LIBRARIES AND WEBP_FOUND)
+  target_link_libraries(pinhole_image PRIVATE PkgConfig::WEBP)
+  target_compile_definitions(pinhole_image PUBLIC HAVE_WEBP)
 endif()
 
 if(PINHOLE_OPTIONAL_LIBRARIES AND OPENEXR_FOUND)

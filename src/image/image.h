@@ -26,6 +26,9 @@ void image_free(Image *image);
 // Gamma and colour profiles are ignored, as glTF demands.
 bool image_decode(const uint8_t *data, size_t size, Image *image, Error *error);
 
+// The size and format that image_decode would give, from the header alone. Leaves `pixels` NULL.
+bool image_measure(const uint8_t *data, size_t size, Image *image, Error *error);
+
 // Reads a Radiance .hdr or an OpenEXR file to RGBA_FLOAT.
 bool image_read_radiance(const char *path, Image *image, Error *error);
 

@@ -1,6 +1,9 @@
 #include "image/input_limits.h"
 
 #include <inttypes.h>
+#include <unistd.h>
+
+static uint64_t assumed_memory;
 
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error) {
     return needed <= limit || FAIL(error, "needs %" PRIu64 " %s; the limit is %" PRIu64, needed, what, limit);
@@ -12,4 +15,17 @@ bool limit_check_image(uint64_t width, uint64_t height, Error *error) {
     return limit_check(width, LIMIT_IMAGE_SIDE, "pixels across", error) &&
            limit_check(height, LIMIT_IMAGE_SIDE, "pixels down", error) &&
            limit_check(width * height, LIMIT_IMAGE_PIXELS, "pixels", error);
+}
+
+bool limit_check_memory(double bytes, const char *what, Error *error) {
+    double memory = assumed_memory ? (double)assumed_memory
+                                   : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return bytes <= 0.75 * memory ||
+           FAIL(error,
+                "needs %.0f MiB for %s; the limit is %.0f MiB, three quarters of this machine's memory",
+                bytes / (1 << 20), what, 0.75 * memory / (1 << 20));
+}
+
+void limit_assume_memory(uint64_t bytes) {
+    assumed_memory = bytes;
 }

@@ -6,21 +6,25 @@
 #include <stdint.h>
 
 #define LIMIT_FILE_BYTES (UINT64_C(8) << 30)
-#define LIMIT_JSON_BYTES (UINT64_C(1) << 30)
+#define LIMIT_JSON_BYTES (UINT64_C(768) << 20)
 #define LIMIT_JSON_VALUES UINT64_C(20000000)
 #define LIMIT_JSON_DEPTH UINT64_C(128)
 #define LIMIT_NODES UINT64_C(4000000)
 #define LIMIT_NODE_DEPTH UINT64_C(10000)
 #define LIMIT_INSTANCES UINT64_C(8000000)
-#define LIMIT_PRIMITIVES UINT64_C(4000000)
-#define LIMIT_TRIANGLES UINT64_C(128000000)       // as stored; instances cost none
-#define LIMIT_GEOMETRY_BYTES (UINT64_C(16) << 30) // decoded: vertices, indices, morph targets, key frames
+#define LIMIT_TRIANGLES UINT64_C(128000000) // as stored; instances cost none
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28) // 16384 x 16384
-#define LIMIT_SCENE_PIXELS (UINT64_C(1) << 32)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error);
 
 // Fails for a picture that is empty or past the limits.
 bool limit_check_image(uint64_t width, uint64_t height, Error *error);
+
+// Fails where decoded data of this size would take more than three quarters of the machine's memory.
+// Without the check a small file could have the process killed.
+bool limit_check_memory(double bytes, const char *what, Error *error);
+
+// Makes limit_check_memory assume this much memory. Call it before any thread reads a file.
+void limit_assume_memory(uint64_t bytes);

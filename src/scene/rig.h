@@ -11,7 +11,7 @@ typedef struct Node {
     uint32_t parent; // below its own index, or NONE
     uint32_t values, weight_count;
     bool has_matrix; // which then replaces translation, rotation and scale
-    float matrix[16];
+    float matrix[4][4];
 } Node;
 
 typedef enum Interpolation { INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC } Interpolation;
@@ -36,8 +36,8 @@ typedef struct Placement {
 
 typedef struct Skin {
     uint32_t joint_count;
-    uint32_t *joints;     // nodes
-    float *inverse_binds; // 16 a joint
+    uint32_t *joints; // nodes
+    float (*inverse_binds)[4][4];
 } Skin;
 
 enum { DEFORM_POSITION, DEFORM_NORMAL, DEFORM_TANGENT, DEFORM_COUNT };
@@ -67,8 +67,8 @@ typedef struct Rig {
     Deformer *deformers;
     uint32_t node_count, value_count, placement_count, skin_count, deformer_count;
     uint32_t *light_nodes, *camera_nodes; // one for each of the scene's; both point along their node's -Z
-    float (*world)[16];                   // of each node, as posed
-    float (*joint_matrices)[16];          // room for the largest skin
+    float (*world)[4][4];                 // of each node, as posed
+    float (*joint_matrices)[4][4];        // room for the largest skin
 } Rig;
 
 // Allocates what posing writes to, Scene.instances included, for a rig that is otherwise complete.

@@ -50,8 +50,10 @@ void scene_free(Scene *scene) {
         image_free(&scene->images[i]);
     for (uint32_t i = 0; scene->lights && i < scene->light_count; i++)
         free(scene->lights[i].name);
-    for (uint32_t i = 0; scene->cameras && i < scene->camera_count; i++)
+    for (uint32_t i = 0; scene->cameras && i < scene->camera_count; i++) {
         free(scene->cameras[i].name);
+        free(scene->cameras[i].node_name);
+    }
     free(scene->meshes);
     free(scene->instances);
     free(scene->materials);
@@ -86,8 +88,10 @@ uint64_t scene_triangle_count(const Scene *scene) {
 }
 
 bool scene_find_camera(const Scene *scene, const char *wanted, uint32_t *index, Error *error) {
-    return name_find(scene->cameras, scene->camera_count, sizeof(SceneCamera), "camera", wanted, index,
-                     error);
+    uint32_t count = scene->camera_count;
+    return name_find(scene->cameras, count, sizeof(SceneCamera), "camera", wanted, index, error) ||
+           (count && name_find(&scene->cameras->node_name, count, sizeof(SceneCamera), "camera", wanted,
+                               index, &(Error){0}));
 }
 
 bool scene_find_animation(const Scene *scene, const char *wanted, uint32_t *index, Error *error) {

@@ -59,8 +59,8 @@ typedef struct Light {
 } Light;
 
 typedef struct SceneCamera {
-    char *name;
-    Camera camera; // its target lies about as far away as what it looks at
+    char *name, *node_name; // either chooses it
+    Camera camera;          // its target lies about as far away as what it looks at
 } SceneCamera;
 
 typedef struct Animation {
@@ -77,6 +77,9 @@ typedef struct VariantMapping {
 } VariantMapping;
 
 enum { SCENE_MAX_MATERIALS = 65000 }; // a path packs material indices into 16 bits
+
+// Past this a coordinate counts as broken, like a NaN: its square must stay within a float.
+#define SCENE_LARGEST_COORDINATE 1e15f
 
 typedef struct Scene {
     Mesh *meshes; // those that no instance uses cost nothing on the device

@@ -1,0 +1,21 @@
+// The decoders behind image_decode and image_read_radiance. Each takes a zeroed image, which the caller
+// frees whatever the result.
+#pragma once
+
+#include "image/image.h"
+
+typedef struct Decoding {
+    const uint8_t *data;
+    size_t size;
+    bool header_only;
+    Image *image;
+    Error *error;
+} Decoding;
+
+bool decode_png(const Decoding *decoding);
+bool decode_jpeg(const Decoding *decoding);
+bool decode_webp(const Decoding *decoding);
+bool decode_hdr(const Decoding *decoding);
+
+// Records what the header says and, unless that is all that was asked, checks the limits and allocates.
+bool decoding_start(const Decoding *decoding, uint32_t width, uint32_t height, PixelFormat format);

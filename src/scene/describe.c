@@ -1,0 +1,68 @@
+#include "scene/describe.h"
+
+#include "base/log.h"
+#include "scene/framing.h"
+
+#include <inttypes.h>
+
+static void item_start(FILE *stream, uint32_t index, const char *name) {
+    char printable[256];
+    snprintf(printable, sizeof printable, "%s", name && *name ? name : "(unnamed)");
+    text_make_printable(printable);
+    fprintf(stream, "  %3u  %s", index, printable);
+}
+
+static void names_describe(const char *title, const NameList *list, FILE *stream) {
+    fprintf(stream, "%s: %u\n", title, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        item_start(stream, i, list->names[i]);
+        fputc('\n', stream);
+    }
+}
+
+static void totals_describe(const Scene *scene, FILE *stream) {
+    uint64_t stored = 0, pixels = 0;
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        stored += mesh_triangle_count(&scene->meshes[i]);
+    for (uint32_t i = 0; i < scene->image_count; i++)
+        pixels += (uint64_t)scene->images[i].width * scene->images[i].height;
+    Bounds b = scene_bounds(scene);
+    fprintf(stream, "Triangles: %" PRIu64 " (%" PRIu64 " stored)\n", scene_triangle_count(scene), stored);
+    fprintf(stream, "Meshes: %u\nInstances: %u\n", scene->mesh_count, scene->instance_count);
+    fprintf(stream, "Bounds: %g,%g,%g to %g,%g,%g\n", b.min[0], b.min[1], b.min[2], b.max[0], b.max[1],
+            b.max[2]);
+    fprintf(stream, "Textures: %u (%.1f megapixels)\n", scene->image_count, (double)pixels / 1e6);
+}
+
+void scene_describe(const Scene *scene, FILE *stream) {
+    totals_describe(scene, stream);
+    fprintf(stream, "Materials: %u\n", scene->material_count);
+    for (uint32_t i = 0; i < scene->material_count; i++) {
+        item_start(stream, i, scene->materials[i].name);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "Cameras: %u\n", scene->camera_count);
+    for (uint32_t i = 0; i < scene->camera_count; i++) {
+        const Camera *camera = &scene->cameras[i].camera;
+        item_start(stream, i, scene->cameras[i].name);
+        if (camera->ortho_height > 0)
+            fprintf(stream, ": orthographic, %g high\n", camera->ortho_height);
+        else
+            fprintf(stream, ": perspective, %.1f degrees\n", camera->fov);
+    }
+    fprintf(stream, "Lights: %u\n", scene->light_count);
+    for (uint32_t i = 0; i < scene->light_count; i++) {
+        static const char *const types[] = {"point", "spot", "directional"};
+        const Light *light = &scene->lights[i];
+        item_start(stream, i, light->name);
+        fprintf(stream, ": %s, %g,%g,%g\n", types[light->type], light->intensity[0], light->intensity[1],
+                light->intensity[2]);
+    }
+    fprintf(stream, "Animations: %u\n", scene->animation_count);
+    for (uint32_t i = 0; i < scene->animation_count; i++) {
+        item_start(stream, i, scene->animations[i].name);
+        fprintf(stream, ": %g s\n", scene->animations[i].duration);
+    }
+    names_describe("Variants", &scene->variants, stream);
+    names_describe("Ignored extensions", &scene->ignored_extensions, stream);
+}

@@ -1,0 +1,156 @@
+#include "scene/framing.h"
+
+#include "base/memory.h"
+
+#include <cglm/cglm.h>
+#include <float.h>
+#include <stdlib.h>
+
+enum { MOST_EXACT_TRIANGLES = 2000000 };
+
+static const Bounds EMPTY = {{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
+
+typedef void PointVisitor(void *context, const float point[3]);
+
+static bool point_in_range(const float point[3]) {
+    return fabsf(point[0]) < SCENE_LARGEST_COORDINATE && fabsf(point[1]) < SCENE_LARGEST_COORDINATE &&
+           fabsf(point[2]) < SCENE_LARGEST_COORDINATE;
+}
+
+static void bounds_grow(void *context, const float point[3]) {
+    Bounds *bounds = context;
+    for (int i = 0; i < 3; i++) {
+        bounds->min[i] = MIN(bounds->min[i], point[i]);
+        bounds->max[i] = MAX(bounds->max[i], point[i]);
+    }
+}
+
+static bool points_equal(const float *a, const float *b) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static inline void mesh_visit(const Mesh *mesh, PointVisitor *visit, void *context) {
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        const Primitive *primitive = &mesh->primitives[p];
+        for (size_t t = 0; t < primitive->triangle_count; t++) {
+            const uint32_t *index = primitive->indices + 3 * t;
+            const float *a = primitive->positions + 3 * (size_t)index[0],
+                        *b = primitive->positions + 3 * (size_t)index[1],
+                        *c = primitive->positions + 3 * (size_t)index[2];
+            if (point_in_range(a) && point_in_range(b) && point_in_range(c) && !points_equal(a, b) &&
+                !points_equal(b, c) && !points_equal(c, a))
+                visit(context, a), visit(context, b), visit(context, c);
+        }
+    }
+}
+
+typedef struct Walk {
+    const Instance *instance;
+    PointVisitor *visit;
+    void *context;
+} Walk;
+
+static void visit_in_world(void *context, const float point[3]) {
+    const Walk *walk = context;
+    float world[3];
+    for (int i = 0; i < 3; i++) {
+        const float *row = walk->instance->transform[i];
+        world[i] = row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3];
+    }
+    if (point_in_range(world))
+        walk->visit(walk->context, world);
+}
+
+static void corners_visit(const Bounds *box, PointVisitor *visit, void *context) {
+    for (int i = 0; i < 8 && box->min[0] <= box->max[0]; i++)
+        visit(context, (float[]){(i & 1 ? box->max : box->min)[0], (i & 2 ? box->max : box->min)[1],
+                                 (i & 4 ? box->max : box->min)[2]});
+}
+
+// Visits points whose hull holds the scene.
+static void scene_visit(const Scene *scene, PointVisitor *visit, void *context) {
+    Bounds *boxes = NULL; // without them, as when memory is short, every triangle is visited
+    if (scene_triangle_count(scene) > MOST_EXACT_TRIANGLES)
+        boxes = memory_new(scene->mesh_count, sizeof *boxes, &(Error){0});
+    for (uint32_t m = 0; boxes && m < scene->mesh_count; m++) {
+        Bounds box = EMPTY;
+        mesh_visit(&scene->meshes[m], bounds_grow, &box);
+        boxes[m] = box;
+    }
+    for (uint32_t i = 0; i < scene->instance_count - scene->has_ground; i++) {
+        Walk walk = {&scene->instances[i], visit, context};
+        if (boxes)
+            corners_visit(&boxes[walk.instance->mesh], visit_in_world, &walk);
+        else
+            mesh_visit(&scene->meshes[walk.instance->mesh], visit_in_world, &walk);
+    }
+    free(boxes);
+}
+
+Bounds scene_bounds(const Scene *scene) {
+    Bounds bounds = EMPTY;
+    scene_visit(scene, bounds_grow, &bounds);
+    return bounds.min[0] <= bounds.max[0] ? bounds : (Bounds){{-1, -1, -1}, {1, 1, 1}};
+}
+
+float bounds_radius(const Bounds *bounds) {
+    Bounds box = *bounds;
+    float radius = glm_vec3_distance(box.min, box.max) / 2;
+    return radius > 0 ? radius : 1;
+}
+
+typedef struct Fit {
+    vec3 centre, right, up, forward;
+    float aspect, slope;         // slope: half the view's height at a distance of 1
+    float half_height, distance; // the least that show every point
+} Fit;
+
+static void fit_point(void *context, const float point[3]) {
+    Fit *fit = context;
+    vec3 offset = {point[0] - fit->centre[0], point[1] - fit->centre[1], point[2] - fit->centre[2]};
+    float across = fabsf(glm_vec3_dot(offset, fit->right)) / fit->aspect;
+    float margin = 1.08f, height = margin * fmaxf(across, fabsf(glm_vec3_dot(offset, fit->up)));
+    fit->half_height = fmaxf(fit->half_height, height);
+    fit->distance = fmaxf(fit->distance, height / fit->slope - margin * glm_vec3_dot(offset, fit->forward));
+}
+
+static void frame_bounds(const Scene *scene, Bounds bounds, float aspect, Camera *camera) {
+    bool orthographic = camera->ortho_height > 0;
+    float radius = bounds_radius(&bounds);
+    Fit fit = {.aspect = aspect, .slope = orthographic ? 1 : tanf(glm_rad(camera->fov) / 2)};
+    glm_vec3_center(bounds.min, bounds.max, fit.centre);
+    camera_basis(camera, fit.right, fit.up, fit.forward);
+    scene_visit(scene, fit_point, &fit);
+    if (orthographic)
+        camera->ortho_height = 2 * (fit.half_height > 0 ? fit.half_height : radius);
+    if (orthographic || !(fit.distance > 0))
+        fit.distance = 3 * radius;
+    glm_vec3_copy(fit.centre, camera->target);
+    glm_vec3_copy(fit.centre, camera->eye);
+    glm_vec3_muladds(fit.forward, -fmaxf(fit.distance, 1e-5f * glm_vec3_norm(fit.centre)), camera->eye);
+    camera->near = 0;
+}
+
+void scene_frame(const Scene *scene, float aspect, Camera *camera) {
+    frame_bounds(scene, scene_bounds(scene), aspect, camera);
+}
+
+Camera scene_framing_camera(const Scene *scene, float aspect) {
+    Bounds bounds = scene_bounds(scene);
+    vec3 size;
+    glm_vec3_sub(bounds.max, bounds.min, size);
+    float azimuth = 30, elevation = 20;
+    if (size[2] <= 0.4f * fminf(size[0], size[1]))
+        azimuth = elevation = 0;
+    else if (size[0] <= 0.1f * fminf(size[1], size[2]))
+        azimuth = 90, elevation = 0;
+    else if (size[1] <= 0.1f * fminf(size[0], size[2]))
+        azimuth = 0, elevation = 55;
+    azimuth = glm_rad(azimuth), elevation = glm_rad(elevation);
+    Camera camera = {
+        .eye = {sinf(azimuth) * cosf(elevation), sinf(elevation), cosf(azimuth) * cosf(elevation)},
+        .up = {0, 1, 0},
+        .fov = 35};
+    frame_bounds(scene, bounds, aspect, &camera);
+    return camera;
+}
