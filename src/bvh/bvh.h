@@ -24,10 +24,11 @@ typedef enum BvhEffort {
     BVH_EFFORT_THOROUGH, // with spatial splits and whatever else measures as a gain
 } BvhEffort;
 
-// `corners` holds nine floats a triangle. Triangles with no area or a corner that is not finite are left out.
+// `corners` holds nine floats a triangle. Triangles with no area, or with a coordinate that is NaN or beyond
+// 1e15, are left out.
 bool bvh_build_triangles(const float *corners, size_t count, BvhEffort effort, Bvh *bvh, Error *error);
 
-// One box a leaf, for instances. Boxes that are empty or not finite are left out.
+// One box a leaf, for instances. Boxes that are empty, NaN or beyond 1e15 are left out.
 bool bvh_build_boxes(const Bounds *boxes, size_t count, Bvh *bvh, Error *error);
 
 void bvh_free(Bvh *bvh);

@@ -1,0 +1,116 @@
+#include "bvh/bvh.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "bvh/binary_tree.h"
+
+#include <stdlib.h>
+
+enum { CHUNK_ITEMS = 1 << 16 };
+
+// Beyond this, areas overflow a float.
+static const float FARTHEST = 1e15f;
+
+// In node visits. The quick build understates it, for fuller leaves and so a smaller tree.
+static const float TRIANGLE_COSTS[] = {[BVH_EFFORT_QUICK] = 0.5f, [BVH_EFFORT_THOROUGH] = 1};
+
+typedef struct Input {
+    const float *corners; // or
+    const Bounds *boxes;
+    size_t count;
+    BinaryNode *leaves;
+    uint32_t kept[BVH_MAX_ITEMS / CHUNK_ITEMS];
+} Input;
+
+static bool point_is_usable(const float point[3]) {
+    return fabsf(point[0]) <= FARTHEST && fabsf(point[1]) <= FARTHEST && fabsf(point[2]) <= FARTHEST;
+}
+
+static bool triangle_has_area(const float corners[9]) {
+    double u[3], v[3];
+    for (int axis = 0; axis < 3; axis++) {
+        u[axis] = (double)corners[3 + axis] - corners[axis];
+        v[axis] = (double)corners[6 + axis] - corners[axis];
+    }
+    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
+}
+
+// Empty for an item that is left out.
+static Box input_item_box(const Input *input, size_t item) {
+    Box box = box_empty();
+    if (input->boxes) {
+        const Bounds *bounds = &input->boxes[item];
+        if (point_is_usable(bounds->min) && point_is_usable(bounds->max))
+            box = (Box){lanes_of_point(bounds->min), lanes_of_point(bounds->max)};
+        return box;
+    }
+    const float *corners = input->corners + 9 * item;
+    for (size_t i = 0; i < 9; i += 3) {
+        if (!point_is_usable(corners + i))
+            return box_empty();
+        box = box_with_point(box, lanes_of_point(corners + i));
+    }
+    return triangle_has_area(corners) ? box : box_empty();
+}
+
+static void input_read_chunk(void *context, size_t chunk) {
+    Input *input = context;
+    size_t first = chunk * CHUNK_ITEMS, end = MIN(first + CHUNK_ITEMS, input->count);
+    uint32_t kept = 0;
+    for (size_t item = first; item < end; item++) {
+        Box box = input_item_box(input, item);
+        if (!box_is_empty(box))
+            input->leaves[first + kept++] = binary_node_make(box, (uint32_t)item, NONE);
+    }
+    input->kept[chunk] = kept;
+}
+
+// Makes a leaf of each usable item, and returns their number.
+static uint32_t input_read(Input *input) {
+    size_t chunks = (input->count + CHUNK_ITEMS - 1) / CHUNK_ITEMS;
+    parallel_for(chunks, input_read_chunk, input);
+    uint32_t count = 0;
+    for (size_t chunk = 0; chunk < chunks; count += input->kept[chunk++])
+        if (count != chunk * CHUNK_ITEMS)
+            memmove(input->leaves + count, input->leaves + chunk * CHUNK_ITEMS,
+                    input->kept[chunk] * sizeof(BinaryNode));
+    return count;
+}
+
+static bool build(const float *corners, const Bounds *boxes, size_t count, BvhEffort effort, Bvh *bvh,
+                  Error *error) {
+    *bvh = (Bvh){0};
+    if (count > BVH_MAX_ITEMS)
+        return FAIL(error, "%zu %s are more than the %d that one BVH holds", count,
+                    boxes ? "instances" : "triangles", BVH_MAX_ITEMS);
+    BinaryTree tree = {.capacity = (uint32_t)count, .corners = corners};
+    tree.nodes = memory_new(2 * (size_t)tree.capacity, sizeof(BinaryNode), error);
+    if (!tree.nodes)
+        return false;
+    uint32_t kept = input_read(&(Input){corners, boxes, count, tree.nodes, {0}});
+    bool done = !kept || (binary_tree_build(&tree, kept, error) &&
+                          binary_tree_collapse(&tree, boxes ? 1 : BVH_MAX_LEAF_ITEMS, TRIANGLE_COSTS[effort],
+                                               bvh, error));
+    if (!done) {
+        bvh_free(bvh);
+    } else if (kept) {
+        memcpy(bvh->bounds.min, tree.nodes[tree.root].min, sizeof(bvh->bounds.min));
+        memcpy(bvh->bounds.max, tree.nodes[tree.root].max, sizeof(bvh->bounds.max));
+    }
+    free(tree.nodes);
+    return done;
+}
+
+bool bvh_build_triangles(const float *corners, size_t count, BvhEffort effort, Bvh *bvh, Error *error) {
+    return build(corners, NULL, count, effort, bvh, error);
+}
+
+bool bvh_build_boxes(const Bounds *boxes, size_t count, Bvh *bvh, Error *error) {
+    return build(NULL, boxes, count, BVH_EFFORT_QUICK, bvh, error);
+}
+
+void bvh_free(Bvh *bvh) {
+    free(bvh->nodes);
+    free(bvh->items);
+    *bvh = (Bvh){0};
+}

@@ -1,0 +1,1 @@
+pinhole_c_test(bvh host pinhole_bvh)

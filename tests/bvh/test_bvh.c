@@ -1,0 +1,284 @@
+// Checks the promises of bvh.h and bvh_node.h on ordinary and on hostile input.
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "bvh/bvh.h"
+#include "check.h"
+
+#include <float.h>
+#include <string.h>
+
+typedef void Shape(size_t index, uint64_t *random, float corners[9]);
+
+static float random_unit(uint64_t *state) {
+    *state = *state * 6364136223846793005u + 1442695040888963407u;
+    return (float)(*state >> 40) * 0x1p-24f;
+}
+
+static void scatter(uint64_t *random, float place, float spread, float size, float corners[9]) {
+    for (int axis = 0; axis < 3; axis++) {
+        float center = place + spread * random_unit(random);
+        for (int corner = 0; corner < 3; corner++)
+            corners[3 * corner + axis] = center + size * (random_unit(random) + (corner == axis ? 2 : 0));
+    }
+}
+
+static void shape_soup(size_t index, uint64_t *random, float corners[9]) {
+    scatter(random, -1, 2, index % 64 ? 0.01f : 0.5f, corners);
+}
+
+static void shape_far_away(size_t index, uint64_t *random, float corners[9]) {
+    scatter(random, index % 2 ? 1e6f : -9e14f, 50, index % 2 ? 0.5f : 1e9f, corners);
+}
+
+static void shape_exponential(size_t index, uint64_t *random, float corners[9]) {
+    float size = ldexpf(1, (int)(index % 170) - 124);
+    scatter(random, size, 0, size / 4, corners);
+}
+
+// Each holds all smaller ones, which tempts the SAH to peel them off one by one.
+static void shape_nested(size_t index, uint64_t *random, float corners[9]) {
+    scatter(random, 0, 0, ldexpf(1, 46 - (int)MIN(index, 105)), corners);
+}
+
+static void shape_identical(size_t index, uint64_t *random, float corners[9]) {
+    (void)index;
+    *random = 0;
+    scatter(random, 0, 1, 1, corners);
+}
+
+static void shape_flat(size_t index, uint64_t *random, float corners[9]) {
+    shape_soup(index, random, corners);
+    corners[1] = corners[4] = corners[7] = index % 2 ? 0 : 3;
+}
+
+static float *triangles_make(Shape *shape, size_t count) {
+    Error error;
+    float *corners = memory_new(count, 9 * sizeof(float), &error);
+    require_ok(corners);
+    uint64_t random = 1;
+    for (size_t i = 0; i < count; i++)
+        shape(i, &random, corners + 9 * i);
+    return corners;
+}
+
+static uint32_t leaf_first(uint32_t link) {
+    return (link & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
+}
+
+static uint32_t leaf_count(uint32_t link) {
+    return (link & (BVH_MAX_LEAF_ITEMS - 1)) + 1;
+}
+
+static void child_steps(const BvhNode *node, int child, int axis, uint32_t *low, uint32_t *high) {
+    *low = (uint32_t[]){node->low_x, node->low_y, node->low_z}[axis] >> 8 * child & 255;
+    *high = (uint32_t[]){node->high_x, node->high_y, node->high_z}[axis] >> 8 * child & 255;
+}
+
+// Whether the point lies in the child's box with the promised margin.
+static bool child_holds(const BvhNode *node, int child, const double point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t low, high;
+        child_steps(node, child, axis, &low, &high);
+        double steps = (point[axis] - node->origin[axis]) / node->scale[axis];
+        if (!(steps >= low + 1.0 / 64 && steps <= high - 1.0 / 64))
+            return false;
+    }
+    return true;
+}
+
+// Whether a walk that enters only boxes around the point comes to the item.
+static bool tree_leads_to(const Bvh *bvh, uint32_t link, const double point[3], uint32_t item) {
+    if (link & BVH_LEAF) {
+        for (uint32_t i = 0; i < leaf_count(link); i++)
+            if (bvh->items[leaf_first(link) + i] == item)
+                return true;
+        return false;
+    }
+    const BvhNode *node = &bvh->nodes[link];
+    for (int i = 0; i < 4; i++)
+        if (child_holds(node, i, point) && tree_leads_to(bvh, node->children[i], point, item))
+            return true;
+    return false;
+}
+
+typedef struct Census {
+    uint32_t nodes, items, largest_leaf;
+} Census;
+
+static void check_subtree(const Bvh *bvh, uint32_t link, uint32_t pending, Census *census) {
+    if (link & BVH_LEAF) {
+        assert_true(leaf_first(link) + leaf_count(link) <= bvh->item_count);
+        census->items += leaf_count(link);
+        census->largest_leaf = MAX(census->largest_leaf, leaf_count(link));
+        return;
+    }
+    require(link < bvh->node_count, "node %u does not exist", link);
+    census->nodes++;
+    const BvhNode *node = &bvh->nodes[link];
+    int used = 1;
+    while (used < 4 && node->children[used] != node->children[0])
+        used++;
+    assert_true(pending + used <= BVH_MAX_PENDING);
+    for (int axis = 0; axis < 3; axis++) {
+        assert_true(isnormal(node->scale[axis]) && node->scale[axis] > 0 && isfinite(node->origin[axis]));
+        for (int i = used; i < 4; i++) {
+            uint32_t low, high;
+            child_steps(node, i, axis, &low, &high);
+            assert_true(low == 255 && high == 0 && node->children[i] == node->children[0]);
+        }
+    }
+    for (int i = 0; i < used; i++)
+        check_subtree(bvh, node->children[i], pending + used - 1, census);
+}
+
+static Census check_structure(const Bvh *bvh) {
+    Census census = {0};
+    check_subtree(bvh, 0, 0, &census);
+    assert_int_equal(census.nodes, bvh->node_count);
+    assert_int_equal(census.items, bvh->item_count);
+    return census;
+}
+
+// Looks for the triangle at its corners, along its edges and inside it.
+static void check_triangle_is_found(const Bvh *bvh, const float *corners, uint32_t item) {
+    const float *own = corners + (size_t)9 * item;
+    for (int u = 0; u <= 4; u++)
+        for (int v = 0; u + v <= 4; v++) {
+            double point[3];
+            for (int axis = 0; axis < 3; axis++) {
+                point[axis] =
+                    (4.0 - u - v) / 4 * own[axis] + u / 4.0 * own[3 + axis] + v / 4.0 * own[6 + axis];
+                assert_true(point[axis] >= bvh->bounds.min[axis] && point[axis] <= bvh->bounds.max[axis]);
+            }
+            require(tree_leads_to(bvh, 0, point, item), "triangle %u is lost at (%d, %d)", item, u, v);
+        }
+}
+
+static void check_shape(Shape *shape, uint32_t count) {
+    float *corners = triangles_make(shape, count);
+    for (BvhEffort effort = BVH_EFFORT_QUICK; effort <= BVH_EFFORT_THOROUGH; effort++) {
+        Error error;
+        Bvh bvh;
+        require_ok(bvh_build_triangles(corners, count, effort, &bvh, &error));
+        check_structure(&bvh);
+        assert_in_range(bvh.item_count, count, effort == BVH_EFFORT_QUICK ? count : count + count * 3 / 10);
+        for (uint32_t item = 0; item < count; item += 1 + 2 * (count / 4000))
+            check_triangle_is_found(&bvh, corners, item);
+        bvh_free(&bvh);
+    }
+    free(corners);
+}
+
+static void test_every_small_count(void **state) {
+    (void)state;
+    for (uint32_t count = 1; count < 70; count++)
+        check_shape(shape_soup, count);
+}
+
+static void test_enough_for_threads(void **state) {
+    (void)state;
+    check_shape(shape_soup, 70000);
+}
+
+static void test_hostile_shapes(void **state) {
+    (void)state;
+    Shape *shapes[] = {shape_far_away, shape_exponential, shape_nested, shape_identical, shape_flat};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        check_shape(shapes[i], 106);
+        check_shape(shapes[i], 1500);
+    }
+}
+
+static void test_unusable_triangles_are_left_out(void **state) {
+    (void)state;
+    enum { COUNT = 70000 };
+    const float bad[] = {NAN, INFINITY, -INFINITY, FLT_MAX, -2e15f};
+    const float line[9] = {0, 0, 0, 1, 2, 3, 2, 4, 6};
+    float *corners = triangles_make(shape_soup, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        if (i % 7 < COUNT_OF(bad))
+            corners[9 * i + i % 9] = bad[i % 7];
+        else if (i % 7 == 5)
+            memcpy(corners + 9 * i, line, sizeof(line));
+    Error error;
+    Bvh bvh;
+    require_ok(bvh_build_triangles(corners, COUNT, BVH_EFFORT_QUICK, &bvh, &error));
+    assert_int_equal(check_structure(&bvh).items, COUNT / 7);
+    for (uint32_t item = 6; item < COUNT; item += 7)
+        check_triangle_is_found(&bvh, corners, item);
+    bvh_free(&bvh);
+    for (size_t count = 0; count <= 6; count += 6) {
+        require_ok(bvh_build_triangles(corners, count, BVH_EFFORT_THOROUGH, &bvh, &error));
+        assert_int_equal(bvh.node_count + bvh.item_count, 0);
+        bvh_free(&bvh);
+    }
+    assert_false(bvh_build_triangles(corners, (size_t)BVH_MAX_ITEMS + 1, BVH_EFFORT_QUICK, &bvh, &error));
+    free(corners);
+}
+
+static void test_boxes_get_a_leaf_each(void **state) {
+    (void)state;
+    enum { COUNT = 500, UNUSABLE = 3 };
+    Bounds boxes[COUNT];
+    uint64_t random = 2;
+    for (int i = 0; i < COUNT; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            boxes[i].min[axis] = i % 5 ? random_unit(&random) : 0;
+            boxes[i].max[axis] = boxes[i].min[axis] + (float)(i % 3);
+        }
+    boxes[0].max[1] = -1;
+    boxes[1].min[2] = NAN;
+    boxes[2].max[0] = INFINITY;
+    Error error;
+    Bvh bvh;
+    require_ok(bvh_build_boxes(boxes, COUNT, &bvh, &error));
+    assert_int_equal(check_structure(&bvh).largest_leaf, 1);
+    assert_int_equal(bvh.item_count, COUNT - UNUSABLE);
+    for (uint32_t i = UNUSABLE; i < COUNT; i++) {
+        assert_true(tree_leads_to(&bvh, 0, (double[]){boxes[i].min[0], boxes[i].min[1], boxes[i].min[2]}, i));
+        assert_true(tree_leads_to(&bvh, 0, (double[]){boxes[i].max[0], boxes[i].max[1], boxes[i].max[2]}, i));
+    }
+    bvh_free(&bvh);
+}
+
+enum { RACE_TRIANGLES = 40000, RACE_BUILDS = 3 };
+
+typedef struct Race {
+    float *corners;
+    Bvh trees[RACE_BUILDS];
+    bool built[RACE_BUILDS];
+} Race;
+
+static void race_build(void *context, size_t index) {
+    Race *race = context;
+    Error error;
+    race->built[index] =
+        bvh_build_triangles(race->corners, RACE_TRIANGLES, BVH_EFFORT_THOROUGH, &race->trees[index], &error);
+}
+
+// Builds that compete for the cores share their work out differently.
+static void test_threads_do_not_change_the_tree(void **state) {
+    (void)state;
+    Race race = {.corners = triangles_make(shape_soup, RACE_TRIANGLES)};
+    parallel_for(RACE_BUILDS, race_build, &race);
+    const Bvh *first = &race.trees[0];
+    for (int i = RACE_BUILDS - 1; i >= 0; i--) {
+        const Bvh *tree = &race.trees[i];
+        require(race.built[i] && tree->node_count == first->node_count &&
+                    tree->item_count == first->item_count,
+                "build %d differs in size", i);
+        assert_memory_equal(tree->nodes, first->nodes, first->node_count * sizeof(BvhNode));
+        assert_memory_equal(tree->items, first->items, first->item_count * sizeof(uint32_t));
+        bvh_free(&race.trees[i]);
+    }
+    free(race.corners);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_every_small_count),     cmocka_unit_test(test_enough_for_threads),
+        cmocka_unit_test(test_hostile_shapes),        cmocka_unit_test(test_unusable_triangles_are_left_out),
+        cmocka_unit_test(test_boxes_get_a_leaf_each), cmocka_unit_test(test_threads_do_not_change_the_tree),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
