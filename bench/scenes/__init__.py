@@ -1,0 +1,1 @@
+"""Generated scenes, and the glTF writer that they share."""
