@@ -12,7 +12,8 @@
 #define LIMIT_NODES UINT64_C(4000000)
 #define LIMIT_NODE_DEPTH UINT64_C(10000)
 #define LIMIT_INSTANCES UINT64_C(8000000)
-#define LIMIT_TRIANGLES UINT64_C(128000000) // as stored; instances cost none
+#define LIMIT_PLACED_PRIMITIVES UINT64_C(128000000) // instances times the primitives of their meshes
+#define LIMIT_TRIANGLES UINT64_C(128000000)         // as stored; instances cost none
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28) // 16384 x 16384
 

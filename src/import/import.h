@@ -11,3 +11,7 @@ typedef struct ImportOptions {
 // Reads the file by its extension, or the built-in showcase if `path` is NULL. The scene comes in its rest
 // pose. On failure it is left zeroed. Safe to call from any thread.
 bool import_scene(const char *path, const ImportOptions *options, Scene *scene, Error *error);
+
+// Reads a .gltf or .glb that is in memory, and may name no other file. Messages call it `label`.
+bool import_gltf_bytes(const uint8_t *data, size_t size, const char *label, const ImportOptions *options,
+                       Scene *scene, Error *error);

@@ -1,0 +1,109 @@
+// The GLB container, and the JSON text.
+#include "import/gltf/gltf.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "image/input_limits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t word_at(const uint8_t *bytes) {
+    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+// Takes the next chunk off `rest`. It comes out empty if it is of another type.
+static bool chunk_take(Source *rest, const char type[4], Source *chunk, Error *error) {
+    uint8_t header[8];
+    if (!source_read(rest, 0, sizeof header, header, error))
+        return false;
+    *chunk = *rest;
+    if (!source_narrow(chunk, sizeof header, word_at(header)))
+        return FAIL(error, "a GLB chunk runs past the end of the file");
+    source_narrow(rest, sizeof header + chunk->size, rest->size - sizeof header - chunk->size);
+    if (memcmp(header + 4, type, 4) != 0)
+        *chunk = (Source){0};
+    return true;
+}
+
+static bool container_split(const Source *file, Source *text, Source *binary, Error *error) {
+    uint8_t header[12] = {0};
+    *text = *file;
+    if (!source_read(file, 0, MIN(sizeof header, file->size), header, error))
+        return false;
+    if (memcmp(header, "\xff\xfe", 2) == 0 || memcmp(header, "\xfe\xff", 2) == 0)
+        return FAIL(error, "is UTF-16 text, and glTF must be UTF-8; save it as that");
+    if (memcmp(header, "version http", 12) == 0)
+        return FAIL(error, "is a Git LFS pointer, not the model; fetch that with `git lfs pull`");
+    if (memcmp(header, "glTF", 4) != 0)
+        return true;
+    Source rest = *file;
+    uint64_t size = MAX(word_at(header + 8), sizeof header);
+    if (!source_narrow(&rest, sizeof header, size - sizeof header))
+        return FAIL(error, "is cut short: it has %" PRIu64 " of %" PRIu64 " bytes", file->size, size);
+    if (word_at(header + 4) != 2)
+        return FAIL(error, "is GLB version %u; only version 2 is supported", word_at(header + 4));
+    return chunk_take(&rest, "JSON", text, error) &&
+           (rest.size < 8 || chunk_take(&rest, "BIN", binary, error));
+}
+
+// Returns the closing quote, or the end. Names in an 8-bit code page lose their accents instead of the file.
+static char *string_mend(char *start) {
+    char *end = start;
+    while (*(end += strcspn(end, "\"\\")) == '\\')
+        end += end[1] ? 2 : 1;
+    if (*end && end - start < 4096) {
+        *end = 0;
+        text_make_printable(start);
+        *end = '"';
+    }
+    return end;
+}
+
+// Checks the limits before a tree is built, and turns the NaN and Infinity of some exporters into numbers.
+static bool text_prepare(char *text, Importer *importer) {
+    uint64_t values = 0, depth = 0, deepest = 0;
+    for (char *at = text; *at; at++) {
+        if (*at == '"') {
+            if (!*(at = string_mend(at + 1)))
+                break;
+        } else if (*at == '{' || *at == '[') {
+            values++, depth++;
+            deepest = MAX(deepest, depth);
+        } else if (*at == '}' || *at == ']') {
+            depth -= depth > 0;
+        } else if (*at == ',') {
+            values++;
+        } else if (*at == 'N' && strncmp(at, "NaN", 3) == 0) {
+            at[0] = at[1] = ' ', at[2] = '0';
+        } else if (*at == 'I' && strncmp(at, "Infinity", 8) == 0) {
+            memset(at, '0', 8);
+            at[0] = '1', at[1] = 'e', at[6] = '3', at[7] = '8';
+        }
+    }
+    const double bytes_per_value = 250; // Jansson's cost for an object
+    return limit_check(deepest, LIMIT_JSON_DEPTH, "levels of JSON nesting", importer->error) &&
+           limit_check(values, LIMIT_JSON_VALUES, "JSON values", importer->error) &&
+           importer_plan(importer, (double)values * bytes_per_value, "its JSON");
+}
+
+bool gltf_document_read(Gltf *gltf, const Source *file) {
+    Source source;
+    Bytes bytes;
+    if (!container_split(file, &source, &gltf->binary, gltf->error) ||
+        !limit_check(source.size, LIMIT_JSON_BYTES, "bytes of JSON", gltf->error) ||
+        !source_load(&source, &bytes, gltf->error))
+        return false;
+    char *text = (char *)bytes.data;
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        text += 3;
+    json_error_t failure;
+    if (text_prepare(text, gltf->importer) &&
+        !(gltf->root =
+              json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &failure)))
+        error_set(gltf->error, "not valid glTF: JSON line %d, column %d: %s", failure.line, failure.column,
+                  failure.text);
+    free(bytes.data);
+    return gltf->root != NULL;
+}

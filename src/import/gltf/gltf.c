@@ -1,0 +1,98 @@
+#include "import/gltf/gltf.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "import/gltf/values.h"
+
+#include <string.h>
+
+enum { MOST_IGNORED_EXTENSIONS = 100 };
+
+static bool name_is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+static bool extension_is_known(const char *name) {
+    static const char *const known[] = {"EXT_mesh_gpu_instancing",
+                                        "EXT_meshopt_compression",
+                                        "EXT_texture_webp",
+                                        "KHR_draco_mesh_compression",
+                                        "KHR_lights_punctual",
+                                        "KHR_materials_variants",
+                                        "KHR_mesh_quantization",
+                                        "KHR_meshopt_compression",
+                                        "KHR_node_visibility",
+                                        "KHR_texture_transform",
+                                        NULL};
+    return name_is_among(name, known) || gltf_material_extension_known(name);
+}
+
+static bool extensions_check(Gltf *gltf, const char *list, bool required) {
+    static const char *const texture_formats[] = {"KHR_texture_basisu", "EXT_texture_avif",
+                                                  "MSFT_texture_dds", NULL};
+    NameList *ignored = &gltf->scene->ignored_extensions;
+    const json_t *item;
+    foreach (item, i, gltf_array(gltf, list)) {
+        const char *name = json_string_value(item);
+        if (!name || extension_is_known(name))
+            continue;
+        if (required && !name_is_among(name, texture_formats))
+            return FAIL(gltf->error,
+                        "requires the extension %.200s, which is not supported; export the scene without it",
+                        name);
+        if (ignored->count == MOST_IGNORED_EXTENSIONS || name_list_has(ignored, name))
+            continue;
+        importer_warn(gltf->importer, "the extension %.200s is not supported, and is ignored", name);
+        if (!name_list_add(ignored, name, gltf->error))
+            return false;
+    }
+    return true;
+}
+
+static bool version_check(Gltf *gltf) {
+    const json_t *asset = json_object_get(gltf->root, "asset");
+    const char *version = value_text(asset, "version");
+    if (!json_is_object(asset))
+        return FAIL(gltf->error, "is JSON, but not glTF: it has no \"asset\"");
+    return !*version || *version == '2' ||
+           FAIL(gltf->error, "is glTF version %.20s; only version 2 is supported", version);
+}
+
+static void *table_new(Gltf *gltf, const char *array, size_t item_size) {
+    return importer_scratch(gltf->importer, json_array_size(gltf_array(gltf, array)) + 1, item_size);
+}
+
+static bool tables_create(Gltf *gltf) {
+    return (gltf->scene->rig = memory_new(1, sizeof(Rig), gltf->error)) &&
+           (gltf->buffers = table_new(gltf, "buffers", sizeof(Source))) &&
+           (gltf->views = table_new(gltf, "bufferViews", sizeof(Source))) &&
+           (gltf->materials = table_new(gltf, "materials", sizeof(uint32_t))) &&
+           (gltf->images = table_new(gltf, "images", sizeof(uint32_t))) &&
+           (gltf->nodes = table_new(gltf, "nodes", sizeof(uint32_t))) &&
+           (gltf->meshes = table_new(gltf, "meshes", sizeof(MeshFacts)));
+}
+
+static bool variants_read(Gltf *gltf) {
+    const json_t *variant;
+    foreach (variant, i, json_object_get(value_extension(gltf->root, "KHR_materials_variants"), "variants"))
+        if (!name_list_add(&gltf->scene->variants, value_text(variant, "name"), gltf->error))
+            return false;
+    return true;
+}
+
+bool gltf_import(Importer *importer, const Source *file) {
+    Gltf gltf = {.importer = importer, .scene = importer->scene, .error = importer->error};
+    bool ok = gltf_document_read(&gltf, file) && version_check(&gltf) &&
+              extensions_check(&gltf, "extensionsRequired", true) &&
+              extensions_check(&gltf, "extensionsUsed", false) && tables_create(&gltf) &&
+              gltf_nodes_read(&gltf) && gltf_budget_check(&gltf) && variants_read(&gltf) &&
+              gltf_meshes_read(&gltf) && gltf_skins_read(&gltf) && gltf_animations_read(&gltf) &&
+              gltf_lights_read(&gltf) && gltf_cameras_read(&gltf);
+    if (ok && gltf.skipped_count)
+        log_line(LOG_NOTE, "%s: points and lines have no surface, so %u primitives are skipped",
+                 importer->path, gltf.skipped_count);
+    json_decref(gltf.root);
+    return ok;
+}

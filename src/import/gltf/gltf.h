@@ -1,0 +1,84 @@
+// The glTF 2.0 reader. Only what the chosen scene uses is read, and all of that is checked first.
+// Functions that take a Gltf leave the reason for a failure in its `error`.
+#pragma once
+
+#include "import/importer.h"
+#include "scene/rig.h"
+
+#include <jansson.h>
+
+// Fills the importer's scene, rig and pending images from a .gltf or .glb, told apart by content.
+bool gltf_import(Importer *importer, const Source *file);
+
+// What one copy of a glTF mesh costs, known before it is read.
+typedef struct MeshFacts {
+    bool known, has_joints, planned;
+    uint32_t target_count, primitive_count;
+    uint32_t shared; // the scene's mesh for nodes that do not deform it, counted from 1
+    uint64_t triangles;
+    double bytes;
+} MeshFacts;
+
+// A node of the rig. A glTF node with several parents has one for each path to it.
+typedef struct NodeOrigin {
+    uint32_t node; // of the file
+    bool visible;
+} NodeOrigin;
+
+typedef struct Gltf {
+    Importer *importer;
+    Scene *scene;
+    Error *error;
+    json_t *root;
+    Source binary; // a GLB's own buffer
+    // One entry for each of the file's items, zero until it is used. Indices are counted from 1.
+    Source *buffers, *views;
+    uint32_t *materials; // into Scene.materials; one more entry holds the default material
+    uint32_t *images;    // into Importer.images, or NONE for one that is missing
+    uint32_t *nodes;     // its first in Rig.nodes
+    MeshFacts *meshes;
+    NodeOrigin *origins; // one for each of Rig.nodes
+    uint64_t triangle_count;
+    uint32_t skipped_count; // primitives of points and lines
+} Gltf;
+
+// document.c: sets `root` and `binary`.
+bool gltf_document_read(Gltf *gltf, const Source *file);
+
+// buffers.c
+bool gltf_uri_open(Gltf *gltf, const char *uri, bool search, Source *source, Error *error);
+bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);
+
+// meshopt.c: the view's compression object under either name, or NULL.
+const json_t *gltf_meshopt_find(const json_t *view);
+bool gltf_meshopt_decode(Gltf *gltf, const json_t *compression, const Source *stored, Source *decoded);
+
+// material.c: the index in Scene.materials, or NONE on failure. A NULL reference gives the default material.
+uint32_t gltf_material_use(Gltf *gltf, const json_t *reference);
+bool gltf_material_extension_known(const char *name);
+
+// texture.c: fills a slot from a textureInfo object.
+bool gltf_texture_use(Gltf *gltf, const json_t *info, Material *material, enum TextureSlot slot);
+
+// nodes.c: sets Rig.nodes, Rig.rest, `nodes` and `origins` for the chosen scene.
+bool gltf_nodes_read(Gltf *gltf);
+
+// budget.c: the first describes a mesh; the second checks the limits before any geometry is read.
+MeshFacts *gltf_mesh_facts(Gltf *gltf, uint32_t mesh);
+bool gltf_budget_check(Gltf *gltf);
+
+// mesh.c: sets the meshes, placements, deformers and variant mappings.
+bool gltf_meshes_read(Gltf *gltf);
+
+// primitive.c: reads the triangles and vertices of a primitive whose material is set, with the UV sets of
+// that bit mask. If `deformer` is not NULL it gets the morph targets and, if it has a skin, the influences.
+bool gltf_primitive_read(Gltf *gltf, const json_t *json, unsigned uv_sets, Primitive *primitive,
+                         Deformer *deformer);
+
+// lights_cameras.c
+bool gltf_lights_read(Gltf *gltf);
+bool gltf_cameras_read(Gltf *gltf);
+
+// animation.c
+bool gltf_skins_read(Gltf *gltf);
+bool gltf_animations_read(Gltf *gltf);

@@ -1,0 +1,71 @@
+#include "import/import.h"
+
+#include "base/embedded.h"
+#include "base/memory.h"
+#include "import/gltf/gltf.h"
+#include "import/textures.h"
+#include "scene/pose.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const EmbeddedFile import_assets[];
+
+static bool folder_find(Importer *importer) {
+    const char *slash = strrchr(importer->path, '/');
+    char *folder =
+        text_format(importer->error, "%.*s.", slash ? (int)(slash + 1 - importer->path) : 0, importer->path);
+    if (folder && !(importer->folder = realpath(folder, NULL)))
+        error_set(importer->error, "%s", strerror(errno));
+    free(folder);
+    return importer->folder != NULL;
+}
+
+static bool file_import(Importer *importer) {
+    const char *path = importer->path;
+    Source source;
+    if (!source_from_file(path, &source, importer->error) || !folder_find(importer) ||
+        !name_list_add(&importer->scene->files, path, importer->error))
+        return false;
+    if (!source.size)
+        return FAIL(importer->error, "the file is empty");
+    if (file_has_extension(path, ".gltf") || file_has_extension(path, ".glb") ||
+        file_has_extension(path, ".vrm"))
+        return gltf_import(importer, &source);
+    if (file_has_extension(path, ".hdr") || file_has_extension(path, ".exr"))
+        return FAIL(importer->error, "is an environment map, not a scene; give it to --env");
+    return FAIL(importer->error,
+                "unknown format; scenes end in .gltf, .glb, .obj, .ply, .stl, .fbx, .dae or .3mf");
+}
+
+static bool import_finish(Importer *importer, bool ok) {
+    Scene *scene = importer->scene;
+    ok = ok && textures_decode(importer) && rig_finish(scene, importer->error);
+    if (ok) {
+        scene_pose(scene, NONE, 0);
+        if (!scene_triangle_count(scene))
+            importer_warn(importer, "the scene shows no triangles");
+    } else {
+        error_prefix(importer->error, "%s", importer->path);
+        scene_free(scene);
+    }
+    importer_free(importer);
+    return ok;
+}
+
+bool import_gltf_bytes(const uint8_t *data, size_t size, const char *label, const ImportOptions *options,
+                       Scene *scene, Error *error) {
+    *scene = (Scene){0};
+    Importer importer = {.path = label, .options = options, .scene = scene, .error = error};
+    return import_finish(&importer, gltf_import(&importer, &(Source){.data = data, .size = size}));
+}
+
+bool import_scene(const char *path, const ImportOptions *options, Scene *scene, Error *error) {
+    if (!path)
+        return import_gltf_bytes(import_assets->data, import_assets->size, "the showcase", options, scene,
+                                 error);
+    *scene = (Scene){0};
+    Importer importer = {.path = path, .options = options, .scene = scene, .error = error};
+    return import_finish(&importer, file_import(&importer));
+}

@@ -1,0 +1,54 @@
+#include "import/importer.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "image/input_limits.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WARNINGS = 100 };
+
+void importer_warn(Importer *importer, const char *format, ...) {
+    if (importer->warning_count > MOST_WARNINGS)
+        return;
+    char message[sizeof(Error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    log_line(LOG_WARNING, "%s: %s", importer->path,
+             importer->warning_count++ < MOST_WARNINGS ? message : "further warnings are not shown");
+}
+
+bool importer_plan(Importer *importer, double bytes, const char *what) {
+    importer->planned_bytes += bytes;
+    return limit_check_memory(importer->planned_bytes, what, importer->error);
+}
+
+void *importer_scratch(Importer *importer, size_t count, size_t item_size) {
+    void **slot = ARRAY_PUSH(importer->kept, importer->kept_count, importer->error);
+    return slot ? *slot = memory_new(count, item_size, importer->error) : NULL;
+}
+
+void *array_push(void *array, uint32_t *count, size_t item_size, Error *error) {
+    char *items;
+    memcpy(&items, array, sizeof items);
+    size_t length = *count;
+    if ((length & (length - 1)) == 0) { // the capacity is the next power of two
+        if (!(items = memory_resize(items, MAX(2 * length, 1), item_size, error)))
+            return NULL;
+        memcpy(array, &items, sizeof items);
+    }
+    ++*count;
+    return memset(items + length * item_size, 0, item_size);
+}
+
+void importer_free(Importer *importer) {
+    for (uint32_t i = 0; i < importer->kept_count; i++)
+        free(importer->kept[i]);
+    free(importer->kept);
+    free(importer->images);
+    free(importer->folder);
+}

@@ -1,0 +1,40 @@
+// What the readers share while one file is imported.
+#pragma once
+
+#include "import/import.h"
+#include "import/source.h"
+
+// A picture that some material uses. Until textures_decode, TextureRef.image counts these.
+typedef struct PendingImage {
+    char label[160];
+    Source source, fallback; // the fallback is empty if there is none
+} PendingImage;
+
+typedef struct Importer {
+    const char *path; // as the user gave it
+    const ImportOptions *options;
+    Scene *scene;
+    Error *error;
+    char
+        *folder; // of the scene file, with links resolved; NULL for a scene in memory, which may open nothing
+    PendingImage *images;
+    void **kept;
+    uint32_t image_count, kept_count, warning_count;
+    double planned_bytes;
+} Importer;
+
+// Logs a warning that names the scene. A flood of them is cut off.
+void importer_warn(Importer *importer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Counts memory that decoding will take, and fails once the total is past the limit.
+bool importer_plan(Importer *importer, double bytes, const char *what);
+
+// Zeroed memory that lasts until the import ends.
+void *importer_scratch(Importer *importer, size_t count, size_t item_size);
+
+// Lengthens an array that only this function has allocated by one zeroed item, and returns that item.
+// `array` is the address of the array's pointer.
+void *array_push(void *array, uint32_t *count, size_t item_size, Error *error);
+#define ARRAY_PUSH(array, count, error) array_push(&(array), &(count), sizeof *(array), error)
+
+void importer_free(Importer *importer);
