@@ -1,0 +1,125 @@
+// A ray against one node's boxes, and against one triangle.
+#ifndef LIB_INTERSECT_CL
+#define LIB_INTERSECT_CL
+
+#include "lib/scene.cl"
+
+// A ray with what the tests need of it.
+typedef struct Probe {
+    float3 origin, direction;
+    float3 inverse;          // of the direction, and finite
+    float3 across_x, across_y; // shear a point onto the plane across the ray
+} Probe;
+
+INLINE Probe probe_create(Ray ray) {
+    float3 size = fabs(ray.direction);
+    Probe probe = {ray.origin, ray.direction};
+    probe.inverse = 1.0f / copysign(GREATER(size, (float3)(1e-18f)), ray.direction);
+    bool along_x = size.x > size.y && size.x > size.z, along_y = !along_x && size.y > size.z;
+    float3 slope = -ray.direction * (along_x ? probe.inverse.x : along_y ? probe.inverse.y : probe.inverse.z);
+    probe.across_x = along_x   ? (float3)(slope.y, 1.0f, 0.0f)
+                     : along_y ? (float3)(0.0f, slope.z, 1.0f)
+                               : (float3)(1.0f, 0.0f, slope.x);
+    probe.across_y = along_x   ? (float3)(slope.z, 0.0f, 1.0f)
+                     : along_y ? (float3)(1.0f, slope.x, 0.0f)
+                               : (float3)(0.0f, 1.0f, slope.y);
+    return probe;
+}
+
+// Entry distances are compared as integers, which order like the non-negative floats that they hold.
+#define MISSED 0x7fffffff
+
+#ifdef DEVICE_NVIDIA
+// Integer to float conversion runs at an eighth of the arithmetic rate. These put each byte into the
+// mantissa of BYTE_BIAS instead, on two different execution units.
+#define BYTE_BIAS 32768.0f
+INLINE float byte_by_permute(uint word, uint selector) {
+    uint bits;
+    asm("prmt.b32 %0, %1, 0x47000000, %2;" : "=r"(bits) : "r"(word), "r"(selector));
+    return as_float(bits);
+}
+INLINE float4 near_bytes(uint word) {
+    return (float4)(byte_by_permute(word, 0x7404), byte_by_permute(word, 0x7414), byte_by_permute(word, 0x7424),
+                    byte_by_permute(word, 0x7434));
+}
+#if TUNE_DP4A
+#define FAR_BIAS 65536.0f
+INLINE float byte_by_dot(uint word, uint selector) {
+    uint bits;
+    asm("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(selector));
+    return as_float(bits);
+}
+INLINE float4 far_bytes(uint word) {
+    return (float4)(byte_by_dot(word, 0x80), byte_by_dot(word, 0x8000), byte_by_dot(word, 0x800000),
+                    byte_by_dot(word, 0x80000000));
+}
+#if TUNE_DP4A == 2
+#undef BYTE_BIAS
+#define BYTE_BIAS FAR_BIAS
+#define near_bytes far_bytes
+#endif
+#else
+#define FAR_BIAS BYTE_BIAS
+#define far_bytes near_bytes
+#endif
+#else
+#define BYTE_BIAS 0.0f
+#define FAR_BIAS 0.0f
+INLINE float4 near_bytes(uint word) {
+    return convert_float4(as_uchar4(word));
+}
+#define far_bytes near_bytes
+#endif
+
+// Where the ray enters each child before `limit`, or MISSED. Rounding never loses a child.
+INLINE int4 intersect_children(global const BvhNode *node, const Probe *probe, float limit) {
+    float4 origin = ROW(node, 0), scale = ROW(node, 1);
+    uint4 bounds = WORDS(node, 2);
+    float3 step = scale.xyz * probe->inverse, start = (origin.xyz - probe->origin) * probe->inverse;
+    float3 near = start - BYTE_BIAS * step, far = (start + fabs(start) * 0x1p-20f) - FAR_BIAS * step;
+    uint low_x = as_uint(origin.w), high_x = as_uint(scale.w);
+    bool back_x = probe->inverse.x < 0.0f, back_y = probe->inverse.y < 0.0f, back_z = probe->inverse.z < 0.0f;
+    int4 enter_x = as_int4(near_bytes(back_x ? high_x : low_x) * step.x + near.x);
+    int4 enter_y = as_int4(near_bytes(back_y ? bounds.y : bounds.x) * step.y + near.y);
+    int4 enter_z = as_int4(near_bytes(back_z ? bounds.w : bounds.z) * step.z + near.z);
+    int4 leave_x = as_int4(far_bytes(back_x ? low_x : high_x) * step.x + far.x);
+    int4 leave_y = as_int4(far_bytes(back_y ? bounds.x : bounds.y) * step.y + far.y);
+    int4 leave_z = as_int4(far_bytes(back_z ? bounds.z : bounds.w) * step.z + far.z);
+    int4 enter = max(max(max(enter_x, enter_y), enter_z), 0);
+    int4 leave = min(min(min(leave_x, leave_y), leave_z), as_int(limit));
+    return enter <= leave ? enter : MISSED;
+}
+
+typedef struct Crossing {
+    float distance;
+    float2 weights; // of corners b and c
+    bool front;
+} Crossing;
+
+// The fixed order of operations gives a vertex the same image in every triangle that shares it.
+INLINE float shear(float3 p, float3 across) {
+    return fma(p.x, across.x, fma(p.y, across.y, p.z * across.z));
+}
+
+// Watertight (Woop et al. 2013). Each edge compares two products, since a fused subtraction would round
+// differently for the neighbouring triangle. The distance comes from the plane, so that its error does not
+// grow with the size of a floor or wall.
+INLINE bool intersect_triangle(float3 a, float3 b, float3 c, const Probe *probe, float limit, Crossing *crossing) {
+    float3 to_a = a - probe->origin, to_b = b - probe->origin, to_c = c - probe->origin;
+    float ax = shear(to_a, probe->across_x), ay = shear(to_a, probe->across_y);
+    float bx = shear(to_b, probe->across_x), by = shear(to_b, probe->across_y);
+    float cx = shear(to_c, probe->across_x), cy = shear(to_c, probe->across_y);
+    float3 left = (float3)(cx * by, ax * cy, bx * ay), right = (float3)(cy * bx, ay * cx, by * ax);
+    bool some_less = (left.x < right.x) | (left.y < right.y) | (left.z < right.z);
+    bool some_greater = (left.x > right.x) | (left.y > right.y) | (left.z > right.z);
+    if (some_less == some_greater)
+        return false;
+    float3 normal = cross(b - a, c - a), areas = fabs(left - right);
+    float approach = dot(normal, probe->direction);
+    crossing->distance = dot(normal, to_a) / approach;
+    crossing->weights = areas.yz / (areas.x + areas.y + areas.z);
+    crossing->front = approach < 0.0f;
+    return crossing->distance > 0.0f && crossing->distance < limit;
+}
+
+#endif

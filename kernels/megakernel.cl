@@ -1,0 +1,38 @@
+// The integrator for CPUs: each work-item follows one path to its end.
+#include "lib/film.cl"
+#include "lib/path.cl"
+
+INLINE float4 shadow_trace(const Scene *scene, Shadow shadow, uint *rays) {
+    Walk walk = walk_begin(scene, shadow.ray, shadow.length, 0);
+    walk_finish(scene, &walk, FIND_BLOCKER);
+    *rays += 1;
+    if (walk.hit.triangle != NONE)
+        return 0.0f;
+    return HAS(THIN_TRANSMISSION) && walk.flags & WALK_MET_PANE ? shadow_through_panes(scene, shadow, rays) : shadow.light;
+}
+
+kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks, global float4 *path_lights,
+                        global uint *ray_counters) {
+    Scene scene = SCENE_FROM_PARAMETERS;
+    uint slot = get_global_id(0);
+    if (slot >= batch_slot_count(batch))
+        return;
+    FilmSample at = batch_sample(batch, tasks, frame.film_width, slot);
+    if (!film_holds(&scene.frame, at.pixel))
+        return;
+    Sampler sampler = film_sampler(&scene.frame, at);
+    Path path = path_begin(camera_ray(&scene.frame, at));
+    float4 light = 0.0f;
+    uint rays = 0;
+    for (bool alive = true; alive;) {
+        Hit hit = find_hit(&scene, path.ray, FAR_AWAY, path_walk_flags(&path), FIND_CLOSEST);
+        PathStep step = path_advance(&scene, &path, hit, sampler);
+        rays += 1 + step.rays;
+        light += step.light;
+        if (step.shadow.length > 0.0f)
+            light += shadow_trace(&scene, step.shadow, &rays);
+        alive = step.alive;
+    }
+    path_lights[slot] = light;
+    atomic_add(ray_counters + get_group_id(0) % RAY_COUNTERS * RAY_COUNTER_STRIDE, rays);
+}

@@ -1,0 +1,76 @@
+// Turns a film into a picture.
+#include "lib/film_read.cl"
+#include "lib/tonemap.cl"
+
+// Blue through green to red.
+INLINE float3 heat_color(float heat) {
+    return clamp(1.5f - fabs(4.0f * saturate(heat) - (float3)(3.0f, 2.0f, 1.0f)), 0.0f, 1.0f);
+}
+
+// The debug views, in linear colour. Those that show numbers are squared, to come out about evenly.
+INLINE float3 film_view(const Film *film, DrawInfo draw, int2 pixel) {
+    if (draw.view == VIEW_ALBEDO)
+        return film_guide(film, film->albedo_sums, pixel).xyz;
+    float3 shade;
+    float depth = film->first_hits[pixel_index(film_size(film), pixel)].depth;
+    if (draw.view == VIEW_NORMAL)
+        shade = 0.5f + 0.5f * film_guide(film, film->normal_sums, pixel).xyz;
+    else if (draw.view == VIEW_DEPTH)
+        shade = depth > 0.0f ? 1.0f / (1.0f + square(depth / draw.depth_scale)) : 0.0f;
+    else
+        shade = heat_color(film_guide(film, film->albedo_sums, pixel).w / 100.0f);
+    return shade * shade;
+}
+
+INLINE float4 film_shown(const Film *film, DrawInfo draw, int2 pixel) {
+    pixel = clamp(pixel, (int2)(0), film_size(film) - 1);
+    return draw.view == VIEW_COLOR ? film_color(film, pixel) : (float4)(film_view(film, draw, pixel), 1.0f);
+}
+
+INLINE float4 film_stretched(const Film *film, DrawInfo draw, int2 pixel) {
+    if (draw.width == film->info.width && draw.height == film->info.height)
+        return film_shown(film, draw, pixel);
+    float2 place = (convert_float2(pixel) + 0.5f) * convert_float2(film_size(film)) / (float2)(draw.width, draw.height) + 0.5f;
+    int2 second = convert_int2(place);
+    float2 t = place - convert_float2(second);
+    float4 sum = 0.0f;
+    for (int corner = 0; corner < 4; corner++)
+        sum += film_shown(film, draw, second - (int2)(corner & 1, corner >> 1)) * (corner & 1 ? 1.0f - t.x : t.x) * (corner >> 1 ? 1.0f - t.y : t.y);
+    return sum;
+}
+
+// The image comes first, as one AMD driver needs.
+kernel void resolve_draw(write_only image2d_t image, DrawInfo draw, FILM_PARAMETERS) {
+    Film film = FILM_FROM_PARAMETERS;
+    int2 pixel;
+    if (!own_pixel((int2)(draw.width, draw.height), &pixel))
+        return;
+    float4 color = film_stretched(&film, draw, pixel);
+    float alpha = saturate(color.w);
+    float3 straight = alpha > 0.0f ? color.xyz / alpha : (float3)(0.0f);
+    float3 encoded = srgb_encode(draw.view == VIEW_COLOR ? tonemap(straight * draw.gain, draw.tonemap) : tonemap(straight, TONEMAP_NONE));
+    // Just under half a step each way, so that black and white stay exact. The pattern is Roberts's R2.
+    float dither = 0.98f * (fraction_of((pixel.x + draw.picture_x) * 0xc13fa9a9u + (pixel.y + draw.picture_y) * 0x91e10da5u) - 0.5f);
+    write_imagef(image, pixel, (float4)(encoded + dither / 255.0f, alpha));
+}
+
+// For each of the meter's cells: summed luminance, summed alpha and the number of pixels.
+kernel void resolve_meter(global float4 *cells, FILM_PARAMETERS) {
+    Film film = FILM_FROM_PARAMETERS;
+    int2 cell;
+    if (!own_pixel((int2)(METER_CELLS), &cell))
+        return;
+    int2 first = cell * film_size(&film) / METER_CELLS, end = (cell + 1) * film_size(&film) / METER_CELLS;
+    int2 stride = (end - first + METER_TAPS - 1) / METER_TAPS;
+    float4 sum = 0.0f;
+    for (int y = first.y; y < end.y; y += stride.y) {
+        for (int x = first.x; x < end.x; x += stride.x) {
+            float4 color = film_color(&film, (int2)(x, y));
+            sum += (float4)(luminance(color.xyz), color.w, 1.0f, 0.0f);
+        }
+    }
+    cells[pixel_index((int2)(METER_CELLS), cell)] = sum;
+}
+
+#include "lib/denoise_filter.cl"
+#include "lib/denoise_history.cl"

@@ -1,0 +1,90 @@
+// The numbers that kernels take by value.
+#ifndef SHARED_FRAME_H
+#define SHARED_FRAME_H
+
+#include "shared/types.h"
+
+typedef struct Lens {
+    float eye[3], right[3], up[3], forward[3];
+    float half_width, half_height; // of the picture, at distance 1 unless orthographic
+    float near, aperture, focus;
+    u32 orthographic;
+} Lens;
+ASSERT_SIZE(Lens, 72);
+
+typedef struct WorldInfo {
+    u32 flat_placement; // NONE if node 0 is the root of a top tree
+    u32 directional_count;
+    float directional_irradiance; // summed
+    u32 has_light_tree;
+} WorldInfo;
+ASSERT_SIZE(WorldInfo, 16);
+
+typedef struct EnvironmentInfo {
+    u32 width, height;
+    float strength, cos_rotation, sin_rotation;
+    float irradiance; // a typical one, to weigh against other lights; 0 if the map is not worth sampling
+} EnvironmentInfo;
+ASSERT_SIZE(EnvironmentInfo, 24);
+
+typedef struct Frame {
+    Lens lens;
+    WorldInfo world;
+    EnvironmentInfo environment;
+    u32 width, height;                           // of the whole picture
+    u32 film_x, film_y, film_width, film_height; // the tile
+    u32 bounces, seed, sample_offset, transparent;
+    float clamp;
+} Frame;
+ASSERT_SIZE(Frame, 156);
+
+// The film is traced in square blocks, numbered by rows.
+enum { BLOCK_SIDE = 8, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };
+
+typedef struct BlockTask {
+    u32 block;
+    u32 first_sample; // how many its pixels have
+} BlockTask;
+ASSERT_SIZE(BlockTask, 8);
+
+// Paths that are traced together: `samples` for each pixel of some blocks.
+typedef struct Batch {
+    u32 first, count; // blocks, or with `listed`, entries of the task buffer
+    u32 listed;
+    u32 first_sample; // unless listed
+    u32 samples;
+} Batch;
+ASSERT_SIZE(Batch, 20);
+
+// A path crosses at most this many surfaces that do not scatter it, such as smooth thin panes.
+enum { MAX_CROSSINGS = 63 };
+
+// The wavefront's counters for one round of tracing and shading.
+typedef struct RoundCounters {
+    u32 paths, shadows; // queued for this round
+    u32 paths_taken, shadows_taken;
+    u32 pane_shadows; // shadow rays that met only panes
+    u32 extra_rays;   // traced outside the queues
+    u32 padding[2];
+} RoundCounters;
+ASSERT_SIZE(RoundCounters, 32);
+
+// The megakernel spreads its ray count over this many counters, a cache line apart.
+enum { RAY_COUNTERS = 64, RAY_COUNTER_STRIDE = 16 };
+
+// What the first sample of a pixel saw.
+typedef struct ALIGNED_16 FirstHit {
+    float depth;      // along the view; 0 for the background
+    u32 instance;     // plus 1; 0 for the background
+    float seen_depth; // of the image that mirrors and glass show, as if the path ran straight
+    u32 seen_id;      // the same for one instance and material; 0 for the background
+} FirstHit;
+ASSERT_SIZE(FirstHit, 16);
+
+typedef struct PickResult {
+    float position[3], depth;
+    u32 instance, material; // NONE for the background
+} PickResult;
+ASSERT_SIZE(PickResult, 24);
+
+#endif

@@ -1,0 +1,48 @@
+// Geometry on the device. Meshes that are used once are flattened into one tree in world space; the others
+// have a tree each, under a top tree of instances.
+#ifndef SHARED_GEOMETRY_H
+#define SHARED_GEOMETRY_H
+
+#include "shared/bvh_node.h"
+#include "shared/material.h"
+
+// A leaf's item. Under a mirroring transform a flattened one has b and c swapped, to keep its front.
+typedef struct ALIGNED_16 Triangle {
+    float a[3];
+    u32 part;
+    float b[3];
+    u32 index; // within the part
+    float c[3];
+    u32 material;
+} Triangle;
+ASSERT_SIZE(Triangle, 48);
+
+// Item 0 is nothing, in both levels: triangle 0 has no area, and the top tree's item i is placement i - 1.
+#define EMPTY_LEAF BVH_LEAF
+
+// A primitive. The offsets count words of the attribute buffer, and are NONE for what it lacks.
+typedef struct ALIGNED_16 Part {
+    u32 indices;  // 3 words a triangle
+    u32 normals;  // 1 word a vertex, octahedral
+    u32 tangents; // the same; bit 0 is set for a negative handedness
+    u32 colors;   // 2 words: four 16-bit fractions
+    u32 uvs[MAX_UV_SETS]; // 2 floats, at an even offset
+    u32 placement;        // of a flattened part; NONE for an instanced one
+    u32 primitive;        // within its mesh
+    u32 padding[2];
+} Part;
+ASSERT_SIZE(Part, 48);
+
+// Two 16-bit signed fractions hold a unit vector; this pair, which none encodes to, holds "no direction".
+#define NO_DIRECTION 0x80008000u
+
+// One for each Scene.instances, then an identity that places the flattened tree.
+typedef struct ALIGNED_16 Placement {
+    float to_world[3][4], to_object[3][4];
+    u32 root; // of its mesh's tree
+    u32 mirrored;
+    u32 padding[2];
+} Placement;
+ASSERT_SIZE(Placement, 112);
+
+#endif

@@ -1,0 +1,161 @@
+// Loads an environment and prepares its importance sampling.
+#include "render/environment_internal.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "render/color.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUILT_IN_WIDTH = 1024, BUILT_IN_HEIGHT = 512 };
+
+static const double PI = 3.14159265358979;
+static const float BRIGHTEST_TEXEL = 1e20f;
+
+typedef float Texel[4];
+
+static Texel *map_row(const Image *map, size_t y) {
+    return (Texel *)map->pixels + y * map->width;
+}
+
+static double row_sine(const Image *map, size_t y) {
+    return sin(PI * ((double)y + 0.5) / map->height);
+}
+
+typedef struct Painting {
+    const Image *map;
+    EnvironmentFunction *function;
+} Painting;
+
+static void paint_row(void *context, size_t y) {
+    const Painting *painting = context;
+    float sine = (float)row_sine(painting->map, y), cosine = (float)cos(PI * ((double)y + 0.5) / painting->map->height);
+    for (uint32_t x = 0; x < painting->map->width; x++) {
+        float azimuth = 2.0f * (float)PI * ((x + 0.5f) / painting->map->width - 0.5f);
+        painting->function((float[]){sine * cosf(azimuth), cosine, sine * sinf(azimuth)}, map_row(painting->map, y)[x]);
+    }
+}
+
+static bool parse_color(const char *text, float color[3]) {
+    for (int channel = 0; channel < 3; channel++) {
+        char *end;
+        color[channel] = strtof(text, &end);
+        if (end == text || *end != (channel < 2 ? ',' : '\0'))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool map_load(const char *name, Image *map, Error *error) {
+    float color[3] = {0};
+    if (strcmp(name, "none") == 0 || parse_color(name, color)) {
+        if (!image_create(1, 1, PIXEL_RGBA_FLOAT, map, error))
+            return false;
+        memcpy(map->pixels, color, sizeof color);
+        return true;
+    }
+    Painting painting = {map, strcmp(name, "sky") == 0 ? environment_sky : strcmp(name, "studio") == 0 ? environment_studio : NULL};
+    if (!painting.function)
+        return image_read_radiance(name, map, error);
+    if (!image_create(BUILT_IN_WIDTH, BUILT_IN_HEIGHT, PIXEL_RGBA_FLOAT, map, error))
+        return false;
+    parallel_for(map->height, paint_row, &painting);
+    return true;
+}
+
+// Makes texels finite and not negative, and returns the mean luminance over the sphere.
+static double map_clean(const Image *map) {
+    double sum = 0.0, area = 0.0;
+    for (size_t y = 0; y < map->height; y++) {
+        double row_sum = 0.0;
+        for (Texel *texel = map_row(map, y); texel < map_row(map, y + 1); texel++) {
+            for (int channel = 0; channel < 3; channel++)
+                (*texel)[channel] = (*texel)[channel] > 0.0f ? MIN((*texel)[channel], BRIGHTEST_TEXEL) : 0.0f;
+            row_sum += color_luminance(*texel);
+        }
+        sum += row_sum * row_sine(map, y);
+        area += map->width * row_sine(map, y);
+    }
+    return sum / area;
+}
+
+// Fills a table (see table_sample) from weights, and replaces each weight by its cell's chance as the rounded
+// table gives it. Returns the weights' sum.
+static double table_build(uint32_t *table, float *weights, size_t stride, uint32_t count) {
+    double total = 0.0, sum = 0.0;
+    for (size_t i = 0; i < count; i++)
+        total += weights[i * stride];
+    uint32_t *guides = table + count + 1, guide = 0;
+    float before = 0.0f;
+    for (uint32_t i = 0; i < count; i++) {
+        sum += weights[i * stride];
+        float after = total > 0.0 ? (float)(sum / total) : 1.0f;
+        memcpy(&table[i + 1], &after, sizeof after);
+        for (; guide < count && (double)guide / count < after; guide++)
+            guides[guide] = i;
+        guides[count] = after > before ? i : guides[count];
+        weights[i * stride] = after - before;
+        before = after;
+    }
+    return total;
+}
+
+// Scattered rays find the even part of the light well enough, so light sampling aims only at what stands out
+// above it (Karlik et al. 2019).
+static bool tables_build(Environment *environment, Error *error) {
+    const Image *map = &environment->map;
+    size_t row_words = 2 * ((size_t)map->width + 1), first_row = 2 * ((size_t)map->height + 1);
+    environment->table_words = first_row + map->height * row_words;
+    float *rows = memory_new(map->height, sizeof *rows, error);
+    if (!rows || !(environment->tables = memory_new(environment->table_words, sizeof(uint32_t), error))) {
+        free(rows);
+        return false;
+    }
+    double mean = map_clean(map);
+    float even = (float)mean * (map->width * map->height == 1 ? 2.0f : getenv("EVEN") ? (float)atof(getenv("EVEN")) : 0.5f);
+    for (size_t y = 0; y < map->height; y++) {
+        Texel *row = map_row(map, y);
+        for (uint32_t x = 0; x < map->width; x++)
+            row[x][3] = fmaxf(color_luminance(row[x]) - even, 0.0f);
+        rows[y] = (float)(table_build(environment->tables + first_row + y * row_words, &row[0][3], 4, map->width) * row_sine(map, y));
+    }
+    bool stands_out = table_build(environment->tables, rows, 1, map->height) > 0.0;
+    environment->irradiance = stands_out ? (float)(PI * mean) : 0.0f;
+    for (size_t y = 0; y < map->height; y++)
+        for (uint32_t x = 0; x < map->width; x++)
+            map_row(map, y)[x][3] *= rows[y] * map->width * map->height;
+    free(rows);
+    return true;
+}
+
+Environment *environment_load(const char *name, Error *error) {
+    Environment *environment = memory_new(1, sizeof *environment, error);
+    if (environment && !(map_load(name, &environment->map, error) && tables_build(environment, error)))
+        environment_destroy(&environment);
+    return environment;
+}
+
+bool environment_upload(Environment *environment, Compute *compute, Error *error) {
+    Image *map = &environment->map;
+    if (!buffer_create(&environment->texel_buffer, compute, sizeof(Texel) * map->width * map->height, map->pixels, "the environment map", error) ||
+        !buffer_create(&environment->table_buffer, compute, sizeof(uint32_t) * environment->table_words, environment->tables, "the environment map", error))
+        return false;
+    free(map->pixels);
+    free(environment->tables);
+    map->pixels = environment->tables = NULL;
+    return true;
+}
+
+void environment_destroy(Environment **environment) {
+    if (!*environment)
+        return;
+    image_free(&(*environment)->map);
+    free((*environment)->tables);
+    buffer_free(&(*environment)->texel_buffer);
+    buffer_free(&(*environment)->table_buffer);
+    free(*environment);
+    *environment = NULL;
+}

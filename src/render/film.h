@@ -1,0 +1,36 @@
+// The sums that samples gather in, on the device.
+#pragma once
+
+#include "render/renderer.h"
+#include "shared/resolve.h"
+
+typedef struct Film {
+    Compute *compute;
+    uint32_t width, height, block_count;
+    bool guides, squared;    // which of the optional buffers are gathered
+    uint32_t samples;        // the fewest in any block
+    uint32_t most_samples;
+    uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
+    int front;               // the sums that hold all complete passes; a pass reads them and writes the others
+    Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
+} Film;
+
+size_t film_bytes_per_pixel(const RenderSettings *settings);
+
+// Leaves the film with no samples. Nothing needs clearing, as a pixel's first sample replaces its sums.
+bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, Error *error);
+void film_free(Film *film);
+
+// Makes block_samples valid. After changing them, call film_take_block_counts.
+void film_count_blocks(Film *film);
+bool film_take_block_counts(Film *film, Error *error);
+
+enum { FILM_ARGUMENT_COUNT = 8 };
+
+// FILM_PARAMETERS (kernels/lib/film_read.cl), from index `first` on. `colors` is NULL, or finished pixels of
+// the same size that stand in for the sums.
+bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first, Error *error);
+
+// As renderer_read and renderer_restore.
+bool film_read(Film *film, Layer layer, float *pixels, Error *error);
+bool film_restore(Film *film, const float *const layers[LAYER_COUNT], uint32_t samples, Error *error);

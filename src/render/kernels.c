@@ -1,0 +1,36 @@
+#include "render/kernels.h"
+
+#include "base/memory.h"
+#include "shared/features.h"
+
+#include <stdlib.h>
+
+bool kernels_create(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
+    const Device *device = &compute->device;
+    const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
+    char *options = text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s %s", set->features,
+                                device->is_nvidia ? " -cl-denorms-are-zero -DDEVICE_NVIDIA" : device->is_gpu ? "" : " -DDEVICE_CPU",
+                                set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", more ? more : "");
+    ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
+    cl_program program = options ? program_build(compute, &source, error) : NULL;
+    free(options);
+    if (!program)
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->count; i++)
+        ok = (kernels[i] = program_kernel(program, set->names[i], error)) != NULL;
+    cl_int released = clReleaseProgram(program); // its kernels keep it alive
+    return ok && compute_check(released, "releasing a program", error);
+}
+
+void kernels_release(cl_kernel *kernels, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (kernels[i])
+            clReleaseKernel(kernels[i]);
+        kernels[i] = NULL;
+    }
+}
+
+bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error) {
+    return (buffer->memory && buffer->size >= size) || buffer_create(buffer, compute, size, NULL, purpose, error);
+}

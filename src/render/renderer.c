@@ -1,0 +1,184 @@
+// Cuts the work into passes over the film, and passes into batches.
+#include "render/renderer_internal.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "render/tracer_internal.h"
+#include "render/world_internal.h"
+
+#include <stdlib.h>
+
+enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
+
+// Display drivers reset a GPU whose launches run long. A batch is many launches, or one and some short ones.
+static const double BATCH_SECONDS = 0.08;
+
+Renderer *renderer_create(Compute *compute, Error *error) {
+    Renderer *renderer = memory_new(1, sizeof *renderer, error);
+    if (!renderer)
+        return NULL;
+    renderer->compute = renderer->film.compute = compute;
+    if (!buffer_create(&renderer->tasks, compute, 0, NULL, "the list of blocks", error))
+        renderer_destroy(&renderer);
+    return renderer;
+}
+
+void renderer_destroy(Renderer **renderer) {
+    if (!*renderer)
+        return;
+    film_free(&(*renderer)->film);
+    path_memory_free(&(*renderer)->memory);
+    buffer_free(&(*renderer)->tasks);
+    buffer_free(&(*renderer)->variances);
+    buffer_free(&(*renderer)->pick);
+    free(*renderer);
+    *renderer = NULL;
+}
+
+uint64_t renderer_max_pixels(const Compute *compute, const RenderSettings *settings) {
+    uint64_t usable = compute->device.memory_bytes / 4 * 3, taken = compute->allocated_bytes + integrator_most_bytes(compute);
+    uint64_t pixels = (usable - MIN(taken, usable)) / film_bytes_per_pixel(settings);
+    pixels = MIN(pixels, compute->device.max_buffer_bytes / sizeof(cl_float4));
+    return MIN(pixels, (uint64_t)1 << 30); // kernels index pixels with an int
+}
+
+static bool settings_check(const RenderInputs *inputs, const RenderSettings *settings, Error *error) {
+    const Region *tile = &settings->tile;
+    if (!settings->width || !settings->height || MAX(settings->width, settings->height) > RENDER_MAX_SIDE)
+        return FAIL(error, "the picture is %ux%u; each side must be from 1 to %d", settings->width, settings->height, RENDER_MAX_SIDE);
+    if (tile->width && (!tile->height || (uint64_t)tile->x + tile->width > settings->width || (uint64_t)tile->y + tile->height > settings->height))
+        return FAIL(error, "the tile lies outside the picture");
+    if (settings->bounces > RENDER_MAX_BOUNCES)
+        return FAIL(error, "%u bounces were asked for; the limit is %d", settings->bounces, RENDER_MAX_BOUNCES);
+    if (!tracer_supports(inputs->tracer, inputs->world->features) || (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES]))
+        return FAIL(error, "the kernels were compiled without a feature that this render needs");
+    return true;
+}
+
+bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const RenderSettings *settings, Error *error) {
+    if (!settings_check(inputs, settings, error))
+        return false;
+    // A pose or an edit costs about the same to trace; another scene may cost anything.
+    if (inputs->tracer != renderer->inputs.tracer || settings->bounces > renderer->settings.bounces)
+        renderer->batch_paths = MIN(FIRST_BATCH_PATHS, integrator_most_paths(renderer->compute));
+    RenderInputs borrowed = *inputs;
+    renderer->inputs = (RenderInputs){0};
+    renderer->settings = *settings;
+    renderer->frame = frame_create(&borrowed, settings);
+    renderer->restarts++;
+    renderer->blocks_done = 0;
+    renderer->paths = renderer->rays = 0;
+    renderer->noise = 0.0f;
+    if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings, error))
+        return false;
+    renderer->inputs = borrowed;
+    return true;
+}
+
+static bool renderer_is_started(const Renderer *renderer, Error *error) {
+    return renderer->inputs.tracer || FAIL(error, "the renderer has nothing to render yet");
+}
+
+// Traces `span`, which may be any size, in batches that follow the device's measured speed.
+static bool trace_span(Renderer *renderer, Batch span, Error *error) {
+    for (Batch batch = span; batch.first < span.first + span.count; batch.first += batch.count) {
+        uint64_t block_paths = (uint64_t)span.samples * BLOCK_PIXELS, left = span.first + span.count - batch.first;
+        uint64_t batches = (left * block_paths + renderer->batch_paths - 1) / renderer->batch_paths;
+        batch.count = (uint32_t)((left + batches - 1) / batches);
+        double start = clock_seconds();
+        if (!integrator_run(renderer, &batch, error))
+            return false;
+        double paths = (double)(batch.count * block_paths), fitting = paths * BATCH_SECONDS / MAX(clock_seconds() - start, 1e-6);
+        // A small batch says little about a larger one.
+        if (fitting < paths || 4.0 * paths >= (double)renderer->batch_paths) {
+            fitting = MIN(fitting, 4.0 * (double)renderer->batch_paths);
+            renderer->batch_paths = (uint64_t)MIN(MAX(fitting, FEWEST_BATCH_PATHS), (double)integrator_most_paths(renderer->compute));
+        }
+    }
+    return true;
+}
+
+static bool samples_fit(const Renderer *renderer, uint32_t samples, Error *error) {
+    return (uint64_t)renderer->settings.sample_offset + renderer->film.most_samples + samples <= RENDER_MAX_SAMPLES ||
+           FAIL(error, "a pixel can have at most %d samples, the offset included", RENDER_MAX_SAMPLES);
+}
+
+// Goes on with a pass that adds `samples` to every block, for at most `blocks` of them.
+static bool trace_evenly(Renderer *renderer, uint32_t samples, uint32_t blocks, Error *error) {
+    Film *film = &renderer->film;
+    Batch span = {.first = renderer->blocks_done, .count = MIN(blocks, film->block_count - renderer->blocks_done), .first_sample = film->samples, .samples = samples};
+    if (film->samples != film->most_samples)
+        return FAIL(error, "a render that was sampled adaptively can only go on adaptively");
+    if (!samples_fit(renderer, samples, error) || !trace_span(renderer, span, error))
+        return false;
+    renderer->blocks_done += span.count;
+    if (renderer->blocks_done == film->block_count) {
+        renderer->blocks_done = 0;
+        renderer->paths += (uint64_t)film->width * film->height * samples;
+        film->samples = film->most_samples += samples;
+        film->front = !film->front;
+    }
+    return true;
+}
+
+bool renderer_trace(Renderer *renderer, uint32_t samples, Error *error) {
+    if (!renderer_is_started(renderer, error))
+        return false;
+    while (samples > 0) {
+        uint64_t fitting = renderer->batch_paths / ((uint64_t)renderer->film.block_count * BLOCK_PIXELS);
+        uint32_t pass = renderer->blocks_done || !fitting ? 1 : (uint32_t)MIN(fitting, samples);
+        if (!trace_evenly(renderer, pass, UINT32_MAX, error))
+            return false;
+        samples -= pass;
+    }
+    return true;
+}
+
+bool renderer_trace_part(Renderer *renderer, uint64_t paths, Error *error) {
+    return renderer_is_started(renderer, error) && trace_evenly(renderer, 1, (uint32_t)MIN(paths / BLOCK_PIXELS + 1, UINT32_MAX), error);
+}
+
+bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples, Error *error) {
+    Film *film = &renderer->film;
+    if (!buffer_reserve(&renderer->tasks, renderer->compute, film->block_count * sizeof *tasks, "the list of blocks", error) ||
+        !buffer_write(&renderer->tasks, 0, count * sizeof *tasks, tasks, error) ||
+        !buffer_copy(&film->sums[film->front], &film->sums[!film->front], sizeof(cl_float4) * film->width * film->height, error) ||
+        !trace_span(renderer, (Batch){.count = count, .listed = true, .samples = samples}, error))
+        return false;
+    film->front = !film->front;
+    uint32_t across = (film->width + BLOCK_SIDE - 1) / BLOCK_SIDE;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t x = tasks[i].block % across * BLOCK_SIDE, y = tasks[i].block / across * BLOCK_SIDE;
+        film->block_samples[tasks[i].block] += samples;
+        renderer->paths += (uint64_t)samples * MIN(film->width - x, BLOCK_SIDE) * MIN(film->height - y, BLOCK_SIDE);
+    }
+    return film_take_block_counts(film, error);
+}
+
+RenderProgress renderer_progress(const Renderer *renderer) {
+    return (RenderProgress){renderer->film.samples, renderer->film.most_samples, renderer->paths, renderer->rays, renderer->noise};
+}
+
+bool renderer_read(Renderer *renderer, Layer layer, float *pixels, Error *error) {
+    return renderer_is_started(renderer, error) && film_read(&renderer->film, layer, pixels, error);
+}
+
+bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples, Error *error) {
+    return renderer_is_started(renderer, error) && film_restore(&renderer->film, layers, samples, error);
+}
+
+bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *error) {
+    if (!renderer_is_started(renderer, error))
+        return false;
+    cl_kernel kernel = renderer->inputs.tracer->kernels[KERNEL_PICK];
+    if (!kernel)
+        return FAIL(error, "picking needs kernels that were compiled with guides");
+    PickResult result;
+    if (!buffer_reserve(&renderer->pick, renderer->compute, sizeof result, "picking", error) ||
+        !scene_set_arguments(kernel, &renderer->inputs, &renderer->frame, error) ||
+        !SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(x), ARG_VALUE(y), ARG_BUFFER(renderer->pick)) ||
+        !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) || !buffer_read(&renderer->pick, 0, sizeof result, &result, error))
+        return false;
+    *pick = (Pick){result.instance != NONE, {result.position[0], result.position[1], result.position[2]}, result.depth, result.instance, result.material};
+    return true;
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "render/film.h"
+#include "render/scene_arguments.h"
+
+// Working memory for the paths of one batch.
+typedef struct PathMemory {
+    Buffer lights, counters;
+    Buffer paths[2], shadows, hits, pane_shadows; // the wavefront's queues
+} PathMemory;
+
+struct Renderer {
+    Compute *compute;
+    RenderInputs inputs; // zeroed until a restart has succeeded
+    RenderSettings settings;
+    Frame frame;
+    uint64_t restarts; // tells the denoiser that the view is new
+    Film film;
+    PathMemory memory;
+    Buffer tasks, variances, pick;
+    uint32_t blocks_done; // of the pass that renderer_trace_part has begun
+    uint64_t batch_paths; // as many as the device traces in a short time
+    uint64_t paths, rays;
+    float noise;
+};
+
+// The most paths in a batch on this device, and the memory that they need.
+uint64_t integrator_most_paths(const Compute *compute);
+uint64_t integrator_most_bytes(const Compute *compute);
+
+// Traces a batch into the film's back buffer, counts its rays and waits for it.
+bool integrator_run(Renderer *renderer, const Batch *batch, Error *error);
+void path_memory_free(PathMemory *memory);
+
+// One pass that adds `samples` to each block of the tasks.
+bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples, Error *error);

@@ -1,0 +1,51 @@
+#include "render/scene_arguments.h"
+
+#include "render/environment_internal.h"
+#include "render/tracer_internal.h"
+#include "render/world_internal.h"
+
+#include <cglm/vec3.h>
+
+_Static_assert(SCENE_ARGUMENT_COUNT == WORLD_ARRAY_COUNT + 4, "scene_set_arguments sets that many");
+
+static Lens lens_create(Camera camera, float aspect) {
+    Lens lens = {.near = camera.near, .aperture = camera.aperture, .orthographic = camera.ortho_height > 0.0f};
+    glm_vec3_copy(camera.eye, lens.eye);
+    camera_basis(&camera, lens.right, lens.up, lens.forward);
+    lens.half_height = lens.orthographic ? 0.5f * camera.ortho_height : tanf(0.5f * glm_rad(camera.fov));
+    lens.half_width = lens.half_height * aspect;
+    lens.focus = camera.focus > 0.0f ? camera.focus : fmaxf(glm_vec3_distance(camera.eye, camera.target), 1e-20f);
+    return lens;
+}
+
+Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
+    const Environment *environment = inputs->environment;
+    Region tile = settings->tile.width ? settings->tile : (Region){0, 0, settings->width, settings->height};
+    float rotation = glm_rad(fmodf(settings->environment_rotation, 360.0f));
+    return (Frame){
+        .lens = lens_create(settings->camera, (float)settings->width / settings->height),
+        .world = inputs->world->info,
+        .environment = {environment->map.width, environment->map.height, settings->environment_strength, cosf(rotation),
+                        sinf(rotation), environment->irradiance * settings->environment_strength},
+        .width = settings->width,
+        .height = settings->height,
+        .film_x = tile.x,
+        .film_y = tile.y,
+        .film_width = tile.width,
+        .film_height = tile.height,
+        .bounces = settings->bounces,
+        .seed = settings->seed,
+        .sample_offset = settings->sample_offset,
+        .transparent = settings->transparent,
+        .clamp = settings->clamp,
+    };
+}
+
+bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Frame *frame, Error *error) {
+    KernelArgument world[WORLD_ARRAY_COUNT];
+    for (int i = 0; i < WORLD_ARRAY_COUNT; i++)
+        world[i] = i == WORLD_TEXELS ? ARG_BUFFER(inputs->world->textures->texels) : ARG_BUFFER(inputs->world->buffers[i]);
+    return kernel_set_arguments(kernel, 0, world, WORLD_ARRAY_COUNT, error) &&
+           SET_ARGUMENTS(kernel, WORLD_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
+                         ARG_BUFFER(inputs->environment->table_buffer), ARG_BUFFER(inputs->tracer->albedo_tables), ARG_VALUE(*frame));
+}

@@ -1,0 +1,162 @@
+// Packs vertex attributes, which stay in their mesh's space and are stored once however often it is placed.
+#include "render/world_internal.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance, float corners[3][3]) {
+    for (size_t corner = 0; corner < 3; corner++) {
+        const float *position = primitive->positions + 3 * (size_t)primitive->indices[3 * (size_t)triangle + corner];
+        if (instance)
+            instance_place(instance, position, corners[corner]);
+        else
+            memcpy(corners[corner], position, sizeof corners[corner]);
+    }
+}
+
+uint32_t octahedral_encode(const float vector[3]) {
+    float sum = fabsf(vector[0]) + fabsf(vector[1]) + fabsf(vector[2]);
+    if (!(sum > 0.0f && isfinite(sum)))
+        return NO_DIRECTION;
+    float x = vector[0] / sum, y = vector[1] / sum;
+    float u = vector[2] < 0.0f ? copysignf(1.0f - fabsf(y), x) : x, v = vector[2] < 0.0f ? copysignf(1.0f - fabsf(x), y) : y;
+    return (uint16_t)lrintf(u * 32767.0f) | (uint32_t)(uint16_t)lrintf(v * 32767.0f) << 16;
+}
+
+// In double precision, as scales from millimetres to kilometres overflow a float determinant.
+static double cofactor(const Instance *instance, int row, int column) {
+    const float *a = instance->transform[(row + 1) % 3], *b = instance->transform[(row + 2) % 3];
+    return (double)a[(column + 1) % 3] * b[(column + 2) % 3] - (double)a[(column + 2) % 3] * b[(column + 1) % 3];
+}
+
+static double determinant(const Instance *instance) {
+    const float *top = instance->transform[0];
+    return top[0] * cofactor(instance, 0, 0) + top[1] * cofactor(instance, 0, 1) + top[2] * cofactor(instance, 0, 2);
+}
+
+bool instance_is_mirrored(const Instance *instance) {
+    return determinant(instance) < 0.0;
+}
+
+static Placement placement_of(const Instance *instance) {
+    Placement placement = {.root = EMPTY_LEAF, .mirrored = instance_is_mirrored(instance)};
+    memcpy(placement.to_world, instance->transform, sizeof placement.to_world);
+    double volume = determinant(instance);
+    for (int row = 0; row < 3; row++) {
+        double shift = 0.0;
+        for (int column = 0; column < 3; column++) {
+            placement.to_object[row][column] = (float)(cofactor(instance, column, row) / volume);
+            shift -= (double)placement.to_object[row][column] * instance->transform[column][3];
+        }
+        placement.to_object[row][3] = (float)shift;
+    }
+    return placement;
+}
+
+// Offsets are even, so that pairs of words can be read at once.
+static uint32_t reserve(uint64_t *words, const void *attribute, uint64_t count) {
+    uint64_t offset = *words;
+    if (!attribute)
+        return NONE;
+    *words += count + count % 2;
+    return (uint32_t)offset;
+}
+
+static Part lay_out(const Primitive *primitive, uint32_t index, uint64_t *words) {
+    uint64_t vertices = primitive->vertex_count;
+    Part part = {.placement = NONE, .primitive = index};
+    part.indices = reserve(words, primitive->indices, 3 * (uint64_t)primitive->triangle_count);
+    part.normals = reserve(words, primitive->normals, vertices);
+    part.tangents = reserve(words, primitive->tangents, vertices);
+    part.colors = reserve(words, primitive->colors, 2 * vertices);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        part.uvs[set] = reserve(words, primitive->uvs[set], 2 * vertices);
+    return part;
+}
+
+typedef struct Packing {
+    const Scene *scene;
+    const uint32_t *mesh_parts; // the first part that holds each mesh, or NONE
+    const Part *parts;
+    uint32_t *words;
+} Packing;
+
+static uint32_t fraction_16(float value) {
+    return value > 0.0f ? (uint32_t)lrintf(MIN(value, 1.0f) * 65535.0f) : 0;
+}
+
+static void pack_primitive(const Primitive *primitive, const Part *part, uint32_t *words) {
+    size_t vertices = primitive->vertex_count;
+    if (primitive->indices)
+        memcpy(words + part->indices, primitive->indices, 3 * sizeof(uint32_t) * primitive->triangle_count);
+    for (size_t i = 0; primitive->normals && i < vertices; i++)
+        words[part->normals + i] = octahedral_encode(primitive->normals + 3 * i);
+    for (size_t i = 0; primitive->tangents && i < vertices; i++)
+        words[part->tangents + i] = (octahedral_encode(primitive->tangents + 4 * i) & ~1u) | (primitive->tangents[4 * i + 3] < 0.0f);
+    for (size_t i = 0; primitive->colors && i < 2 * vertices; i++)
+        words[part->colors + i] = fraction_16(primitive->colors[2 * i]) | fraction_16(primitive->colors[2 * i + 1]) << 16;
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        if (primitive->uvs[set])
+            memcpy(words + part->uvs[set], primitive->uvs[set], 2 * sizeof(float) * vertices);
+}
+
+static void pack_mesh(void *context, size_t index) {
+    const Packing *packing = context;
+    const Mesh *mesh = &packing->scene->meshes[index];
+    for (uint32_t p = 0; packing->mesh_parts[index] != NONE && p < mesh->primitive_count; p++)
+        pack_primitive(&mesh->primitives[p], &packing->parts[packing->mesh_parts[index] + p], packing->words);
+}
+
+// A flattened instance gets parts of its own; all instances of an instanced mesh share theirs.
+static uint64_t number_parts(World *world, const Scene *scene, const MeshUse *uses, uint32_t *mesh_parts) {
+    uint64_t count = 0;
+    memset(mesh_parts, 0xff, scene->mesh_count * sizeof *mesh_parts);
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        uint32_t mesh = scene->instances[i].mesh;
+        bool shared = uses[mesh] == MESH_INSTANCED && mesh_parts[mesh] != NONE;
+        world->first_parts[i] = shared ? mesh_parts[mesh] : (uint32_t)count;
+        mesh_parts[mesh] = MIN(mesh_parts[mesh], world->first_parts[i]);
+        count += shared ? 0 : scene->meshes[mesh].primitive_count;
+    }
+    return count;
+}
+
+static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, uint32_t *mesh_parts, Error *error) {
+    Part *parts = world_array_new(world, WORLD_PARTS, number_parts(world, scene, uses, mesh_parts), sizeof *parts, error);
+    if (!parts)
+        return false;
+    uint64_t words = 0;
+    for (uint32_t m = 0; m < scene->mesh_count; m++)
+        for (uint32_t p = 0; mesh_parts[m] != NONE && p < scene->meshes[m].primitive_count; p++)
+            parts[mesh_parts[m] + p] = lay_out(&scene->meshes[m].primitives[p], p, &words);
+    if (words >= NONE)
+        return FAIL(error, "the vertex attributes need %.1f GiB; the limit is 16 GiB", (double)words / (1 << 28));
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        uint32_t mesh = scene->instances[i].mesh;
+        for (uint32_t p = 0; uses[mesh] == MESH_FLATTENED && p < scene->meshes[mesh].primitive_count; p++) {
+            parts[world->first_parts[i] + p] = parts[mesh_parts[mesh] + p];
+            parts[world->first_parts[i] + p].placement = i;
+        }
+    }
+    Packing packing = {scene, mesh_parts, parts, world_array_new(world, WORLD_ATTRIBUTES, words, sizeof(uint32_t), error)};
+    if (packing.words)
+        parallel_for(scene->mesh_count, pack_mesh, &packing);
+    return packing.words;
+}
+
+bool world_build_attributes(World *world, const Scene *scene, const MeshUse *uses, Error *error) {
+    Placement *placements = world_array_new(world, WORLD_PLACEMENTS, (size_t)scene->instance_count + 1, sizeof *placements, error);
+    if (!placements || !(world->first_parts = memory_new(scene->instance_count, sizeof(uint32_t), error)))
+        return false;
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        placements[i] = placement_of(&scene->instances[i]);
+    placements[scene->instance_count] = placement_of(&(Instance){.transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
+    uint32_t *mesh_parts = memory_new(scene->mesh_count, sizeof *mesh_parts, error);
+    bool ok = mesh_parts && build_parts(world, scene, uses, mesh_parts, error);
+    free(mesh_parts);
+    return ok;
+}
