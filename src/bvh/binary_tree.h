@@ -25,6 +25,7 @@ typedef struct BinaryTree {
     BinaryNode *nodes;
     uint32_t capacity;
     uint32_t root;
+    float area;           // of the root
     const float *corners; // nine floats an item; NULL if the items are boxes
 } BinaryTree;
 
@@ -45,7 +46,11 @@ static inline BinaryNode binary_node_make(Box box, uint32_t left, uint32_t right
 }
 
 // Builds the tree over the leaves that stand in its first `count` nodes; `count` is at least 1.
-bool binary_tree_build(BinaryTree *tree, uint32_t count, Error *error);
+// Up to `room` more leaves come from cutting triangles.
+bool binary_tree_build(BinaryTree *tree, uint32_t count, uint32_t room, Error *error);
+
+// Moves large subtrees to where they add less area. Each round tries up to `most_tries` of them.
+bool binary_tree_reinsert(BinaryTree *tree, uint32_t most_tries, Error *error);
 
 // Makes the 4-wide tree of least surface area cost. A triangle test costs `item_cost` node visits.
 bool binary_tree_collapse(const BinaryTree *tree, uint32_t most_leaf_items, float item_cost, Bvh *bvh,

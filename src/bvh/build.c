@@ -8,6 +8,9 @@
 
 enum { SUBTREES_WANTED = 256 };
 
+// Spatial splits are tried where the sides would share more than this part of the root's area.
+static const float LEAST_OVERLAP = 1e-5f;
+
 typedef struct Task {
     Span span;
     uint32_t depth;
@@ -26,10 +29,26 @@ static bool task_must_halve(const Task *task) {
     return task->span.count > (uint64_t)1 << levels_below_children;
 }
 
-static void task_choose_sides(const Task *task, Span sides[2]) {
+static bool split_spatially_if_better(const BinaryTree *tree, const Span *span, const Split *rival,
+                                      Span sides[2]) {
+    if (!span->room || !(rival->cost < INFINITY))
+        return false;
+    Box overlap = box_intersection(rival->boxes[0], rival->boxes[1]);
+    if (box_is_empty(overlap) || box_area(overlap) <= LEAST_OVERLAP * tree->area)
+        return false;
+    Split split = split_find_spatial(span, tree->corners);
+    if (!(split.cost < rival->cost))
+        return false;
+    split_apply_spatial(span, &split, tree->corners, sides);
+    return sides[0].count && sides[1].count;
+}
+
+static void task_choose_sides(const BinaryTree *tree, const Task *task, Span sides[2]) {
     const Span *span = &task->span;
     if (span->count > 2 && !task_must_halve(task)) {
         Split split = split_find_by_centers(span);
+        if (split_spatially_if_better(tree, span, &split, sides))
+            return;
         if (split.cost < INFINITY) {
             split_apply_by_centers(span, &split, sides);
             return;
@@ -40,9 +59,23 @@ static void task_choose_sides(const Task *task, Span sides[2]) {
     sides[1] = span_measure(span->leaves + half, span->count - half);
 }
 
+// Shares out what is left of the room, and moves the right side up to open the left side's part.
+static void share_room(const Span *whole, Span sides[2]) {
+    uint32_t room = whole->count + whole->room - sides[0].count - sides[1].count;
+    if (!room)
+        return;
+    uint32_t gap = (uint32_t)((double)room * sides[0].count / (sides[0].count + sides[1].count) + 0.5);
+    uint32_t moved = MIN(gap, sides[1].count);
+    memcpy(sides[1].leaves + MAX(gap, sides[1].count), sides[1].leaves, moved * sizeof(BinaryNode));
+    sides[1].leaves += gap;
+    sides[0].room = gap;
+    sides[1].room = room - gap;
+}
+
 static void task_divide(BinaryTree *tree, const Task *task, Task halves[2]) {
     Span sides[2];
-    task_choose_sides(task, sides);
+    task_choose_sides(tree, task, sides);
+    share_room(&task->span, sides);
     *task->link = tree->capacity + (uint32_t)(sides[1].leaves - tree->nodes);
     BinaryNode *node = &tree->nodes[*task->link];
     *node = binary_node_make(task->span.bounds, NONE, NONE);
@@ -75,8 +108,10 @@ static int task_compare_largest_first(const void *a, const void *b) {
     return (int)((const Task *)b)->span.count - (int)((const Task *)a)->span.count;
 }
 
-bool binary_tree_build(BinaryTree *tree, uint32_t count, Error *error) {
+bool binary_tree_build(BinaryTree *tree, uint32_t count, uint32_t room, Error *error) {
     Task whole = {span_measure(tree->nodes, count), 0, &tree->root};
+    whole.span.room = room;
+    tree->area = box_area(whole.span.bounds);
     uint32_t small = count <= BINARY_SERIAL_ITEMS ? count : MAX(count / SUBTREES_WANTED, 2048);
     size_t task_count = 1;
     Task *tasks = memory_copy(&whole, 1, sizeof(Task), error);

@@ -11,8 +11,17 @@ enum { CHUNK_ITEMS = 1 << 16 };
 // Beyond this, areas overflow a float.
 static const float FARTHEST = 1e15f;
 
-// In node visits. The quick build understates it, for fuller leaves and so a smaller tree.
-static const float TRIANGLE_COSTS[] = {[BVH_EFFORT_QUICK] = 0.5f, [BVH_EFFORT_THOROUGH] = 1};
+typedef struct Recipe {
+    uint32_t spare_percent; // further leaves that spatial splits may make
+    uint32_t items_a_try;   // of reinsertion
+    uint32_t most_tries;
+    float triangle_cost; // in node visits; understating it makes fuller leaves and a smaller tree
+} Recipe;
+
+static const Recipe RECIPES[] = {
+    [BVH_EFFORT_QUICK] = {.spare_percent = 0, .items_a_try = 32, .most_tries = 8192, .triangle_cost = 0.5f},
+    [BVH_EFFORT_THOROUGH] = {.spare_percent = 30, .items_a_try = 1, .most_tries = 16384, .triangle_cost = 1},
+};
 
 typedef struct Input {
     const float *corners; // or
@@ -77,26 +86,33 @@ static uint32_t input_read(Input *input) {
     return count;
 }
 
+static bool build_from_leaves(BinaryTree *tree, uint32_t count, uint32_t room, const Recipe *recipe, Bvh *bvh,
+                              Error *error) {
+    uint32_t tries = MIN(count / recipe->items_a_try, recipe->most_tries);
+    uint32_t most_leaf_items = tree->corners ? BVH_MAX_LEAF_ITEMS : 1;
+    if (!binary_tree_build(tree, count, room, error) || !binary_tree_reinsert(tree, tries, error) ||
+        !binary_tree_collapse(tree, most_leaf_items, recipe->triangle_cost, bvh, error))
+        return false;
+    memcpy(bvh->bounds.min, tree->nodes[tree->root].min, sizeof(bvh->bounds.min));
+    memcpy(bvh->bounds.max, tree->nodes[tree->root].max, sizeof(bvh->bounds.max));
+    return true;
+}
+
 static bool build(const float *corners, const Bounds *boxes, size_t count, BvhEffort effort, Bvh *bvh,
                   Error *error) {
     *bvh = (Bvh){0};
     if (count > BVH_MAX_ITEMS)
         return FAIL(error, "%zu %s are more than the %d that one BVH holds", count,
                     boxes ? "instances" : "triangles", BVH_MAX_ITEMS);
-    BinaryTree tree = {.capacity = (uint32_t)count, .corners = corners};
+    uint32_t room = (uint32_t)MIN(count * RECIPES[effort].spare_percent / 100, BVH_MAX_ITEMS - count);
+    BinaryTree tree = {.capacity = (uint32_t)count + room, .corners = corners};
     tree.nodes = memory_new(2 * (size_t)tree.capacity, sizeof(BinaryNode), error);
     if (!tree.nodes)
         return false;
     uint32_t kept = input_read(&(Input){corners, boxes, count, tree.nodes, {0}});
-    bool done = !kept || (binary_tree_build(&tree, kept, error) &&
-                          binary_tree_collapse(&tree, boxes ? 1 : BVH_MAX_LEAF_ITEMS, TRIANGLE_COSTS[effort],
-                                               bvh, error));
-    if (!done) {
+    bool done = !kept || build_from_leaves(&tree, kept, room, &RECIPES[effort], bvh, error);
+    if (!done)
         bvh_free(bvh);
-    } else if (kept) {
-        memcpy(bvh->bounds.min, tree.nodes[tree.root].min, sizeof(bvh->bounds.min));
-        memcpy(bvh->bounds.max, tree.nodes[tree.root].max, sizeof(bvh->bounds.max));
-    }
     free(tree.nodes);
     return done;
 }

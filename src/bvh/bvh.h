@@ -20,8 +20,8 @@ typedef struct Bvh {
 
 // How much time to spend on a tree that is faster to walk.
 typedef enum BvhEffort {
-    BVH_EFFORT_QUICK,    // binned SAH: for animation and for huge meshes
-    BVH_EFFORT_THOROUGH, // with spatial splits and whatever else measures as a gain
+    BVH_EFFORT_QUICK,    // binned SAH and a little reinsertion: for animation and for huge meshes
+    BVH_EFFORT_THOROUGH, // more reinsertion, and spatial splits that add up to 30 % more items
 } BvhEffort;
 
 // `corners` holds nine floats a triangle. Triangles with no area, or with a coordinate that is NaN or beyond

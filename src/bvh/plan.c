@@ -17,7 +17,7 @@ Subtree plan_subtree(const Plan *plan, uint32_t node) {
         return plan->inner[node - plan->tree->capacity];
     float area = box_area(binary_node_box(&plan->tree->nodes[node]));
     float cost = area * plan->item_cost;
-    return (Subtree){.costs = {cost, cost, cost}, .cover = area / 2, .leaf_count = 1, .is_leaf = true};
+    return (Subtree){.costs = {cost, cost, cost}, .leaf_count = 1, .is_leaf = true};
 }
 
 // The least cost of sharing 2 to 4 places between two subtrees.
@@ -44,7 +44,6 @@ static Subtree plan_rate(Plan *plan, uint32_t index) {
     int unused;
     subtree->leaf_count = left.leaf_count + right.leaf_count;
     subtree->height = 1 + MAX(left.height, right.height);
-    subtree->cover = left.cover + right.cover - (area > 0 ? left.cover / area * right.cover : 0);
     float as_node = area + share_places(&left, &right, 4, &unused);
     float as_leaf = area * plan->item_cost * subtree->leaf_count;
     subtree->is_leaf = subtree->leaf_count <= plan->most_leaf_items && as_leaf <= as_node;
@@ -101,14 +100,14 @@ static int plan_fill_places(const Plan *plan, uint32_t index, int places, uint32
     return count + plan_fill_places(plan, node->right, places - left_places, children + count);
 }
 
+// Fewest leaves first: siblings are about as large, so these hold the large triangles, which stop most rays
+// and do so soonest.
 static void plan_order_for_shadows(const Plan *plan, uint32_t *children, int count) {
-    float keys[4];
+    uint32_t keys[4];
     for (int i = 0; i < count; i++) {
-        uint32_t child = children[i];
-        Subtree subtree = plan_subtree(plan, child);
-        float key = subtree.cover / subtree.costs[0];
+        uint32_t child = children[i], key = plan_subtree(plan, child).leaf_count;
         int place = i;
-        for (; place > 0 && keys[place - 1] < key; place--) {
+        for (; place > 0 && keys[place - 1] > key; place--) {
             keys[place] = keys[place - 1];
             children[place] = children[place - 1];
         }

@@ -7,7 +7,6 @@
 // What is known of one binary subtree.
 typedef struct Subtree {
     float costs[3]; // the least cost when it may fill 1, 2 or 3 of its parent's places
-    float cover;    // the area with which it stops rays, on the scale of box_area
     uint32_t leaf_count;
     uint8_t height;
     bool is_leaf; // of the wide tree, if it fills one place
@@ -25,6 +24,6 @@ bool plan_make(Plan *plan, Error *error);
 
 Subtree plan_subtree(const Plan *plan, uint32_t node);
 
-// The binary nodes that become the children of the wide node at `node`, with the one most likely to stop a
-// shadow ray first. No walk from there holds over `most_pending` children, which is at least the height.
+// The binary nodes that become the children of the wide node at `node`, in the order for shadow rays.
+// No walk from there holds over `most_pending` children, which is at least the height.
 int plan_children(const Plan *plan, uint32_t node, uint32_t most_pending, uint32_t children[4]);

@@ -19,40 +19,36 @@ Span span_measure(BinaryNode *leaves, uint32_t count) {
     return span;
 }
 
-static BinGrid bin_grid_make(Box box, int count) {
+BinGrid bin_grid_make(Box box, int count) {
     const Lanes thinnest = (Lanes){0} + 1e-30f;
     Lanes size = box.max - box.min;
     Lanes bins_per_unit = (float)count / lanes_max(size, thinnest);
     return (BinGrid){box.min, lanes_select(size > thinnest, bins_per_unit, (Lanes){0}), count};
 }
 
-static void bins_clear(Bins *bins, int count) {
+void bins_clear(Bins *bins, int count) {
     for (int axis = 0; axis < 3; axis++)
         for (int bin = 0; bin < count; bin++) {
             bins->boxes[axis][bin] = box_empty();
-            bins->counts[axis][bin] = 0;
+            bins->starts[axis][bin] = bins->ends[axis][bin] = 0;
         }
 }
 
-static Split bins_choose_split(const Bins *bins, const BinGrid *grid, uint32_t total) {
+Split bins_choose_split(const Bins *bins, const BinGrid *grid, const Span *span) {
     Split best = {.cost = INFINITY, .grid = *grid};
     for (int axis = 0; axis < 3; axis++) {
-        float right_areas[SPLIT_MAX_BINS];
-        Box right = box_empty(), left = box_empty();
-        for (int bin = grid->count - 1; bin > 0; bin--) {
-            right = box_union(right, bins->boxes[axis][bin]);
-            right_areas[bin] = box_area(right);
-        }
-        uint32_t left_count = 0;
+        Box rights[SPLIT_MAX_BINS], right = box_empty(), left = box_empty();
+        for (int bin = grid->count - 1; bin > 0; bin--)
+            rights[bin] = right = box_union(right, bins->boxes[axis][bin]);
+        uint32_t left_count = 0, right_count = span->count;
         for (int bin = 1; bin < grid->count; bin++) {
             left = box_union(left, bins->boxes[axis][bin - 1]);
-            left_count += bins->counts[axis][bin - 1];
-            float cost = box_area(left) * left_count + right_areas[bin] * (total - left_count);
-            if (cost < best.cost && left_count > 0 && left_count < total) {
-                best.cost = cost;
-                best.axis = axis;
-                best.bin = bin;
-            }
+            left_count += bins->starts[axis][bin - 1];
+            right_count -= bins->ends[axis][bin - 1];
+            float cost = box_area(left) * left_count + box_area(rights[bin]) * right_count;
+            bool fits = left_count + right_count <= span->count + span->room;
+            if (cost < best.cost && left_count && right_count && fits)
+                best = (Split){cost, axis, bin, *grid, {left, rights[bin]}, {left_count, right_count}};
         }
     }
     return best;
@@ -67,10 +63,11 @@ Split split_find_by_centers(const Span *span) {
         IntLanes bin = bin_grid_locate(&grid, box_center(box));
         for (int axis = 0; axis < 3; axis++) {
             bins.boxes[axis][bin[axis]] = box_union(bins.boxes[axis][bin[axis]], box);
-            bins.counts[axis][bin[axis]]++;
+            bins.starts[axis][bin[axis]]++;
+            bins.ends[axis][bin[axis]]++;
         }
     }
-    return bins_choose_split(&bins, &grid, span->count);
+    return bins_choose_split(&bins, &grid, span);
 }
 
 void split_apply_by_centers(const Span *span, const Split *split, Span sides[2]) {
