@@ -2,13 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "scene/framing.h"
 #include "shared/bvh_node.h"
 
 #include <stddef.h>
-
-typedef struct Bounds {
-    float min[3], max[3];
-} Bounds;
 
 typedef struct Bvh {
     BvhNode *nodes; // the root is node 0; there is none if there are no items
