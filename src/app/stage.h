@@ -51,11 +51,16 @@ World *stage_world_repose(Stage *stage, const Options *options, Compute *compute
 // applied.
 bool stage_camera_choose(const Scene *scene, const Options *options, Camera *camera, Error *error);
 
+TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides);
+
 RenderInputs stage_inputs(const Stage *stage);
 
 // The options' size, bounces, seed, sample offset, clamp, environment turn and strength and transparency.
 RenderSettings stage_settings(const Options *options, const Camera *camera);
 
-// `main` calls the first at once. The second sets startup->first_frame, unless that is set already.
+// `main` marks the launch at once.
 void stage_launch_mark(void);
+double stage_seconds_since_launch(void);
+
+// Sets startup->first_frame, unless that is set already.
 void stage_first_frame_done(Startup *startup);

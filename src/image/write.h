@@ -15,6 +15,7 @@ typedef struct PngPicture {
     uint32_t width, height;
     const void *rgba; // four channels of 8 bits, or of 16 in host byte order, with straight alpha
     bool sixteen_bits;
+    bool grey;    // `rgba` has one channel instead
     bool alpha;   // otherwise the fourth channel is left out
     bool is_data; // not colours, so not tagged as sRGB
     const ImageNote *notes;

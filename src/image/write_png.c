@@ -17,9 +17,11 @@ static void on_write(png_structp png, png_bytep data, size_t size) {
 }
 
 static void header_write(png_structp png, png_infop info, const PngPicture *picture) {
-    png_set_IHDR(png, info, picture->width, picture->height, picture->sixteen_bits ? 16 : 8,
-                 picture->alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    int type = picture->grey    ? PNG_COLOR_TYPE_GRAY
+               : picture->alpha ? PNG_COLOR_TYPE_RGBA
+                                : PNG_COLOR_TYPE_RGB;
+    png_set_IHDR(png, info, picture->width, picture->height, picture->sixteen_bits ? 16 : 8, type,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (!picture->is_data)
         png_set_sRGB_gAMA_and_cHRM(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     for (size_t i = 0; i < picture->note_count; i++) {
@@ -32,12 +34,12 @@ static void header_write(png_structp png, png_infop info, const PngPicture *pict
 }
 
 static void rows_write(png_structp png, const PngPicture *picture) {
-    if (!picture->alpha)
+    if (!picture->alpha && !picture->grey)
         png_set_filler(png, 0, PNG_FILLER_AFTER);
     const uint16_t one = 1;
     if (picture->sixteen_bits && *(const uint8_t *)&one)
         png_set_swap(png);
-    size_t row_size = (size_t)picture->width * (picture->sixteen_bits ? 8 : 4);
+    size_t row_size = (size_t)picture->width * (picture->grey ? 1 : 4) * (picture->sixteen_bits ? 2 : 1);
     for (uint32_t y = 0; y < picture->height; y++)
         png_write_row(png, (png_const_bytep)picture->rgba + y * row_size);
     png_write_end(png, NULL);

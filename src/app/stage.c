@@ -1,0 +1,196 @@
+#include "app/stage.h"
+
+#include "app/task.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "scene/ground.h"
+#include "scene/pose.h"
+
+// What the threads of one stage_load share. Each task writes only its own members of the stage.
+typedef struct Loader {
+    Stage *stage;
+    const StageRequest *request;
+    const Options *options;
+    Compute *compute;
+    uint32_t features;
+    double tracer_milliseconds, resolver_milliseconds;
+    Task scene_task, environment_task, world_task, tracer_task, resolver_task;
+} Loader;
+
+static double launch_time;
+
+static double milliseconds_since(double start) {
+    return 1000 * (clock_seconds() - start);
+}
+
+void stage_launch_mark(void) {
+    launch_time = clock_seconds();
+}
+
+double stage_seconds_since_launch(void) {
+    return clock_seconds() - launch_time;
+}
+
+void stage_first_frame_done(Startup *startup) {
+    if (startup->first_frame)
+        return;
+    startup->first_frame = milliseconds_since(launch_time);
+    log_line(LOG_DETAIL,
+             "first frame after %.0f ms: load %.0f, BVH %.0f, context %.0f, compile %.0f, upload %.0f",
+             startup->first_frame, startup->load, startup->bvh, startup->context, startup->compile,
+             startup->upload);
+}
+
+static bool scene_arrange(Scene *scene, const Options *options, Error *error) {
+    uint32_t variant = NONE, animation = NONE;
+    if (options->variant && !scene_find_variant(scene, options->variant, &variant, error))
+        return FAIL(error, "--variant: %s", error->message);
+    if (options->animation && !scene_find_animation(scene, options->animation, &animation, error))
+        return FAIL(error, "--animation: %s", error->message);
+    bool plays = options->sequence.given && !options->turntable;
+    if (animation == NONE && (options->at.given || plays)) {
+        if (!scene->animation_count)
+            return FAIL(error, "%s: the scene has no animation", plays ? "--sequence" : "--at");
+        animation = 0;
+    }
+    scene_select_variant(scene, variant);
+    scene_pose(scene, animation, options->at.value);
+    return true;
+}
+
+static bool world_make(void *context, Error *error) {
+    Stage *stage = ((Loader *)context)->stage;
+    double start = clock_seconds();
+    stage->world = world_build(&stage->scene, BVH_EFFORT_THOROUGH, error);
+    stage->startup.bvh = milliseconds_since(start);
+    return stage->world;
+}
+
+static bool scene_read(void *context, Error *error) {
+    Loader *loader = context;
+    Stage *stage = loader->stage;
+    const Options *options = loader->options;
+    double start = clock_seconds();
+    if (!import_scene(options->scene_path, &options->import, &stage->scene, error) ||
+        !scene_arrange(&stage->scene, options, error) ||
+        !stage_camera_choose(&stage->scene, options, &stage->camera, error) ||
+        (options->ground && !scene_add_ground(&stage->scene, error)))
+        return false;
+    stage->startup.load = milliseconds_since(start);
+    loader->features = world_features(&stage->scene);
+    task_start(&loader->world_task, world_make, loader);
+    return true;
+}
+
+static bool environment_read(void *context, Error *error) {
+    Loader *loader = context;
+    return (loader->stage->environment = environment_load(loader->options->environment, error));
+}
+
+static bool tracer_compile(void *context, Error *error) {
+    Loader *loader = context;
+    TracerOptions options = stage_tracer_options(loader->options, loader->features, loader->request->guides);
+    double start = clock_seconds();
+    loader->stage->tracer = tracer_create(loader->compute, &options, error);
+    loader->tracer_milliseconds = milliseconds_since(start);
+    return loader->stage->tracer;
+}
+
+static bool resolver_compile(void *context, Error *error) {
+    Loader *loader = context;
+    double start = clock_seconds();
+    loader->stage->resolver = resolver_create(loader->compute, loader->options->kernel_folder, error);
+    loader->resolver_milliseconds = milliseconds_since(start);
+    return loader->stage->resolver;
+}
+
+static void step_report(const Loader *loader, StageStep step) {
+    if (loader->request->step)
+        *loader->request->step = step;
+}
+
+// Files are read while the context is made. A bad file is the better thing to report, if both fail.
+static bool files_read(Loader *loader, Error *error) {
+    const StageRequest *request = loader->request;
+    task_start(&loader->scene_task, scene_read, loader);
+    if (!request->skip_environment)
+        task_start(&loader->environment_task, environment_read, loader);
+    double start = clock_seconds();
+    loader->compute = request->compute_get(request->context, error);
+    loader->stage->startup.context = milliseconds_since(start);
+    bool ok = task_finish(&loader->scene_task, true, error);
+    return task_finish(&loader->environment_task, ok, error) && loader->compute;
+}
+
+static bool stage_upload(Loader *loader, Error *error) {
+    Stage *stage = loader->stage;
+    double start = clock_seconds();
+    bool ok = (!stage->environment || environment_upload(stage->environment, loader->compute, error)) &&
+              world_upload(stage->world, &stage->scene, loader->compute, NULL, error);
+    stage->startup.upload = milliseconds_since(start);
+    return ok;
+}
+
+bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
+    *stage = (Stage){0};
+    Loader loader = {.stage = stage, .request = request, .options = request->options};
+    step_report(&loader, STAGE_READING);
+    bool ok = files_read(&loader, error);
+    if (ok && !(request->tracer && tracer_supports(request->tracer, loader.features)))
+        task_start(&loader.tracer_task, tracer_compile, &loader);
+    if (ok && request->resolver)
+        task_start(&loader.resolver_task, resolver_compile, &loader);
+    step_report(&loader, STAGE_BUILDING);
+    ok = task_finish(&loader.world_task, ok, error) && stage_upload(&loader, error);
+    step_report(&loader, STAGE_COMPILING);
+    ok = task_finish(&loader.tracer_task, ok, error);
+    ok = task_finish(&loader.resolver_task, ok, error);
+    stage->startup.compile = MAX(loader.tracer_milliseconds, loader.resolver_milliseconds);
+    step_report(&loader, STAGE_DONE);
+    if (!ok)
+        stage_free(stage);
+    return ok;
+}
+
+void stage_free(Stage *stage) {
+    resolver_destroy(&stage->resolver);
+    tracer_destroy(&stage->tracer);
+    environment_destroy(&stage->environment);
+    world_destroy(&stage->world);
+    scene_free(&stage->scene);
+    *stage = (Stage){0};
+}
+
+World *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error) {
+    if (!scene_arrange(&stage->scene, options, error))
+        return NULL;
+    World *world = world_build(&stage->scene, BVH_EFFORT_QUICK, error);
+    if (world && !world_upload(world, &stage->scene, compute, stage->world, error))
+        world_destroy(&world);
+    return world;
+}
+
+TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides) {
+    return (TracerOptions){.features = features,
+                           .integrator = options->integrator,
+                           .guides = guides,
+                           .kernel_folder = options->kernel_folder};
+}
+
+RenderInputs stage_inputs(const Stage *stage) {
+    return (RenderInputs){stage->world, stage->environment, stage->tracer};
+}
+
+RenderSettings stage_settings(const Options *options, const Camera *camera) {
+    return (RenderSettings){.camera = *camera,
+                            .width = options->size[0],
+                            .height = options->size[1],
+                            .bounces = options->bounces,
+                            .seed = options->seed,
+                            .sample_offset = options->sample_offset,
+                            .clamp = options->clamp.value,
+                            .environment_rotation = options->environment_rotation,
+                            .environment_strength = options->environment_strength,
+                            .transparent = options->transparent};
+}

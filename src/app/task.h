@@ -1,0 +1,23 @@
+// One piece of work that can fail, on a thread of its own.
+#pragma once
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+typedef bool TaskWork(void *context, Error *error);
+
+typedef struct Task {
+    TaskWork *work;
+    void *context;
+    pthread_t thread;
+    bool running, failed;
+    Error error;
+} Task;
+
+// Where no thread can be started, does the work at once. The task must not move until it is finished.
+void task_start(Task *task, TaskWork *work, void *context);
+
+// Waits, and returns whether both the work and what came before (`ok`) succeeded; the earlier error stands.
+// Safe on a zeroed task; leaves it zeroed.
+bool task_finish(Task *task, bool ok, Error *error);
