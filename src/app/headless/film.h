@@ -1,0 +1,39 @@
+// A whole picture's layers in host memory, laid out as renderer_read gives them.
+#pragma once
+
+#include "app/headless/sample_set.h"
+#include "render/renderer.h"
+
+// Sets of layers have the bit 1 << Layer for each.
+enum {
+    LAYERS_COLOR = 1 << LAYER_COLOR,
+    LAYERS_GUIDES = 1 << LAYER_ALBEDO | 1 << LAYER_NORMAL | 1 << LAYER_DEPTH | 1 << LAYER_ID,
+    LAYERS_STATISTICS = 1 << LAYER_STATISTICS,
+};
+
+typedef struct Film {
+    uint32_t width, height;
+    float *layers[LAYER_COUNT]; // NULL where absent
+    SampleSet samples;
+} Film;
+
+size_t film_pixel_count(const Film *film);
+uint32_t film_layer_set(const Film *film);
+
+// Adds, zeroed, those of `layers` that the film lacks.
+bool film_allocate(Film *film, uint32_t layers, Error *error);
+
+// Frees all layers but `kept`.
+void film_keep(Film *film, uint32_t kept);
+
+// Safe on a zeroed film; leaves it zeroed.
+void film_free(Film *film);
+
+bool film_copy(const Film *film, Film *copy, Error *error);
+
+// Copies the pixels of `region` in one picture to (x, y) in another.
+void pixels_copy(const float *from, uint32_t from_width, Region region, float *to, uint32_t to_width,
+                 uint32_t x, uint32_t y, unsigned channels);
+
+// Adds a part of the same size, weighting each by its samples. Layers that either lacks are dropped.
+bool film_merge(Film *film, const Film *part, Error *error);

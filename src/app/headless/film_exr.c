@@ -1,0 +1,117 @@
+#include "app/headless/film_exr.h"
+
+#include "base/file.h"
+#include "image/exr.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NOTE_FORMAT "pinhole.format"
+#define FORMAT_VERSION "1"
+
+enum { MOST_CHANNELS = 4 * (LAYER_COUNT + 1) };
+
+static const char *const CHANNEL_NAMES[LAYER_COUNT][4] = {
+    [LAYER_COLOR] = {"R", "G", "B", "A"},
+    [LAYER_ALBEDO] = {"albedo.R", "albedo.G", "albedo.B"},
+    [LAYER_NORMAL] = {"normal.X", "normal.Y", "normal.Z"},
+    [LAYER_DEPTH] = {"depth.Z"},
+    [LAYER_ID] = {"id.X"},
+    [LAYER_STATISTICS] = {"statistics.X", "statistics.Y"},
+};
+static const char *const NOISY_NAMES[] = {"noisy.R", "noisy.G", "noisy.B", "noisy.A"};
+
+typedef struct ChannelList {
+    ExrChannel items[MOST_CHANNELS];
+    size_t count;
+} ChannelList;
+
+static void channels_add(ChannelList *list, const char *const *names, Layer layer, const float *pixels,
+                         size_t width) {
+    size_t count = layer_channels(layer);
+    for (size_t i = 0; pixels && i < count; i++)
+        list->items[list->count++] = (ExrChannel){names[i], (float *)pixels + i, count, count * width};
+}
+
+static ChannelList film_channels(const Film *film, bool beside_denoised) {
+    ChannelList list = {0};
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        channels_add(&list, layer == LAYER_COLOR && beside_denoised ? NOISY_NAMES : CHANNEL_NAMES[layer],
+                     layer, film->layers[layer], film->width);
+    return list;
+}
+
+bool film_exr_write(const char *path, const Film *film, const float *denoised, const Notes *notes,
+                    Error *error) {
+    ChannelList channels = film_channels(film, denoised);
+    channels_add(&channels, CHANNEL_NAMES[LAYER_COLOR], LAYER_COLOR, denoised, film->width);
+    ExrAttribute attributes[NOTES_MAX + 1] = {{NOTE_FORMAT, FORMAT_VERSION}};
+    for (size_t i = 0; i < notes->count; i++)
+        attributes[i + 1] = (ExrAttribute){notes->items[i].key, notes->items[i].text};
+    ExrPicture picture = {film->width,    film->height, channels.items,
+                          channels.count, attributes,   notes->count + 1};
+    return file_replace(path, exr_write, &picture, error);
+}
+
+// Empty if the file has none of that name.
+static const char *attribute_text(const ExrReader *reader, const char *name) {
+    for (size_t i = 0; i < reader->attribute_count; i++)
+        if (strcmp(reader->attributes[i].name, name) == 0)
+            return reader->attributes[i].value;
+    return "";
+}
+
+static bool has_channel(const ExrReader *reader, const char *name) {
+    for (size_t i = 0; i < reader->channel_count; i++)
+        if (strcmp(reader->channel_names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool header_read(const ExrReader *reader, Film *film, json_t **recipe, Error *error) {
+    const char *format = attribute_text(reader, NOTE_FORMAT);
+    if (!*format)
+        return FAIL(error,
+                    "it has no record of its render: pinhole did not write it, or it was edited since");
+    if (strcmp(format, FORMAT_VERSION) != 0)
+        return FAIL(error, "it has format %.20s, which needs a newer pinhole than %s", format,
+                    PINHOLE_VERSION);
+    *recipe = json_loads(attribute_text(reader, NOTE_SETTINGS), 0, NULL);
+    if (!json_is_object(*recipe))
+        return FAIL(error, "its record of settings is damaged");
+    if (!sample_set_parse(attribute_text(reader, NOTE_SAMPLE_SET), &film->samples, error))
+        return false;
+    film->width = reader->width;
+    film->height = reader->height;
+    bool adaptive = film->samples.least != film->samples.most;
+    uint32_t layers = LAYERS_COLOR | (adaptive ? LAYERS_STATISTICS : 0);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        layers |= has_channel(reader, CHANNEL_NAMES[layer][0]) ? 1u << layer : 0;
+    return film_allocate(film, layers, error);
+}
+
+// The counts become sample indices on the device, and divisors here.
+static bool counts_valid(const Film *film) {
+    const float *statistics = film->layers[LAYER_STATISTICS];
+    for (size_t i = 0; statistics && i < film_pixel_count(film); i++) {
+        float count = statistics[2 * i];
+        if (!(count >= film->samples.least && count <= film->samples.most && count == floorf(count)))
+            return false;
+    }
+    return true;
+}
+
+bool film_exr_read(const char *path, Film *film, json_t **recipe, Error *error) {
+    *film = (Film){0};
+    *recipe = NULL;
+    ExrReader *reader = exr_reader_open(path, error);
+    bool ok =
+        reader && (header_read(reader, film, recipe, error) || FAIL(error, "%s: %s", path, error->message));
+    if (ok) {
+        ChannelList channels = film_channels(film, has_channel(reader, NOISY_NAMES[0]));
+        ok = exr_reader_read(reader, channels.items, channels.count, error) &&
+             (counts_valid(film) || FAIL(error, "%s: its sample counts are damaged", path));
+    }
+    exr_reader_close(&reader);
+    return ok;
+}

@@ -1,0 +1,58 @@
+// --merge: combines parts. It needs no scene, and a device only to tone map a PNG.
+#include "app/modes.h"
+
+#include "app/devices.h"
+#include "app/flags.h"
+#include "app/headless/develop.h"
+#include "app/headless/film_exr.h"
+#include "app/headless/recipe.h"
+#include "base/log.h"
+
+static bool part_add(Picture *picture, const char *path, const char *first_path, Error *error) {
+    Film part;
+    json_t *recipe;
+    bool ok = film_exr_read(path, &part, &recipe, error);
+    if (ok && !(recipe_match(recipe, picture->recipe, error) && film_merge(&picture->film, &part, error)))
+        ok = FAIL(error, "cannot merge %s with %s: %s", path, first_path, error->message);
+    film_free(&part);
+    json_decref(recipe);
+    return ok;
+}
+
+static bool parts_merge(const Options *options, Picture *picture, Error *error) {
+    const TextList *parts = &options->parts;
+    if (!film_exr_read(parts->items[0], &picture->film, &picture->recipe, error))
+        return false;
+    for (size_t i = 1; i < parts->count; i++)
+        if (!part_add(picture, parts->items[i], parts->items[0], error))
+            return false;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        if (options->aovs >> layer & 1 && !picture->film.layers[layer])
+            return FAIL(error, "--aov %s: not every part was rendered with it", LAYER_NAMES[layer]);
+    return true;
+}
+
+static bool merged_develop(const Options *options, bool png, Picture *picture, Error *error) {
+    Developer developer = {.options = options, .exposure = options->exposure, .png = png};
+    Compute *compute = NULL;
+    bool ok = !png || ((compute = device_open(options->device, 0, error)) &&
+                       (developer.resolver = resolver_create(compute, options->kernel_folder, error)));
+    ok = ok && (options->denoiser != DENOISER_OIDN || (developer.oidn = oidn_open(error))) &&
+         develop_film(&developer, picture, error);
+    oidn_close(&developer.oidn);
+    resolver_destroy(&developer.resolver);
+    compute_destroy(&compute);
+    return ok;
+}
+
+bool merge_run(const Options *options, Error *error) {
+    Destination destination = {.outputs = &options->outputs, .aovs = options->aovs};
+    Picture picture = {0};
+    bool ok = destination_check(&destination, error) && parts_merge(options, &picture, error) &&
+              merged_develop(options, destination_has_format(&destination, OUTPUT_PNG), &picture, error) &&
+              picture_write(&picture, &destination, error);
+    if (ok)
+        log_line(LOG_NOTE, "wrote %s: %u spp", options->outputs.items[0], picture.film.samples.most);
+    picture_free(&picture);
+    return ok;
+}

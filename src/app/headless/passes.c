@@ -1,0 +1,85 @@
+#include "app/headless/passes.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool pfm_write(const char *path, const Film *film, Layer layer, Error *error) {
+    size_t count = film_pixel_count(film), channels = layer_channels(layer);
+    float(*pixels)[4] = memory_new(count, sizeof *pixels, error);
+    for (size_t i = 0; pixels && i < count; i++)
+        for (size_t c = 0; c < 3; c++)
+            pixels[i][c] = film->layers[layer][i * channels + c % channels];
+    bool ok = pixels && image_write_pfm(path, *pixels, film->width, film->height, error);
+    free(pixels);
+    return ok;
+}
+
+static long quantize(float value, float most) {
+    return lroundf(fminf(fmaxf(value, 0), 1) * most);
+}
+
+static void albedo_encode(const float *albedo, size_t count, uint8_t (*pixels)[4]) {
+    for (size_t i = 0; i < 3 * count; i++) {
+        float linear = albedo[i];
+        float srgb = linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f;
+        pixels[i / 3][i % 3] = (uint8_t)quantize(srgb, UINT8_MAX);
+    }
+}
+
+static void normal_encode(const float *normal, size_t count, uint16_t (*pixels)[4]) {
+    for (size_t i = 0; i < 3 * count; i++)
+        pixels[i / 3][i % 3] = (uint16_t)quantize(0.5f + 0.5f * normal[i], UINT16_MAX);
+}
+
+// Returns the depth that white stands for.
+static float depth_encode(const float *depth, size_t count, uint16_t *pixels) {
+    float farthest = 0;
+    for (size_t i = 0; i < count; i++)
+        farthest = fmaxf(farthest, depth[i]);
+    for (size_t i = 0; i < count; i++)
+        pixels[i] = depth[i] > 0 ? (uint16_t)MAX(quantize(depth[i] / farthest, UINT16_MAX), 1) : 0;
+    return farthest;
+}
+
+// An odd factor gives each id a colour of its own, and near ids far colours.
+static void id_encode(const float *id, size_t count, uint8_t (*pixels)[4]) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t color = (uint32_t)lroundf(id[i]) * 0x9e3779u;
+        for (int c = 0; c < 3; c++)
+            pixels[i][c] = (uint8_t)(color >> (16 - 8 * c));
+    }
+}
+
+bool pass_write(const char *path, const Film *film, Layer layer, const Notes *notes, Error *error) {
+    if (output_format(path) == OUTPUT_PFM)
+        return pfm_write(path, film, layer, error);
+    size_t count = film_pixel_count(film);
+    void *pixels = memory_new(count, layer == LAYER_NORMAL ? 8 : 4, error);
+    if (!pixels)
+        return false;
+    Notes own = *notes;
+    char white[32];
+    if (layer == LAYER_ALBEDO) {
+        albedo_encode(film->layers[layer], count, pixels);
+    } else if (layer == LAYER_NORMAL) {
+        normal_encode(film->layers[layer], count, pixels);
+    } else if (layer == LAYER_ID) {
+        id_encode(film->layers[layer], count, pixels);
+    } else {
+        snprintf(white, sizeof white, "%.9g", depth_encode(film->layers[layer], count, pixels));
+        own.items[own.count++] = (ImageNote){"pinhole.depthOfWhite", white};
+    }
+    PngPicture png = {.width = film->width,
+                      .height = film->height,
+                      .rgba = pixels,
+                      .sixteen_bits = layer == LAYER_NORMAL || layer == LAYER_DEPTH,
+                      .grey = layer == LAYER_DEPTH,
+                      .is_data = layer != LAYER_ALBEDO,
+                      .notes = own.items,
+                      .note_count = own.count};
+    bool ok = image_write_png(path, &png, error);
+    free(pixels);
+    return ok;
+}

@@ -1,0 +1,145 @@
+// -o: sets a job up, failing as early as it can, and runs it.
+#include "app/modes.h"
+
+#include "app/devices.h"
+#include "app/flags.h"
+#include "app/headless/film_exr.h"
+#include "app/headless/interrupt.h"
+#include "app/headless/job.h"
+#include "app/headless/recipe.h"
+#include "app/report.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+// The picture to start from: empty, or what --resume names.
+typedef struct Start {
+    Film film;
+    json_t *recipe;
+} Start;
+
+static uint32_t layers_needed(const Options *options) {
+    return LAYERS_COLOR | options->aovs | (options->noise ? LAYERS_STATISTICS : 0) |
+           (options->denoiser == DENOISER_FAST ? LAYERS_GUIDES : 0) |
+           (options->denoiser == DENOISER_OIDN ? 1 << LAYER_ALBEDO | 1 << LAYER_NORMAL : 0);
+}
+
+static bool outputs_check(const Job *job, Error *error) {
+    bool writes = job->cluster.rank == 0 || job->destination.numbered;
+    return (!writes || destination_check(&job->destination, error)) &&
+           (job->cluster.rank || report_check_writable(job->options->json, error));
+}
+
+static bool gatherer_prepare(Job *job, Error *error) {
+    const Options *options = job->options;
+    Tiler *tiler = &job->gatherer.tiler;
+    if (!(tiler->renderer = renderer_create(job->compute, error)))
+        return false;
+    tiler->inputs = stage_inputs(&job->stage);
+    tiler->settings = stage_settings(options, &job->stage.camera);
+    tiler->settings.guides = job->gatherer.layers & LAYERS_GUIDES;
+    tiler->settings.adaptive = options->noise > 0;
+    // The rest of the memory is for the resolver, and for the next frame's world.
+    uint64_t room =
+        renderer_max_pixels(job->compute, &tiler->settings) / (options->denoiser == DENOISER_FAST ? 4 : 2);
+    tiler_cut(tiler, options->tile_size, room);
+    if (tiler_count(tiler) > 1)
+        log_line(LOG_DETAIL, "rendering in %zu tiles of %ux%u", tiler_count(tiler), tiler->tile_width,
+                 tiler->tile_height);
+    job->gatherer.progress = &job->progress;
+    job->gatherer.startup = &job->stage.startup;
+    return true;
+}
+
+static bool job_prepare(Job *job, Start *start, Error *error) {
+    const Options *options = job->options;
+    job->developer = (Developer){.options = options,
+                                 .exposure = options->exposure,
+                                 .png = destination_has_format(&job->destination, OUTPUT_PNG),
+                                 .tiler = &job->gatherer.tiler};
+    bool develops = job->cluster.rank == 0 || job->destination.numbered;
+    if (!outputs_check(job, error) ||
+        (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)) ||
+        (develops && options->denoiser == DENOISER_OIDN && !(job->developer.oidn = oidn_open(error))))
+        return false;
+    // Passes that a resumed file has are kept up, asked for or not.
+    job->gatherer.layers = layers_needed(options) | (film_layer_set(&start->film) & LAYERS_GUIDES);
+    StageRequest request = {.options = options,
+                            .guides = job->gatherer.layers & LAYERS_GUIDES,
+                            .resolver =
+                                develops && (job->developer.png || options->denoiser == DENOISER_FAST)};
+    if (!stage_load_headless(&job->stage, request, job->cluster.host_rank, &job->compute, error))
+        return false;
+    if (job->cluster.size > 1)
+        log_line(LOG_DETAIL, "rank %u renders on %s", job->cluster.rank, job->compute->device.name);
+    job->developer.resolver = job->stage.resolver;
+    return (job->sources = recipe_of_sources(options, &job->stage.scene, error)) &&
+           gatherer_prepare(job, error);
+}
+
+static bool resumed_check(const Job *job, const Start *start, json_t *recipe, Error *error) {
+    const Options *options = job->options;
+    const Film *film = &start->film;
+    if (!recipe_match(start->recipe, recipe, error))
+        return false;
+    if (film->width != options->size[0] || film->height != options->size[1])
+        return FAIL(error, "it has been resized to %ux%u", film->width, film->height);
+    if (sample_set_first(&film->samples) != options->sample_offset)
+        return FAIL(error, "it was rendered with --sample-offset %u, not %u",
+                    sample_set_first(&film->samples), options->sample_offset);
+    if (options->noise && !film->layers[LAYER_STATISTICS])
+        return FAIL(error, "it has lost its layer of statistics");
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        if (job->gatherer.layers >> layer & 1 && !film->layers[layer])
+            return FAIL(error, "it was rendered without --aov %s, which %s", LAYER_NAMES[layer],
+                        options->aovs >> layer & 1 ? "cannot be added later" : "--denoise needs");
+    return true;
+}
+
+static bool still_render(Job *job, Start *start, Error *error) {
+    json_t *recipe = recipe_complete(job->sources, job->options, &job->stage.camera, error);
+    bool ok = recipe;
+    if (ok && job->options->resume && !resumed_check(job, start, recipe, error))
+        ok = FAIL(error, "cannot resume %s: %s", job->options->resume, error->message);
+    ok = ok && job_render_picture(job, &start->film, recipe, error);
+    json_decref(recipe);
+    return ok;
+}
+
+static bool job_run(Job *job, Error *error) {
+    const Options *options = job->options;
+    Start start = {.film = {.width = options->size[0],
+                            .height = options->size[1],
+                            .samples.base = options->sample_offset}};
+    bool ok = job_prepare(job, &start, error);
+    if (ok) {
+        interrupt_catch();
+        job->progress = progress_start(!options->quiet && !options->verbose && job->cluster.rank == 0, 1);
+        ok = job->destination.numbered ? job_render_sequence(job, error) : still_render(job, &start, error);
+        progress_clear(&job->progress);
+    }
+    film_free(&start.film);
+    json_decref(start.recipe);
+    return encoder_finish(&job->encoder, ok, error) && job_summarize(job, error);
+}
+
+bool render_run(const Options *options, Error *error) {
+    Job *job = memory_new(1, sizeof *job, error);
+    if (!job)
+        return false;
+    job->options = options;
+    job->destination = (Destination){.outputs = &options->outputs,
+                                     .aovs = options->aovs,
+                                     .numbered = options->turntable || options->sequence.given,
+                                     .frame = options->sequence.first};
+    bool ok = cluster_join(&job->cluster, error) && job_run(job, error);
+    cluster_leave(&job->cluster, ok ? NULL : error);
+    oidn_close(&job->developer.oidn);
+    gatherer_free(&job->gatherer);
+    json_decref(job->sources);
+    stage_free(&job->stage);
+    compute_destroy(&job->compute);
+    free(job);
+    return ok;
+}

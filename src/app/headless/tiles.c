@@ -1,0 +1,103 @@
+#include "app/headless/tiles.h"
+
+#include "base/memory.h"
+
+enum {
+    STRIP_PIXELS = 1 << 24, // enough to fill any device, and little to stage on the host
+    FILTER_REACH = 80,      // pixels; the denoiser looks no farther
+};
+
+void tiler_cut(Tiler *tiler, uint32_t side, uint64_t most_pixels) {
+    uint32_t width = tiler->settings.width, height = tiler->settings.height;
+    if (!side && (uint64_t)width * height > most_pixels) {
+        uint32_t pixels = (uint32_t)MAX(MIN(most_pixels, STRIP_PIXELS), 1);
+        width = MIN(width, pixels);
+        height = pixels / width;
+    }
+    tiler->tile_width = side ? MIN(side, width) : width;
+    tiler->tile_height = side ? MIN(side, height) : height;
+}
+
+static size_t columns(const Tiler *tiler) {
+    return (tiler->settings.width + tiler->tile_width - 1) / tiler->tile_width;
+}
+
+size_t tiler_count(const Tiler *tiler) {
+    return columns(tiler) * ((tiler->settings.height + tiler->tile_height - 1) / tiler->tile_height);
+}
+
+Region tiler_region(const Tiler *tiler, size_t index) {
+    uint32_t x = (uint32_t)(index % columns(tiler)) * tiler->tile_width;
+    uint32_t y = (uint32_t)(index / columns(tiler)) * tiler->tile_height;
+    return (Region){x, y, MIN(tiler->tile_width, tiler->settings.width - x),
+                    MIN(tiler->tile_height, tiler->settings.height - y)};
+}
+
+// Makes room for every layer that the renderer gathers, even those that the film does not keep.
+static bool staging_fit(Tiler *tiler, Region region, Error *error) {
+    if ((size_t)region.width * region.height > film_pixel_count(&tiler->staging)) {
+        film_free(&tiler->staging);
+        tiler->staging = (Film){.width = region.width, .height = region.height};
+    }
+    uint32_t layers = LAYERS_COLOR | (tiler->settings.guides ? LAYERS_GUIDES : 0) |
+                      (tiler->settings.adaptive ? LAYERS_STATISTICS : 0);
+    return film_allocate(&tiler->staging, layers, error);
+}
+
+bool tiler_load(Tiler *tiler, const Film *film, Region region, Error *error) {
+    RenderSettings settings = tiler->settings;
+    settings.tile = region;
+    settings.sample_offset = film->samples.base;
+    if (!renderer_restart(tiler->renderer, &tiler->inputs, &settings, error))
+        return false;
+    if (!film->samples.least)
+        return true;
+    if (!staging_fit(tiler, region, error))
+        return false;
+    const float *layers[LAYER_COUNT];
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if ((layers[layer] = tiler->staging.layers[layer]) && film->layers[layer])
+            pixels_copy(film->layers[layer], film->width, region, tiler->staging.layers[layer], region.width,
+                        0, 0, layer_channels(layer));
+    }
+    return renderer_restore(tiler->renderer, layers, film->samples.least, error);
+}
+
+bool tiler_store(Tiler *tiler, Film *film, Region region, Error *error) {
+    bool whole_rows = region.width == film->width; // which need no staging
+    if (!whole_rows && !staging_fit(tiler, region, error))
+        return false;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if (!film->layers[layer])
+            continue;
+        unsigned channels = layer_channels(layer);
+        float *pixels = whole_rows ? film->layers[layer] + (size_t)region.y * film->width * channels
+                                   : tiler->staging.layers[layer];
+        if (!renderer_read(tiler->renderer, layer, pixels, error))
+            return false;
+        if (!whole_rows)
+            pixels_copy(pixels, region.width, (Region){0, 0, region.width, region.height},
+                        film->layers[layer], film->width, region.x, region.y, channels);
+    }
+    return true;
+}
+
+static Region region_widen(Region region, const Film *film) {
+    uint32_t x = region.x - MIN(region.x, FILTER_REACH), y = region.y - MIN(region.y, FILTER_REACH);
+    return (Region){x, y, MIN(region.x + region.width + FILTER_REACH, film->width) - x,
+                    MIN(region.y + region.height + FILTER_REACH, film->height) - y};
+}
+
+bool tiler_denoise(Tiler *tiler, Resolver *resolver, const Film *film, float *denoised, Error *error) {
+    for (size_t i = 0; i < tiler_count(tiler); i++) {
+        Region inner = tiler_region(tiler, i), outer = region_widen(inner, film);
+        resolver_forget(resolver);
+        if (!tiler_load(tiler, film, outer, error) || !resolver_denoise(resolver, tiler->renderer, error) ||
+            !resolver_read_denoised(resolver, tiler->staging.layers[LAYER_COLOR], error))
+            return false;
+        pixels_copy(tiler->staging.layers[LAYER_COLOR], outer.width,
+                    (Region){inner.x - outer.x, inner.y - outer.y, inner.width, inner.height}, denoised,
+                    film->width, inner.x, inner.y, layer_channels(LAYER_COLOR));
+    }
+    return true;
+}

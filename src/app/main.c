@@ -1,0 +1,68 @@
+#include "app/devices.h"
+#include "app/flags.h"
+#include "app/modes.h"
+#include "app/viewer/viewer.h"
+#include "base/log.h"
+#include "scene/describe.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+static bool info_print(const Options *options, Error *error) {
+    Scene scene;
+    if (!import_scene(options->scene_path, &options->import, &scene, error))
+        return false;
+    scene_describe(&scene, stdout);
+    scene_free(&scene);
+    return true;
+}
+
+static bool mode_run(const Options *options, Error *error) {
+    switch (options->mode) {
+    case MODE_WINDOW:
+        return viewer_run(options, error);
+    case MODE_RENDER:
+        return render_run(options, error);
+    case MODE_BENCHMARK:
+        return benchmark_run(options, error);
+    case MODE_MERGE:
+        return merge_run(options, error);
+    case MODE_INFO:
+        return info_print(options, error);
+    case MODE_LIST_DEVICES:
+        return devices_print(error);
+    case MODE_SELF_TEST:
+        return self_test_run(options, error);
+    case MODE_HELP:
+        flags_print_help(stdout);
+        break;
+    case MODE_VERSION:
+        puts("pinhole " PINHOLE_VERSION);
+        break;
+    }
+    return true;
+}
+
+static bool stdout_flush(Error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL(error, "cannot write to standard output: %s", strerror(errno));
+}
+
+int main(int argc, char *argv[]) {
+    stage_launch_mark();
+    signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    Options options;
+    Error error;
+    int status = EXIT_USAGE;
+    if (options_parse(argc, argv, &options, &error)) {
+        log_level_set(options.quiet ? LOG_WARNING : options.verbose ? LOG_DETAIL : LOG_NOTE);
+        status = mode_run(&options, &error) && stdout_flush(&error) ? EXIT_DONE : EXIT_FAILED;
+    }
+    if (status != EXIT_DONE)
+        log_line(LOG_ERROR, "%s", error.message);
+    options_free(&options);
+    return status;
+}

@@ -1,0 +1,162 @@
+// --self-test: checks each device from the compiler to the window.
+#include "app/modes.h"
+
+#include "app/devices.h"
+#include "app/viewer/viewer.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIDE = 32, SAMPLES = 64, TRANSFER_BYTES = 32 << 20 };
+
+typedef struct Trial {
+    Compute *compute;
+    Stage stage; // its scene stays empty
+    Renderer *renderer;
+} Trial;
+
+static void __attribute__((format(printf, 2, 3))) result_print(const char *check, const char *format, ...) {
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_make_printable(line);
+    printf("%-10s %s\n", check, line);
+    fflush(stdout);
+}
+
+static bool failure_explain(const char *check, const char *remedy, Error *error) {
+    result_print(check, "FAILED");
+    return FAIL(error, "%s: %s. %s", check, error->message, remedy);
+}
+
+// A grey Lambertian sheet over the left half of the view. Under uniform light of 1 it reads its albedo.
+static bool sheet_build(Trial *trial, const Options *options, Error *error) {
+    float positions[] = {-9, -9, 0, 0, -9, 0, 0, 9, 0, -9, 9, 0};
+    uint32_t indices[] = {0, 1, 2, 0, 2, 3};
+    Material material = material_default();
+    material.factors.metallic = material.factors.specular = 0;
+    memcpy(material.factors.base_color, (float[]){0.5f, 0.5f, 0.5f}, 3 * sizeof(float));
+    Primitive sheet = {.vertex_count = 4, .triangle_count = 2, .indices = indices, .positions = positions};
+    Scene scene = {.meshes = &(Mesh){.primitives = &sheet, .primitive_count = 1},
+                   .instances = &(Instance){.transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                   .materials = &material,
+                   .mesh_count = 1,
+                   .instance_count = 1,
+                   .material_count = 1};
+    Stage *stage = &trial->stage;
+    stage->camera = (Camera){.eye = {0, 0, 1}, .up = {0, 1, 0}, .fov = 40};
+    TracerOptions wanted = stage_tracer_options(options, world_features(&scene), false);
+    return (stage->tracer = tracer_create(trial->compute, &wanted, error)) &&
+           (stage->resolver = resolver_create(trial->compute, options->kernel_folder, error)) &&
+           (stage->world = world_build(&scene, BVH_EFFORT_QUICK, error)) &&
+           world_upload(stage->world, &scene, trial->compute, NULL, error) &&
+           (stage->environment = environment_load("1,1,1", error)) &&
+           environment_upload(stage->environment, trial->compute, error);
+}
+
+static bool picture_check(Trial *trial, Error *error) {
+    static float radiance[SIDE * SIDE][4];
+    static uint8_t shown[SIDE * SIDE][4];
+    RenderInputs inputs = stage_inputs(&trial->stage);
+    RenderSettings settings = {.camera = trial->stage.camera,
+                               .width = SIDE,
+                               .height = SIDE,
+                               .bounces = 2,
+                               .environment_strength = 1};
+    if (!(trial->renderer = renderer_create(trial->compute, error)) ||
+        !renderer_restart(trial->renderer, &inputs, &settings, error) ||
+        !renderer_trace(trial->renderer, SAMPLES, error) ||
+        !renderer_read(trial->renderer, LAYER_COLOR, *radiance, error) ||
+        !resolver_draw_pixels(trial->stage.resolver, trial->renderer, &(Look){.tonemap = TONEMAP_NONE},
+                              *shown, SIDE, SIDE, error))
+        return false;
+    double mean[2] = {0}, shown_sheet = 0, half = SIDE * SIDE / 2.0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        bool background = i % SIDE >= SIDE / 2;
+        mean[background] += radiance[i][1] / half;
+        shown_sheet += background ? 0 : shown[i][1] / half;
+    }
+    const double srgb_of_half = 187.5;
+    if (!(fabs(mean[0] - 0.5) < 0.01 && fabs(mean[1] - 1) < 0.01 && fabs(shown_sheet - srgb_of_half) < 2))
+        return FAIL(error,
+                    "a sheet of 0.5 before a sky of 1 reads %.3f and %.3f, and shows as %.1f, not %.1f",
+                    mean[0], mean[1], shown_sheet, srgb_of_half);
+    result_print("Picture", "ok: a sheet of albedo 0.5 reads %.4f", mean[0]);
+    return true;
+}
+
+static bool transfer_check(Compute *compute, Error *error) {
+    uint32_t *words = memory_new(TRANSFER_BYTES, 1, error);
+    Buffer buffer = {0};
+    bool ok = words && buffer_create(&buffer, compute, TRANSFER_BYTES, NULL, "the transfer test", error);
+    double up = INFINITY, down = INFINITY;
+    for (uint32_t round = 1; ok && round <= 3; round++) {
+        for (uint32_t i = 0; i < TRANSFER_BYTES / 4; i++)
+            words[i] = i * round;
+        double start = clock_seconds();
+        ok = buffer_write(&buffer, 0, TRANSFER_BYTES, words, error);
+        up = fmin(up, clock_seconds() - start);
+        memset(words, 0, TRANSFER_BYTES);
+        start = clock_seconds();
+        ok = ok && buffer_read(&buffer, 0, TRANSFER_BYTES, words, error);
+        down = fmin(down, clock_seconds() - start);
+        for (uint32_t i = 0; ok && i < TRANSFER_BYTES / 4; i++)
+            ok = words[i] == i * round || FAIL(error, "the data came back changed");
+    }
+    if (ok)
+        result_print("Transfer", "ok: %.1f GB/s to the device, %.1f GB/s back", TRANSFER_BYTES / up / 1e9,
+                     TRANSFER_BYTES / down / 1e9);
+    buffer_free(&buffer);
+    free(words);
+    return ok;
+}
+
+static bool compute_checks(Trial *trial, const Options *options, Error *error) {
+    const char *driver_remedy = "Update the driver, or choose another device with --device";
+    const Device *device = &trial->compute->device;
+    result_print("Device", "%s (%s, driver %s)", device->name, device->platform_name, device->driver);
+    double start = clock_seconds();
+    if (!sheet_build(trial, options, error))
+        return failure_explain("Compiler", driver_remedy, error);
+    result_print("Compiler", "ok: the kernels were ready in %.1f s", clock_seconds() - start);
+    if (!picture_check(trial, error))
+        return failure_explain("Picture", driver_remedy, error);
+    return transfer_check(trial->compute, error) || failure_explain("Transfer", driver_remedy, error);
+}
+
+// A window that copies, or none at all, is no failure unless --interop shared asks for more.
+static bool sharing_check(const Options *options, Error *error) {
+    SharingOutcome outcome = viewer_probe_sharing(options, error);
+    if (outcome != SHARING_WORKS && options->interop == INTEROP_CHOICE_SHARED)
+        return failure_explain("Sharing", "With --interop auto a window shows the same picture by copying",
+                               error);
+    const char *verdict = outcome == SHARING_WORKS    ? "ok"
+                          : outcome == SHARING_COPIES ? "not available, so the window copies each frame"
+                                                      : "not tried, as no window opens";
+    result_print("Sharing", "%s: %s", verdict, error->message);
+    return true;
+}
+
+static bool device_test(const Options *options, void *context, Error *error) {
+    (void)context;
+    Trial trial = {.compute = device_open(options->device, 0, error)};
+    bool ok = trial.compute && compute_checks(&trial, options, error);
+    renderer_destroy(&trial.renderer);
+    stage_free(&trial.stage);
+    compute_destroy(&trial.compute);
+    return ok && sharing_check(options, error);
+}
+
+bool self_test_run(const Options *options, Error *error) {
+    bool ok = devices_visit(options, device_test, NULL, error);
+    if (ok)
+        puts("PASSED");
+    return ok;
+}
