@@ -29,6 +29,10 @@ foreach(layer base image scene import bvh compute render display app)
   add_subdirectory(src/${layer})
 endforeach()
 
+if(TARGET pinhole)
+  add_subdirectory(packaging)
+endif()
+
 if(PINHOLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,37 @@
+# `cmake --install` and `cpack`.
+include(GNUInstallDirs)
+
+configure_file(pinhole.1.in template.1 @ONLY)
+add_executable(write_manual write_manual.c)
+target_link_libraries(write_manual PRIVATE pinhole_stage)
+add_custom_command(
+  OUTPUT pinhole.1 pinhole.1.gz
+  COMMAND write_manual template.1 pinhole.1
+  COMMAND gzip -9 --no-name --keep --force pinhole.1
+  DEPENDS write_manual ${CMAKE_CURRENT_BINARY_DIR}/template.1)
+add_custom_target(manual ALL DEPENDS pinhole.1.gz)
+add_dependencies(pinhole manual) # so that a build of the program alone can be installed
+
+install(TARGETS pinhole)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pinhole.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES pinhole.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pinhole)
+install(FILES pinhole.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES pinhole-mime.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages RENAME pinhole.xml)
+install(FILES pinhole.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_CONTACT "The pinhole project" CACHE STRING "The package's maintainer, as NAME <ADDRESS>")
+set(CPACK_PACKAGE_DESCRIPTION
+    "pinhole path traces glTF, OBJ, PLY, STL, FBX, DAE and 3MF scenes with OpenCL,\nin a window or to PNG, EXR and PFM files.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# A driver installed outside the package system serves too, so one is only recommended.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, ffmpeg")
+include(CPack)
