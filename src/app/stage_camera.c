@@ -1,7 +1,6 @@
 // The view that the options ask for.
 #include "app/stage.h"
 
-#define Bounds SceneBounds
 #include "scene/framing.h"
 
 #include <cglm/vec3.h>

@@ -61,28 +61,28 @@ static void bytes_pass(const Cluster *cluster, unsigned sender, void *data, size
     }
 }
 
-static void film_pass(const Cluster *cluster, unsigned sender, Film *film) {
+static void film_pass(const Cluster *cluster, unsigned sender, HostFilm *film) {
     bytes_pass(cluster, sender, &film->samples, sizeof film->samples);
     for (Layer layer = 0; film->samples.least && layer < LAYER_COUNT; layer++)
         if (film->layers[layer])
             bytes_pass(cluster, sender, film->layers[layer],
-                       film_pixel_count(film) * layer_channels(layer) * sizeof(float));
+                       host_film_pixel_count(film) * layer_channels(layer) * sizeof(float));
 }
 
-bool cluster_merge(const Cluster *cluster, Film *film, Error *error) {
+bool cluster_merge(const Cluster *cluster, HostFilm *film, Error *error) {
     if (cluster->rank) {
         film_pass(cluster, cluster->rank, film);
         return true;
     }
-    Film part = {.width = film->width, .height = film->height};
+    HostFilm part = {.width = film->width, .height = film->height};
     bool ok = true;
     for (unsigned sender = 1; ok && sender < cluster->size; sender++) {
-        if (!(ok = film_allocate(&part, film_layer_set(film), error)))
+        if (!(ok = host_film_allocate(&part, host_film_layer_set(film), error)))
             break;
         film_pass(cluster, sender, &part);
-        ok = !part.samples.least || film_merge(film, &part, error);
+        ok = !part.samples.least || host_film_merge(film, &part, error);
     }
-    film_free(&part);
+    host_film_free(&part);
     return ok;
 }
 
@@ -105,7 +105,7 @@ void cluster_sum(const Cluster *cluster, double *values, int count) {
     (void)cluster, (void)values, (void)count;
 }
 
-bool cluster_merge(const Cluster *cluster, Film *film, Error *error) {
+bool cluster_merge(const Cluster *cluster, HostFilm *film, Error *error) {
     (void)cluster, (void)film, (void)error;
     return true;
 }

@@ -2,7 +2,7 @@
 // All but cluster_join and cluster_leave do nothing in it. MPI's own failures end the job.
 #pragma once
 
-#include "app/headless/film.h"
+#include "app/headless/host_film.h"
 
 typedef struct Cluster {
     unsigned rank, size;
@@ -20,4 +20,4 @@ void cluster_leave(Cluster *cluster, const Error *failure);
 void cluster_sum(const Cluster *cluster, double *values, int count);
 
 // All ranks call it, with films of the same size and layers. Rank 0's takes in the others.
-bool cluster_merge(const Cluster *cluster, Film *film, Error *error);
+bool cluster_merge(const Cluster *cluster, HostFilm *film, Error *error);

@@ -5,19 +5,28 @@
 
 static bool png_prepare(const Developer *developer, Picture *picture, Error *error) {
     picture->look = (Look){.exposure = developer->exposure.value, .tonemap = developer->options->tonemap};
-    return (picture->rgba = memory_new(film_pixel_count(&picture->film), 4, error));
+    return (picture->rgba = memory_new(host_film_pixel_count(&picture->film), 4, error));
+}
+
+// A film that has stayed on the device has more to guide the filter than one that is loaded from the host.
+static bool fast_denoise(const Developer *developer, Picture *picture, Error *error) {
+    Resolver *resolver = developer->resolver;
+    if (!developer->film_on_device)
+        return tiler_denoise(developer->tiler, resolver, &picture->film, picture->denoised, error);
+    resolver_forget(resolver);
+    return resolver_denoise(resolver, developer->tiler->renderer, error) &&
+           resolver_read_denoised(resolver, picture->denoised, error);
 }
 
 bool develop_film(const Developer *developer, Picture *picture, Error *error) {
-    const Film *film = &picture->film;
+    const HostFilm *film = &picture->film;
     picture->denoiser = developer->options->denoiser;
     if (picture->denoiser != DENOISER_OFF &&
-        !(picture->denoised = memory_new(film_pixel_count(film), 4 * sizeof(float), error)))
+        !(picture->denoised = memory_new(host_film_pixel_count(film), 4 * sizeof(float), error)))
         return false;
     if (picture->denoiser == DENOISER_OIDN && !oidn_denoise(developer->oidn, film, picture->denoised, error))
         return false;
-    if (picture->denoiser == DENOISER_FAST &&
-        !tiler_denoise(developer->tiler, developer->resolver, film, picture->denoised, error))
+    if (picture->denoiser == DENOISER_FAST && !fast_denoise(developer, picture, error))
         return false;
     if (!developer->png)
         return true;

@@ -11,6 +11,7 @@ typedef struct Developer {
     bool png;                // whether to fill Picture.rgba
     Resolver *resolver;      // needed for a PNG and for the fast denoiser
     Tiler *tiler;            // needed for the fast denoiser
+    bool film_on_device;     // the tiler's renderer holds just the film's samples
     Oidn *oidn;              // needed for that denoiser
 } Developer;
 

@@ -18,7 +18,7 @@ static bool job_run(void *context, Error *error) {
 }
 
 bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error) {
-    size_t fitting = MAX(MOST_WAITING_PIXELS / film_pixel_count(&picture->film), 1);
+    size_t fitting = MAX(MOST_WAITING_PIXELS / host_film_pixel_count(&picture->film), 1);
     size_t job_count = MIN(MIN(fitting, parallel_thread_count()), ENCODER_MAX_JOBS);
     EncoderJob *job = &encoder->jobs[encoder->submitted++ % job_count];
     bool ok = task_finish(&job->task, true, error);

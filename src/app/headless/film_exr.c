@@ -33,7 +33,7 @@ static void channels_add(ChannelList *list, const char *const *names, Layer laye
         list->items[list->count++] = (ExrChannel){names[i], (float *)pixels + i, count, count * width};
 }
 
-static ChannelList film_channels(const Film *film, bool beside_denoised) {
+static ChannelList film_channels(const HostFilm *film, bool beside_denoised) {
     ChannelList list = {0};
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         channels_add(&list, layer == LAYER_COLOR && beside_denoised ? NOISY_NAMES : CHANNEL_NAMES[layer],
@@ -41,7 +41,7 @@ static ChannelList film_channels(const Film *film, bool beside_denoised) {
     return list;
 }
 
-bool film_exr_write(const char *path, const Film *film, const float *denoised, const Notes *notes,
+bool film_exr_write(const char *path, const HostFilm *film, const float *denoised, const Notes *notes,
                     Error *error) {
     ChannelList channels = film_channels(film, denoised);
     channels_add(&channels, CHANNEL_NAMES[LAYER_COLOR], LAYER_COLOR, denoised, film->width);
@@ -68,7 +68,7 @@ static bool has_channel(const ExrReader *reader, const char *name) {
     return false;
 }
 
-static bool header_read(const ExrReader *reader, Film *film, json_t **recipe, Error *error) {
+static bool header_read(const ExrReader *reader, HostFilm *film, json_t **recipe, Error *error) {
     const char *format = attribute_text(reader, NOTE_FORMAT);
     if (!*format)
         return FAIL(error,
@@ -87,13 +87,13 @@ static bool header_read(const ExrReader *reader, Film *film, json_t **recipe, Er
     uint32_t layers = LAYERS_COLOR | (adaptive ? LAYERS_STATISTICS : 0);
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         layers |= has_channel(reader, CHANNEL_NAMES[layer][0]) ? 1u << layer : 0;
-    return film_allocate(film, layers, error);
+    return host_film_allocate(film, layers, error);
 }
 
 // The counts become sample indices on the device, and divisors here.
-static bool counts_valid(const Film *film) {
+static bool counts_valid(const HostFilm *film) {
     const float *statistics = film->layers[LAYER_STATISTICS];
-    for (size_t i = 0; statistics && i < film_pixel_count(film); i++) {
+    for (size_t i = 0; statistics && i < host_film_pixel_count(film); i++) {
         float count = statistics[2 * i];
         if (!(count >= film->samples.least && count <= film->samples.most && count == floorf(count)))
             return false;
@@ -101,8 +101,8 @@ static bool counts_valid(const Film *film) {
     return true;
 }
 
-bool film_exr_read(const char *path, Film *film, json_t **recipe, Error *error) {
-    *film = (Film){0};
+bool film_exr_read(const char *path, HostFilm *film, json_t **recipe, Error *error) {
+    *film = (HostFilm){0};
     *recipe = NULL;
     ExrReader *reader = exr_reader_open(path, error);
     bool ok =

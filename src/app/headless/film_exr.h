@@ -5,8 +5,8 @@
 #include "app/headless/notes.h"
 
 // `denoised` is NULL, or takes the place of the colours, which then go to the layer "noisy".
-bool film_exr_write(const char *path, const Film *film, const float *denoised, const Notes *notes,
+bool film_exr_write(const char *path, const HostFilm *film, const float *denoised, const Notes *notes,
                     Error *error);
 
 // Gives the film as it was gathered, never denoised. Whatever the result, the caller releases both.
-bool film_exr_read(const char *path, Film *film, json_t **recipe, Error *error);
+bool film_exr_read(const char *path, HostFilm *film, json_t **recipe, Error *error);

@@ -68,14 +68,14 @@ static bool region_trace(Gatherer *gatherer, Region region, uint32_t target, Pas
     result->least = MIN(result->least, after.samples);
     result->most = MAX(result->most, after.most_samples);
     result->squared_noise +=
-        pow(after.noise, 2) * region.width * region.height / film_pixel_count(&gatherer->film);
+        pow(after.noise, 2) * region.width * region.height / host_film_pixel_count(&gatherer->film);
     result->refined = result->refined && refined;
     return ok;
 }
 
 static bool tiles_trace(Gatherer *gatherer, uint32_t target, PassResult *result, Error *error) {
     Tiler *tiler = &gatherer->tiler;
-    Film *film = &gatherer->film;
+    HostFilm *film = &gatherer->film;
     size_t count = tiler_count(tiler);
     for (size_t i = 0; i < count; i++) {
         Region region = tiler_region(tiler, i);
@@ -90,7 +90,8 @@ static bool tiles_trace(Gatherer *gatherer, uint32_t target, PassResult *result,
 
 static Stop stop_reason(const Gatherer *gatherer, const PassResult *result, uint32_t target) {
     const Limits *limits = &gatherer->limits;
-    if (limits->noise && result->refined && (gatherer->noise <= limits->noise || result->most < target))
+    bool clean = result->most > 1 && gatherer->noise <= limits->noise; // one sample has no variance
+    if (limits->noise && result->refined && (clean || result->most < target))
         return STOP_NOISE;
     if (limits->noise ? result->refined && target == limits->samples : result->least >= limits->samples)
         return STOP_SAMPLES;
@@ -122,17 +123,17 @@ static bool pass_trace(Gatherer *gatherer, Error *error) {
     return true;
 }
 
-bool gatherer_start(Gatherer *gatherer, Film *film, Limits limits, Error *error) {
-    film_free(&gatherer->film);
+bool gatherer_start(Gatherer *gatherer, HostFilm *film, Limits limits, Error *error) {
+    host_film_free(&gatherer->film);
     gatherer->film = *film;
-    *film = (Film){0};
+    *film = (HostFilm){0};
     gatherer->limits = limits;
     gatherer->first_samples = gatherer->film.samples.least;
     gatherer->stop = gatherer->first_samples >= limits.samples ? STOP_SAMPLES : STOP_NOT_YET;
     gatherer->seconds = 0;
     gatherer->noise = 0;
     return is_tiled(gatherer)
-               ? film_allocate(&gatherer->film, gatherer->layers, error)
+               ? host_film_allocate(&gatherer->film, gatherer->layers, error)
                : tiler_load(&gatherer->tiler, &gatherer->film, tiler_region(&gatherer->tiler, 0), error);
 }
 
@@ -148,15 +149,15 @@ bool gatherer_run(Gatherer *gatherer, double seconds, Error *error) {
 }
 
 bool gatherer_read(Gatherer *gatherer, Error *error) {
-    Film *film = &gatherer->film;
+    HostFilm *film = &gatherer->film;
     bool traced = gatherer->seconds > 0;
-    return film_allocate(film, gatherer->layers, error) &&
+    return host_film_allocate(film, gatherer->layers, error) &&
            (!traced || is_tiled(gatherer) ||
             tiler_store(&gatherer->tiler, film, tiler_region(&gatherer->tiler, 0), error));
 }
 
 void gatherer_free(Gatherer *gatherer) {
-    film_free(&gatherer->film);
-    film_free(&gatherer->tiler.staging);
+    host_film_free(&gatherer->film);
+    host_film_free(&gatherer->tiler.staging);
     renderer_destroy(&gatherer->tiler.renderer);
 }

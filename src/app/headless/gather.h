@@ -20,7 +20,7 @@ typedef struct Gatherer {
     Startup *startup;
 
     // The present picture. Rendered whole, its pixels stay on the device until gatherer_read.
-    Film film;
+    HostFilm film;
     Limits limits;
     Stop stop;
     uint32_t first_samples;
@@ -35,7 +35,7 @@ typedef struct Gatherer {
 
 // Starts a picture with the tiler's inputs and settings. Takes over `film`, which may hold samples, and
 // zeroes it.
-bool gatherer_start(Gatherer *gatherer, Film *film, Limits limits, Error *error);
+bool gatherer_start(Gatherer *gatherer, HostFilm *film, Limits limits, Error *error);
 
 // Traces until it sets `stop`, or for about `seconds`. Every pixel then has a sample, unless the limit is
 // none.

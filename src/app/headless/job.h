@@ -31,7 +31,7 @@ bool limits_are_default(const Options *options);
 // Renders the tiler's view and starts writing it to the job's destination. `film` holds the samples to
 // continue from, if any, and is taken over. Unless that destination is numbered, all ranks call this and
 // share the samples.
-bool job_render_picture(Job *job, Film *film, json_t *recipe, Error *error);
+bool job_render_picture(Job *job, HostFilm *film, json_t *recipe, Error *error);
 
 // Renders this rank's frames of a turntable or an animation.
 bool job_render_sequence(Job *job, Error *error);

@@ -10,7 +10,7 @@ bool limits_are_default(const Options *options) {
     return !options->spp && !options->time && !options->noise;
 }
 
-static Limits limits_choose(const Options *options, const Film *film) {
+static Limits limits_choose(const Options *options, const HostFilm *film) {
     bool usual = limits_are_default(options);
     uint32_t samples = options->spp ? options->spp : usual ? DEFAULT_SAMPLES : RENDER_MAX_SAMPLES;
     return (Limits){.samples = MIN(samples, RENDER_MAX_SAMPLES - film->samples.base),
@@ -22,13 +22,13 @@ static Limits limits_choose(const Options *options, const Film *film) {
 
 // Deals the missing samples out in consecutive runs. Rank 0 keeps what the film holds; the others start
 // empty.
-static void share_take(const Cluster *cluster, Film *film, Limits *limits) {
+static void share_take(const Cluster *cluster, HostFilm *film, Limits *limits) {
     uint32_t held = film->samples.least, end = sample_set_end(&film->samples);
     uint64_t missing = MIN(limits->samples - MIN(held, limits->samples), RENDER_MAX_SAMPLES - end);
     uint32_t from = (uint32_t)((missing * cluster->rank + cluster->size - 1) / cluster->size);
     uint32_t to = (uint32_t)((missing * (cluster->rank + 1) + cluster->size - 1) / cluster->size);
     if (cluster->rank) {
-        film_keep(film, 0);
+        host_film_keep(film, 0);
         film->samples = (SampleSet){.base = end + from};
     }
     limits->samples = film->samples.least + to - from;
@@ -36,7 +36,7 @@ static void share_take(const Cluster *cluster, Film *film, Limits *limits) {
 }
 
 // A failure here costs nothing yet, so rendering goes on.
-static void film_autosave(Job *job, const Film *film, json_t *recipe) {
+static void film_autosave(Job *job, const HostFilm *film, json_t *recipe) {
     Destination destination = job->destination;
     destination.partial = destination.only_exr = true;
     Error error;
@@ -47,16 +47,16 @@ static void film_autosave(Job *job, const Film *film, json_t *recipe) {
 }
 
 static bool autosave(Job *job, const Cluster *sharers, json_t *recipe, Error *error) {
-    Film *film = &job->gatherer.film, merged = {0};
+    HostFilm *film = &job->gatherer.film, merged = {0};
     bool ok = gatherer_read(&job->gatherer, error);
     if (ok && sharers->size > 1 && sharers->rank == 0) {
-        ok = film_copy(film, &merged, error);
+        ok = host_film_copy(film, &merged, error);
         film = &merged;
     }
     ok = ok && cluster_merge(sharers, film, error);
     if (ok && sharers->rank == 0)
         film_autosave(job, film, recipe);
-    film_free(&merged);
+    host_film_free(&merged);
     return ok;
 }
 
@@ -77,24 +77,25 @@ static bool samples_gather(Job *job, const Cluster *sharers, json_t *recipe, Err
     }
 }
 
-static bool needs_only_device(const Job *job, const Cluster *sharers) {
+static bool needs_only_device(const Job *job) {
     const Options *options = job->options;
     const Device *device = &job->compute->device;
-    return sharers->size == 1 && tiler_count(&job->gatherer.tiler) == 1 && !options->aovs &&
-           options->denoiser != DENOISER_OIDN && !destination_has_format(&job->destination, OUTPUT_EXR) &&
+    return job->developer.film_on_device && !options->aovs && options->denoiser != DENOISER_OIDN &&
+           !destination_has_format(&job->destination, OUTPUT_EXR) &&
            !destination_has_format(&job->destination, OUTPUT_PFM) &&
            options->size[0] <= device->max_image_width && options->size[1] <= device->max_image_height;
 }
 
 static bool picture_finish(Job *job, const Cluster *sharers, json_t *recipe, Error *error) {
     Gatherer *gatherer = &job->gatherer;
-    bool on_device = needs_only_device(job, sharers);
+    job->developer.film_on_device = sharers->size == 1 && tiler_count(&gatherer->tiler) == 1;
+    bool on_device = needs_only_device(job);
     if (!on_device && !(gatherer_read(gatherer, error) && cluster_merge(sharers, &gatherer->film, error)))
         return false;
     if (sharers->rank)
         return true;
     Picture picture = {.film = gatherer->film, .recipe = json_incref(recipe)};
-    gatherer->film = (Film){0};
+    gatherer->film = (HostFilm){0};
     job->pictures++;
     job->least_samples = picture.film.samples.least;
     job->most_samples = picture.film.samples.most;
@@ -108,7 +109,7 @@ static bool picture_finish(Job *job, const Cluster *sharers, json_t *recipe, Err
     return ok;
 }
 
-bool job_render_picture(Job *job, Film *film, json_t *recipe, Error *error) {
+bool job_render_picture(Job *job, HostFilm *film, json_t *recipe, Error *error) {
     Cluster sharers = job->destination.numbered ? (Cluster){.size = 1} : job->cluster;
     Limits limits = limits_choose(job->options, film);
     if (sharers.size > 1)

@@ -41,7 +41,7 @@ static bool frame_render(Job *job, Error *error) {
     if (moment.turntable)
         *camera = camera_path_orbit(camera, moment.up.given ? moment.up.value : (const float[]){0, 1, 0},
                                     (double)job->destination.frame / moment.turntable);
-    Film film = {.width = moment.size[0], .height = moment.size[1], .samples.base = moment.sample_offset};
+    HostFilm film = {.width = moment.size[0], .height = moment.size[1], .samples.base = moment.sample_offset};
     json_t *recipe = recipe_complete(job->sources, &moment, camera, error);
     bool ok = recipe && job_render_picture(job, &film, recipe, error);
     json_decref(recipe);

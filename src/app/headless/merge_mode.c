@@ -9,12 +9,13 @@
 #include "base/log.h"
 
 static bool part_add(Picture *picture, const char *path, const char *first_path, Error *error) {
-    Film part;
+    HostFilm part;
     json_t *recipe;
     bool ok = film_exr_read(path, &part, &recipe, error);
-    if (ok && !(recipe_match(recipe, picture->recipe, error) && film_merge(&picture->film, &part, error)))
+    if (ok &&
+        !(recipe_match(recipe, picture->recipe, error) && host_film_merge(&picture->film, &part, error)))
         ok = FAIL(error, "cannot merge %s with %s: %s", path, first_path, error->message);
-    film_free(&part);
+    host_film_free(&part);
     json_decref(recipe);
     return ok;
 }

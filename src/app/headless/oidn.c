@@ -78,14 +78,14 @@ Oidn *oidn_open(Error *error) {
     return oidn;
 }
 
-static void image_set(const Oidn *oidn, void *filter, const char *name, const Film *film, Layer layer,
+static void image_set(const Oidn *oidn, void *filter, const char *name, const HostFilm *film, Layer layer,
                       float *pixels) {
     size_t stride = layer_channels(layer) * sizeof(float);
     oidn->oidnSetSharedFilterImage(filter, name, pixels, OIDN_FORMAT_FLOAT3, film->width, film->height, 0,
                                    stride, stride * film->width);
 }
 
-bool oidn_denoise(Oidn *oidn, const Film *film, float *denoised, Error *error) {
+bool oidn_denoise(Oidn *oidn, const HostFilm *film, float *denoised, Error *error) {
     float *const *layers = film->layers;
     void *filter = oidn->oidnNewFilter(oidn->device, "RT");
     if (!filter)
@@ -100,7 +100,7 @@ bool oidn_denoise(Oidn *oidn, const Film *film, float *denoised, Error *error) {
     oidn->oidnCommitFilter(filter);
     oidn->oidnExecuteFilter(filter);
     oidn->oidnReleaseFilter(filter);
-    for (size_t i = 0; i < 4 * film_pixel_count(film); i += 4) {
+    for (size_t i = 0; i < 4 * host_film_pixel_count(film); i += 4) {
         denoised[i + 3] = layers[LAYER_COLOR][i + 3];
         if (denoised[i + 3] == 0) // nothing may bleed into a transparent background
             memcpy(denoised + i, layers[LAYER_COLOR] + i, 3 * sizeof(float));

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool pfm_write(const char *path, const Film *film, Layer layer, Error *error) {
-    size_t count = film_pixel_count(film), channels = layer_channels(layer);
+static bool pfm_write(const char *path, const HostFilm *film, Layer layer, Error *error) {
+    size_t count = host_film_pixel_count(film), channels = layer_channels(layer);
     float(*pixels)[4] = memory_new(count, sizeof *pixels, error);
     for (size_t i = 0; pixels && i < count; i++)
         for (size_t c = 0; c < 3; c++)
@@ -52,10 +52,10 @@ static void id_encode(const float *id, size_t count, uint8_t (*pixels)[4]) {
     }
 }
 
-bool pass_write(const char *path, const Film *film, Layer layer, const Notes *notes, Error *error) {
+bool pass_write(const char *path, const HostFilm *film, Layer layer, const Notes *notes, Error *error) {
     if (output_format(path) == OUTPUT_PFM)
         return pfm_write(path, film, layer, error);
-    size_t count = film_pixel_count(film);
+    size_t count = host_film_pixel_count(film);
     void *pixels = memory_new(count, layer == LAYER_NORMAL ? 8 : 4, error);
     if (!pixels)
         return false;

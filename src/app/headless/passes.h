@@ -4,4 +4,4 @@
 #include "app/headless/notes.h"
 
 // A PFM holds the layer's numbers. docs/rendering.md says how each is encoded in a PNG.
-bool pass_write(const char *path, const Film *film, Layer layer, const Notes *notes, Error *error);
+bool pass_write(const char *path, const HostFilm *film, Layer layer, const Notes *notes, Error *error);

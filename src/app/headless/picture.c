@@ -15,7 +15,7 @@
 typedef bool FileVisit(const char *path, Layer layer, const void *context, Error *error);
 
 void picture_free(Picture *picture) {
-    film_free(&picture->film);
+    host_film_free(&picture->film);
     free(picture->denoised);
     free(picture->rgba);
     json_decref(picture->recipe);
@@ -66,7 +66,7 @@ typedef struct Writing {
 
 static bool one_file_write(const char *path, Layer layer, const Picture *picture, const Notes *notes,
                            Error *error) {
-    const Film *film = &picture->film;
+    const HostFilm *film = &picture->film;
     if (layer != LAYER_COLOR)
         return pass_write(path, film, layer, notes, error);
     if (output_format(path) == OUTPUT_EXR)

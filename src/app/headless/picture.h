@@ -1,14 +1,14 @@
 // A finished picture, and its files. Writing needs no device, so it can run on another thread.
 #pragma once
 
-#include "app/headless/film.h"
+#include "app/headless/host_film.h"
 #include "app/options.h"
 #include "app/output_name.h"
 
 #include <jansson.h>
 
 typedef struct Picture {
-    Film film;       // has no layers where only `rgba` is written
+    HostFilm film;   // has no layers where only `rgba` is written
     float *denoised; // NULL, or laid out like LAYER_COLOR
     uint8_t *rgba;   // NULL where there is no PNG
     json_t *recipe;

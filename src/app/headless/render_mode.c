@@ -15,13 +15,13 @@
 
 // The picture to start from: empty, or what --resume names.
 typedef struct Start {
-    Film film;
+    HostFilm film;
     json_t *recipe;
 } Start;
 
 static uint32_t layers_needed(const Options *options) {
     return LAYERS_COLOR | options->aovs | (options->noise ? LAYERS_STATISTICS : 0) |
-           (options->denoiser == DENOISER_FAST ? LAYERS_GUIDES : 0) |
+           (options->denoiser == DENOISER_FAST ? LAYERS_GUIDES | LAYERS_STATISTICS : 0) |
            (options->denoiser == DENOISER_OIDN ? 1 << LAYER_ALBEDO | 1 << LAYER_NORMAL : 0);
 }
 
@@ -63,8 +63,14 @@ static bool job_prepare(Job *job, Start *start, Error *error) {
         (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)) ||
         (develops && options->denoiser == DENOISER_OIDN && !(job->developer.oidn = oidn_open(error))))
         return false;
-    // Passes that a resumed file has are kept up, asked for or not.
-    job->gatherer.layers = layers_needed(options) | (film_layer_set(&start->film) & LAYERS_GUIDES);
+    // Passes that a resumed file has are kept up, asked for or not. The fast denoiser can do without
+    // statistics.
+    uint32_t held = host_film_layer_set(&start->film);
+    job->gatherer.layers = layers_needed(options) | (held & LAYERS_GUIDES);
+    if (options->resume && !options->noise && !(held & job->gatherer.layers & LAYERS_STATISTICS)) {
+        job->gatherer.layers &= ~LAYERS_STATISTICS;
+        host_film_keep(&start->film, ~LAYERS_STATISTICS);
+    }
     StageRequest request = {.options = options,
                             .guides = job->gatherer.layers & LAYERS_GUIDES,
                             .resolver =
@@ -80,7 +86,7 @@ static bool job_prepare(Job *job, Start *start, Error *error) {
 
 static bool resumed_check(const Job *job, const Start *start, json_t *recipe, Error *error) {
     const Options *options = job->options;
-    const Film *film = &start->film;
+    const HostFilm *film = &start->film;
     if (!recipe_match(start->recipe, recipe, error))
         return false;
     if (film->width != options->size[0] || film->height != options->size[1])
@@ -119,7 +125,7 @@ static bool job_run(Job *job, Error *error) {
         ok = job->destination.numbered ? job_render_sequence(job, error) : still_render(job, &start, error);
         progress_clear(&job->progress);
     }
-    film_free(&start.film);
+    host_film_free(&start.film);
     json_decref(start.recipe);
     return encoder_finish(&job->encoder, ok, error) && job_summarize(job, error);
 }

@@ -34,17 +34,16 @@ Region tiler_region(const Tiler *tiler, size_t index) {
 }
 
 // Makes room for every layer that the renderer gathers, even those that the film does not keep.
-static bool staging_fit(Tiler *tiler, Region region, Error *error) {
-    if ((size_t)region.width * region.height > film_pixel_count(&tiler->staging)) {
-        film_free(&tiler->staging);
-        tiler->staging = (Film){.width = region.width, .height = region.height};
+static bool staging_fit(Tiler *tiler, const HostFilm *film, Region region, Error *error) {
+    if ((size_t)region.width * region.height > host_film_pixel_count(&tiler->staging)) {
+        host_film_free(&tiler->staging);
+        tiler->staging = (HostFilm){.width = region.width, .height = region.height};
     }
-    uint32_t layers = LAYERS_COLOR | (tiler->settings.guides ? LAYERS_GUIDES : 0) |
-                      (tiler->settings.adaptive ? LAYERS_STATISTICS : 0);
-    return film_allocate(&tiler->staging, layers, error);
+    uint32_t layers = host_film_layer_set(film) | (tiler->settings.guides ? LAYERS_GUIDES : 0);
+    return host_film_allocate(&tiler->staging, layers, error);
 }
 
-bool tiler_load(Tiler *tiler, const Film *film, Region region, Error *error) {
+bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error) {
     RenderSettings settings = tiler->settings;
     settings.tile = region;
     settings.sample_offset = film->samples.base;
@@ -52,7 +51,7 @@ bool tiler_load(Tiler *tiler, const Film *film, Region region, Error *error) {
         return false;
     if (!film->samples.least)
         return true;
-    if (!staging_fit(tiler, region, error))
+    if (!staging_fit(tiler, film, region, error))
         return false;
     const float *layers[LAYER_COUNT];
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
@@ -63,9 +62,9 @@ bool tiler_load(Tiler *tiler, const Film *film, Region region, Error *error) {
     return renderer_restore(tiler->renderer, layers, film->samples.least, error);
 }
 
-bool tiler_store(Tiler *tiler, Film *film, Region region, Error *error) {
+bool tiler_store(Tiler *tiler, HostFilm *film, Region region, Error *error) {
     bool whole_rows = region.width == film->width; // which need no staging
-    if (!whole_rows && !staging_fit(tiler, region, error))
+    if (!whole_rows && !staging_fit(tiler, film, region, error))
         return false;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (!film->layers[layer])
@@ -82,13 +81,13 @@ bool tiler_store(Tiler *tiler, Film *film, Region region, Error *error) {
     return true;
 }
 
-static Region region_widen(Region region, const Film *film) {
+static Region region_widen(Region region, const HostFilm *film) {
     uint32_t x = region.x - MIN(region.x, FILTER_REACH), y = region.y - MIN(region.y, FILTER_REACH);
     return (Region){x, y, MIN(region.x + region.width + FILTER_REACH, film->width) - x,
                     MIN(region.y + region.height + FILTER_REACH, film->height) - y};
 }
 
-bool tiler_denoise(Tiler *tiler, Resolver *resolver, const Film *film, float *denoised, Error *error) {
+bool tiler_denoise(Tiler *tiler, Resolver *resolver, const HostFilm *film, float *denoised, Error *error) {
     for (size_t i = 0; i < tiler_count(tiler); i++) {
         Region inner = tiler_region(tiler, i), outer = region_widen(inner, film);
         resolver_forget(resolver);

@@ -1,7 +1,7 @@
 // Moves parts of a film between the host and a renderer, for pictures that do not fit the device.
 #pragma once
 
-#include "app/headless/film.h"
+#include "app/headless/host_film.h"
 #include "render/resolver.h"
 
 // A renderer, what it renders, and how that is cut up.
@@ -10,7 +10,7 @@ typedef struct Tiler {
     RenderInputs inputs;
     RenderSettings settings;
     uint32_t tile_width, tile_height;
-    Film staging; // one tile's layers
+    HostFilm staging; // one tile's layers
 } Tiler;
 
 // Chooses square tiles of `side`, or for 0 the whole picture if it has at most `most_pixels`, else strips.
@@ -20,10 +20,10 @@ size_t tiler_count(const Tiler *tiler);
 Region tiler_region(const Tiler *tiler, size_t index);
 
 // Restarts the renderer on a region, holding the film's samples of it.
-bool tiler_load(Tiler *tiler, const Film *film, Region region, Error *error);
+bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error);
 
 // Copies the region that is loaded into each layer that the film has.
-bool tiler_store(Tiler *tiler, Film *film, Region region, Error *error);
+bool tiler_store(Tiler *tiler, HostFilm *film, Region region, Error *error);
 
 // Runs pinhole's own filter over a film with guides, in tiles that overlap.
-bool tiler_denoise(Tiler *tiler, Resolver *resolver, const Film *film, float *denoised, Error *error);
+bool tiler_denoise(Tiler *tiler, Resolver *resolver, const HostFilm *film, float *denoised, Error *error);

@@ -11,29 +11,29 @@ enum {
     LAYERS_STATISTICS = 1 << LAYER_STATISTICS,
 };
 
-typedef struct Film {
+typedef struct HostFilm {
     uint32_t width, height;
     float *layers[LAYER_COUNT]; // NULL where absent
     SampleSet samples;
-} Film;
+} HostFilm;
 
-size_t film_pixel_count(const Film *film);
-uint32_t film_layer_set(const Film *film);
+size_t host_film_pixel_count(const HostFilm *film);
+uint32_t host_film_layer_set(const HostFilm *film);
 
 // Adds, zeroed, those of `layers` that the film lacks.
-bool film_allocate(Film *film, uint32_t layers, Error *error);
+bool host_film_allocate(HostFilm *film, uint32_t layers, Error *error);
 
 // Frees all layers but `kept`.
-void film_keep(Film *film, uint32_t kept);
+void host_film_keep(HostFilm *film, uint32_t kept);
 
 // Safe on a zeroed film; leaves it zeroed.
-void film_free(Film *film);
+void host_film_free(HostFilm *film);
 
-bool film_copy(const Film *film, Film *copy, Error *error);
+bool host_film_copy(const HostFilm *film, HostFilm *copy, Error *error);
 
 // Copies the pixels of `region` in one picture to (x, y) in another.
 void pixels_copy(const float *from, uint32_t from_width, Region region, float *to, uint32_t to_width,
                  uint32_t x, uint32_t y, unsigned channels);
 
 // Adds a part of the same size, weighting each by its samples. Layers that either lacks are dropped.
-bool film_merge(Film *film, const Film *part, Error *error);
+bool host_film_merge(HostFilm *film, const HostFilm *part, Error *error);

@@ -1,34 +1,34 @@
-#include "app/headless/film.h"
+#include "app/headless/host_film.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-size_t film_pixel_count(const Film *film) {
+size_t host_film_pixel_count(const HostFilm *film) {
     return (size_t)film->width * film->height;
 }
 
-uint32_t film_layer_set(const Film *film) {
+uint32_t host_film_layer_set(const HostFilm *film) {
     uint32_t layers = 0;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         layers |= film->layers[layer] ? 1u << layer : 0;
     return layers;
 }
 
-bool film_allocate(Film *film, uint32_t layers, Error *error) {
+bool host_film_allocate(HostFilm *film, uint32_t layers, Error *error) {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (!(layers >> layer & 1) || film->layers[layer])
             continue;
         film->layers[layer] =
-            memory_new(film_pixel_count(film), layer_channels(layer) * sizeof(float), error);
+            memory_new(host_film_pixel_count(film), layer_channels(layer) * sizeof(float), error);
         if (!film->layers[layer])
             return false;
     }
     return true;
 }
 
-void film_keep(Film *film, uint32_t kept) {
+void host_film_keep(HostFilm *film, uint32_t kept) {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (kept >> layer & 1)
             continue;
@@ -37,16 +37,16 @@ void film_keep(Film *film, uint32_t kept) {
     }
 }
 
-void film_free(Film *film) {
-    film_keep(film, 0);
-    *film = (Film){0};
+void host_film_free(HostFilm *film) {
+    host_film_keep(film, 0);
+    *film = (HostFilm){0};
 }
 
-bool film_copy(const Film *film, Film *copy, Error *error) {
-    *copy = (Film){.width = film->width, .height = film->height, .samples = film->samples};
+bool host_film_copy(const HostFilm *film, HostFilm *copy, Error *error) {
+    *copy = (HostFilm){.width = film->width, .height = film->height, .samples = film->samples};
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         if (film->layers[layer] &&
-            !(copy->layers[layer] = memory_copy(film->layers[layer], film_pixel_count(film),
+            !(copy->layers[layer] = memory_copy(film->layers[layer], host_film_pixel_count(film),
                                                 layer_channels(layer) * sizeof(float), error)))
             return false;
     return true;
@@ -60,12 +60,12 @@ void pixels_copy(const float *from, uint32_t from_width, Region region, float *t
                sizeof(float) * region.width * channels);
 }
 
-static double pixel_samples(const Film *film, size_t pixel) {
+static double pixel_samples(const HostFilm *film, size_t pixel) {
     const float *statistics = film->layers[LAYER_STATISTICS];
     return statistics ? statistics[2 * pixel] : (double)film->samples.least;
 }
 
-static void pixel_merge(Film *film, const Film *part, size_t pixel, bool part_is_first) {
+static void pixel_merge(HostFilm *film, const HostFilm *part, size_t pixel, bool part_is_first) {
     double added = pixel_samples(part, pixel), total = pixel_samples(film, pixel) + added;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (!film->layers[layer] || !part->layers[layer])
@@ -80,7 +80,7 @@ static void pixel_merge(Film *film, const Film *part, size_t pixel, bool part_is
     }
 }
 
-bool film_merge(Film *film, const Film *part, Error *error) {
+bool host_film_merge(HostFilm *film, const HostFilm *part, Error *error) {
     if (film->width != part->width || film->height != part->height)
         return FAIL(error, "it has %ux%u pixels, not %ux%u", part->width, part->height, film->width,
                     film->height);
@@ -88,9 +88,9 @@ bool film_merge(Film *film, const Film *part, Error *error) {
     if (!sample_set_merge(&merged, &part->samples, error))
         return false;
     bool part_is_first = sample_set_first(&part->samples) < sample_set_first(&film->samples);
-    for (size_t pixel = 0; pixel < film_pixel_count(film); pixel++)
+    for (size_t pixel = 0; pixel < host_film_pixel_count(film); pixel++)
         pixel_merge(film, part, pixel, part_is_first);
-    film_keep(film, film_layer_set(part));
+    host_film_keep(film, host_film_layer_set(part));
     film->samples = merged;
     return true;
 }

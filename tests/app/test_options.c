@@ -1,0 +1,134 @@
+#include "check.h"
+
+#include "app/options.h"
+#include "app/output_name.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Splits `line` at spaces. The options point into a buffer that the next call reuses.
+static bool line_parse(const char *line, Options *options, Error *error) {
+    static char words[256];
+    char *argv[32] = {"pinhole"};
+    int argc = 1;
+    snprintf(words, sizeof words, "%s", line);
+    for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
+        argv[argc++] = word;
+    return options_parse(argc, argv, options, error);
+}
+
+static void test_defaults_follow_the_mode(void **state) {
+    (void)state;
+    Options options;
+    Error error;
+    require_ok(line_parse("", &options, &error));
+    assert_true(options.mode == MODE_WINDOW && options.denoiser == DENOISER_FAST && !options.scene_path);
+    assert_true(options.size[0] == 1280 && options.size[1] == 720 && options.bounces == 12);
+    assert_true(!options.exposure.given && options.tonemap == TONEMAP_NEUTRAL && options.fps == 60);
+    assert_string_equal(options.environment, "sky");
+    options_free(&options);
+
+    require_ok(line_parse("a.glb -o a.png -o=b.EXR", &options, &error));
+    assert_true(options.mode == MODE_RENDER && options.denoiser == DENOISER_OFF && options.frame_rate == 24);
+    assert_int_equal(options.outputs.count, 2);
+    assert_string_equal(options.outputs.items[1], "b.EXR");
+    options_free(&options);
+
+    require_ok(line_parse("--resume a.exr", &options, &error));
+    assert_true(options.mode == MODE_RENDER && options.outputs.count == 1);
+    options_free(&options);
+
+    require_ok(line_parse("--merge a.exr b.exr -o c.exr d.exr", &options, &error));
+    assert_true(options.mode == MODE_MERGE && options.parts.count == 3);
+    options_free(&options);
+}
+
+static void test_values_in_both_spellings(void **state) {
+    (void)state;
+    const char *lines[] = {
+        "--eye -1,2,-3.5 --exposure -2 --size 7x3 --seed 4294967295 --aov id,albedo --tonemap aces "
+        "--sequence 3:9 --fps 30 -o #.png -- -odd.glb",
+        "--eye=-1,2,-3.5 --exposure=-2 --size=7x3 --seed=4294967295 --aov=id --aov=albedo --tonemap=aces "
+        "--sequence=3:9 --frame-rate=30 --output=#.png -- -odd.glb"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        Options options;
+        Error error;
+        require_ok(line_parse(lines[i], &options, &error));
+        assert_true(options.eye.given && options.eye.value[0] == -1 && options.eye.value[2] == -3.5f);
+        assert_true(options.exposure.given && options.exposure.value == -2 && options.seed == UINT32_MAX);
+        assert_true(options.size[0] == 7 && options.size[1] == 3 && options.tonemap == TONEMAP_ACES);
+        assert_int_equal(options.aovs, 1 << LAYER_ALBEDO | 1 << LAYER_ID);
+        assert_true(options.sequence.first == 3 && options.sequence.last == 9 && options.frame_rate == 30);
+        assert_string_equal(options.scene_path, "-odd.glb");
+        options_free(&options);
+    }
+}
+
+static void test_wrong_usage_names_its_cause(void **state) {
+    (void)state;
+    const char *cases[][2] = {
+        {"--bounce 3", "did you mean --bounces"},
+        {"--frobnicate", "unknown flag --frobnicate"},
+        {"-", "unknown flag -"},
+        {"--spp", "--spp needs a value"},
+        {"--spp 0", "from 1 to"},
+        {"--spp -4", "'-4'"},
+        {"--spp 1.5", "whole number"},
+        {"--spp 99999999999999999999999", "--spp"},
+        {"--size 10", "WxH"},
+        {"--size 10x", "WxH"},
+        {"--size 0x10", "WxH"},
+        {"--size 4x4x4", "WxH"},
+        {"--size 65535x65535", "limit"},
+        {"--fov nan", "--fov"},
+        {"--fov 180", "--fov"},
+        {"--eye 1,2", "three numbers"},
+        {"--eye 1,inf,3", "three numbers"},
+        {"--eye 1,2,3 --target 1,2,3", "same point"},
+        {"--up 0,0,0", "--up"},
+        {"--tonemap filmic", "neutral|agx|aces|none"},
+        {"--aov albedo, -o a.exr", "albedo,normal,depth,id"},
+        {"--env=", "--env"},
+        {"--ground=1", "takes no value"},
+        {"--sequence 5:2 -o #.png", "rising order"},
+        {"a.glb b.glb", "one scene"},
+        {"-o a.jpg", ".png, .exr or .pfm"},
+        {"--turntable 4 -o dir#/a.png", "name_####.png"},
+        {"--info --benchmark", "cannot be combined"},
+        {"--merge -o a.exr", "EXR files"},
+        {"--device all -o a.png", "--benchmark"},
+        {"--sample-offset 16777215 --spp 2 -o a.exr", "add up"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Options options;
+        Error error;
+        require(!line_parse(cases[i][0], &options, &error), "'%s' was accepted", cases[i][0]);
+        require(strstr(error.message, cases[i][1]), "'%s' gave: %s", cases[i][0], error.message);
+        options_free(&options);
+    }
+}
+
+static void name_expect(char *name, const char *expected) {
+    require(name, "out of memory");
+    assert_string_equal(name, expected);
+    free(name);
+}
+
+static void test_output_names(void **state) {
+    (void)state;
+    Error error;
+    name_expect(output_name_numbered("take#2/%s_####.png", 37, &error), "take#2/%s_0037.png");
+    name_expect(output_name_numbered("#.png", 120, &error), "120.png");
+    name_expect(output_name_tagged("v1.2/shot.PNG", "depth", &error), "v1.2/shot.depth.PNG");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_defaults_follow_the_mode),
+        cmocka_unit_test(test_values_in_both_spellings),
+        cmocka_unit_test(test_wrong_usage_names_its_cause),
+        cmocka_unit_test(test_output_names),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
