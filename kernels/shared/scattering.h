@@ -4,7 +4,7 @@
 
 #include "shared/types.h"
 
-#ifndef __OPENCL_VERSION__
+#ifndef __OPENCL_C_VERSION__
 #include <tgmath.h>
 #endif
 

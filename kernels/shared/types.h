@@ -3,7 +3,7 @@
 #ifndef SHARED_TYPES_H
 #define SHARED_TYPES_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 typedef uint u32;
 #define ALIGNED_16 __attribute__((aligned(16)))
 #else
