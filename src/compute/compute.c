@@ -100,7 +100,8 @@ Compute *compute_create(const Device *device, const cl_context_properties *shari
         if (compute_check(status, "creating an OpenCL queue", error))
             return compute;
     }
-    error_prefix(error, "%s", device->name);
+    if (!properties[2])
+        error_prefix(error, "%s", device->name);
     compute_destroy(&compute);
     return NULL;
 }
@@ -144,14 +145,20 @@ bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument
 }
 
 bool kernel_launch(Compute *compute, cl_kernel kernel, size_t items, size_t group_size, Error *error) {
-    if (!items)
-        return true;
+    enum { SLICE_ITEMS = 32768 }; // a few milliseconds of filtering on two cores
     size_t allowed = 0;
     cl_int status = clGetKernelWorkGroupInfo(kernel, compute->device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof allowed, &allowed, NULL);
-    if (status == CL_SUCCESS) {
-        size_t local = MAX(MIN(group_size, allowed), 1), global = (items + local - 1) / local * local;
-        status = clEnqueueNDRangeKernel(compute->queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    size_t local = MAX(MIN(group_size, allowed), 1), global = (items + local - 1) / local * local;
+    size_t slice = compute->interrupt ? MAX(SLICE_ITEMS / local, 1) * local : global;
+    for (size_t first = 0; first < global && status == CL_SUCCESS; first += slice) {
+        if (compute->interrupt && compute->interrupt(compute->interrupt_context))
+            return FAIL(error, "a launch was interrupted");
+        size_t count = MIN(slice, global - first);
+        status = clEnqueueNDRangeKernel(compute->queue, kernel, 1, first ? &first : NULL, &count, &local, 0,
+                                        NULL, NULL);
+        if (compute->interrupt && status == CL_SUCCESS)
+            status = clFinish(compute->queue);
     }
     return kernel_check(kernel, status, "launching", error);
 }

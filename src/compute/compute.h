@@ -9,6 +9,11 @@ typedef struct Compute {
     cl_context context;
     cl_command_queue queue;
     _Atomic uint64_t allocated_bytes; // in live Buffers
+
+    // While this is set, kernel_launch waits for its work in slices, and fails as soon as this returns true.
+    // Only for kernels that find their work by get_global_id alone.
+    bool (*interrupt)(void *context);
+    void *interrupt_context;
 } Compute;
 
 // `sharing` is NULL, or zero-terminated properties that tie the context to an OpenGL one.

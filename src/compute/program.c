@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "compute/cache.h"
+#include "compute/compile.h"
+#include "compute/compiler_process.h"
 #include "compute/source.h"
 
 #include <stdlib.h>
@@ -20,83 +22,32 @@ static uint64_t program_key(const Device *device, const char *text, const char *
     return key;
 }
 
-// NULL if there is no log, or only white space.
-static char *build_log_read(cl_program program, cl_device_id device) {
-    size_t size = 0;
-    Error error;
-    if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS)
-        return NULL;
-    char *log = memory_new(size + 1, 1, &error);
-    if (log && clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL) == CL_SUCCESS &&
-        log[strspn(log, " \t\r\n")])
-        return log;
-    free(log);
-    return NULL;
-}
-
-// Prints the log, and puts its first error, if it has one, in `first_error`.
-static void build_log_print(cl_program program, cl_device_id device, LogLevel level, Error *first_error) {
-    char *log = build_log_read(program, device), *rest = NULL;
-    bool found = false;
-    for (char *line = log ? strtok_r(log, "\r\n", &rest) : NULL; line; line = strtok_r(NULL, "\r\n", &rest)) {
-        for (char *tab = line; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
-        if (level == LOG_ERROR) {
-            text_make_printable(line);
-            fprintf(stderr, "%s\n", line);
-        } else {
-            log_line(level, "%s", line);
-        }
-        if (!found && strstr(line, "error")) {
-            error_set(first_error, "%s", line);
-            found = true;
-        }
-    }
-    free(log);
-}
-
 static cl_program program_load(Compute *compute, uint64_t key, const char *options) {
     Bytes binary;
     if (!cache_load(key, &binary))
         return NULL;
-    const unsigned char *data = binary.data;
-    cl_int status;
-    cl_program program = clCreateProgramWithBinary(compute->context, 1, &compute->device.id, &binary.size,
-                                                   &data, NULL, &status);
-    if (status == CL_SUCCESS)
-        status = clBuildProgram(program, 1, &compute->device.id, options, NULL, NULL);
+    cl_program program = compile_import(compute, &binary, options);
     free(binary.data);
-    if (status == CL_SUCCESS)
-        return program;
-    if (program)
-        clReleaseProgram(program);
-    return NULL;
+    return program;
 }
 
-// Asking for the binary also makes PoCL generate machine code, which it would put off until the first launch.
-static void program_store(cl_program program, uint64_t key) {
+static cl_program program_compile(Compute *compute, uint64_t key, const char *text, const char *options,
+                                  Error *error) {
     Bytes binary = {0};
-    Error error;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary.size, &binary.size, NULL) ||
-        !binary.size || !(binary.data = memory_new(binary.size, 1, &error)))
-        return;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary.data, &binary.data, NULL) == CL_SUCCESS)
+    CompilerAnswer answer = compiler_process_build(&compute->device, text, options, &binary, error);
+    cl_program program = answer == COMPILER_BUILT ? compile_import(compute, &binary, options) : NULL;
+    if (!program && answer != COMPILER_FAILED) {
+        free(binary.data);
+        binary = (Bytes){0};
+        Error uncached;
+        if ((program = compile_source(compute, text, options, error)) &&
+            !compile_export(program, &binary, &uncached))
+            log_line(LOG_DETAIL, "%s", uncached.message);
+    }
+    if (binary.size)
         cache_store(key, &binary);
     free(binary.data);
-}
-
-static cl_program program_compile(Compute *compute, const char *text, const char *options, Error *error) {
-    cl_int status;
-    cl_program program = clCreateProgramWithSource(compute->context, 1, &text, NULL, &status);
-    if (!compute_check(status, "creating the program", error))
-        return NULL;
-    status = clBuildProgram(program, 1, &compute->device.id, options, NULL, NULL);
-    bool ok = compute_check(status, "compiling", error);
-    build_log_print(program, compute->device.id, ok ? LOG_DETAIL : LOG_ERROR, error);
-    if (ok)
-        return program;
-    clReleaseProgram(program);
-    return NULL;
+    return program;
 }
 
 cl_program program_build(Compute *compute, const ProgramSource *source, Error *error) {
@@ -107,8 +58,8 @@ cl_program program_build(Compute *compute, const ProgramSource *source, Error *e
     if (text) {
         uint64_t key = program_key(&compute->device, text, options);
         bool cached = (program = program_load(compute, key, options)) != NULL;
-        if (!cached && (program = program_compile(compute, text, options, error)))
-            program_store(program, key);
+        if (!cached)
+            program = program_compile(compute, key, text, options, error);
         if (program)
             log_line(LOG_DETAIL, "%s: %s in %.0f ms (%s)", source->entry,
                      cached ? "loaded from the kernel cache" : "compiled", (clock_seconds() - start) * 1e3,
