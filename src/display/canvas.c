@@ -1,0 +1,112 @@
+#include "display/canvas.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+#ifndef __APPLE__
+#include <CL/cl_gl.h>
+#endif
+
+static void texture_free(Canvas *canvas) {
+    if (canvas->image) { // OpenCL lets go first
+        clFinish(canvas->compute->queue);
+        clReleaseMemObject(canvas->image);
+    }
+    if (canvas->texture)
+        glDeleteTextures(1, &canvas->texture);
+    canvas->image = NULL;
+    canvas->texture = canvas->width = canvas->height = 0;
+}
+
+void canvas_free(Canvas *canvas) {
+    texture_free(canvas);
+    free(canvas->pixels);
+    canvas->pixels = NULL;
+}
+
+bool canvas_resize(Canvas *canvas, uint32_t width, uint32_t height, Error *error) {
+    if (width == canvas->width && height == canvas->height)
+        return true;
+    GLint limit = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
+    if (MAX(width, height) > (uint32_t)limit)
+        return FAIL(error, "a picture of %ux%u is past OpenGL's limit of %d a side", width, height, limit);
+    glFinish();
+    texture_free(canvas);
+    glGenTextures(1, &canvas->texture);
+    glBindTexture(GL_TEXTURE_2D, canvas->texture);
+    // Only a complete texture can be shared, so its filter must need no mipmaps.
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, (GLsizei)width, (GLsizei)height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 NULL);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    if (!gl_check("creating the window's texture", error))
+        return false;
+    if (canvas->shared) {
+        glFinish();
+        cl_int status;
+        canvas->image = clCreateFromGLTexture(canvas->compute->context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0,
+                                              canvas->texture, &status);
+        if (!compute_check(status, "clCreateFromGLTexture", error))
+            return false;
+    }
+    canvas->width = width;
+    canvas->height = height;
+    return true;
+}
+
+// The two waits are the portable order. Drivers with cl_khr_gl_event would make them themselves.
+bool canvas_acquire(Canvas *canvas, Error *error) {
+    glFinish();
+    return compute_check(clEnqueueAcquireGLObjects(canvas->compute->queue, 1, &canvas->image, 0, NULL, NULL),
+                         "acquiring the shared texture", error);
+}
+
+bool canvas_release(Canvas *canvas, Error *error) {
+    return compute_check(clEnqueueReleaseGLObjects(canvas->compute->queue, 1, &canvas->image, 0, NULL, NULL),
+                         "releasing the shared texture", error) &&
+           compute_finish(canvas->compute, error);
+}
+
+static bool pixels_reserve(Canvas *canvas, const uint32_t size[2], Error *error) {
+    uint8_t *pixels = memory_resize(canvas->pixels, (size_t)size[0] * size[1], 4, error);
+    if (pixels)
+        canvas->pixels = pixels;
+    return pixels != NULL;
+}
+
+static bool pixels_upload(Canvas *canvas, const uint32_t size[2], Error *error) {
+    if (!canvas_resize(canvas, size[0], size[1], error))
+        return false;
+    glBindTexture(GL_TEXTURE_2D, canvas->texture);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, (GLsizei)size[0], (GLsizei)size[1], GL_RGBA, GL_UNSIGNED_BYTE,
+                    canvas->pixels);
+    return gl_check("copying the picture", error);
+}
+
+bool canvas_draw(Canvas *canvas, Resolver *resolver, const Renderer *renderer, const Look *look,
+                 const uint32_t size[2], double *resolve_seconds, Error *error) {
+    if (canvas->shared ? !canvas_resize(canvas, size[0], size[1], error) || !canvas_acquire(canvas, error)
+                       : !pixels_reserve(canvas, size, error))
+        return false;
+    double start = clock_seconds();
+    bool ok = canvas->shared
+                  ? resolver_draw(resolver, renderer, look, canvas->image, size[0], size[1], error)
+                  : resolver_draw_pixels(resolver, renderer, look, canvas->pixels, size[0], size[1], error);
+    *resolve_seconds = clock_seconds() - start;
+    if (!canvas->shared)
+        return ok && pixels_upload(canvas, size, error);
+    Error later;
+    return canvas_release(canvas, ok ? error : &later) && ok;
+}
+
+bool canvas_read(const Canvas *canvas, uint8_t *rgba, Error *error) {
+    glBindTexture(GL_TEXTURE_2D, canvas->texture);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    return gl_check("reading the window's texture", error);
+}

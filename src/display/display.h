@@ -1,0 +1,36 @@
+// A window together with the OpenCL device that draws into it.
+#pragma once
+
+#include "display/canvas.h"
+#include "display/events.h"
+#include "display/quad.h"
+
+typedef struct DisplayRequest {
+    uint32_t width, height;
+    const char *device; // as for device_list_choose; NULL prefers a GPU that shares with the window
+    bool may_share, may_copy;
+    bool vsync;
+} DisplayRequest;
+
+typedef struct Display {
+    GLFWwindow *window; // hidden at first
+    EventQueue events;
+    Compute *compute;
+    Canvas canvas;
+    Quad quad;
+    Error copy_reason; // empty unless sharing was tried and failed
+} Display;
+
+Display *display_open(const DisplayRequest *request, Error *error);
+
+// Destroy all else that was made on its device first.
+void display_close(Display **display);
+
+// "shared" or "copy".
+const char *display_interop(const Display *display);
+
+// Says in one line why frames are copied, if sharing was tried and failed.
+void display_report_fallback(const Display *display);
+
+// Draws the canvas over a window of this size, short of swapping buffers.
+void display_draw(const Display *display, const uint32_t size[2]);

@@ -1,0 +1,62 @@
+#include "display/sharing.h"
+
+#include "compute/program.h"
+#include "display/canvas.h"
+#include "display/gl_context.h"
+
+#include <stdlib.h>
+
+extern const EmbeddedFile PROBE_FILES[];
+
+enum { PROBE_SIDE = 8, PROBE_PIXELS = PROBE_SIDE * PROBE_SIDE };
+
+static bool probe_write(Canvas *canvas, Error *error) {
+    cl_program program =
+        program_build(canvas->compute, &(ProgramSource){.entry = "probe.cl", .files = PROBE_FILES}, error);
+    if (!program)
+        return false;
+    cl_kernel kernel = program_kernel(program, "probe", error);
+    bool ok = kernel && canvas_acquire(canvas, error);
+    if (ok) {
+        ok = kernel_set_arguments(kernel, 0, &ARG_VALUE(canvas->image), 1, error) &&
+             kernel_launch(canvas->compute, kernel, PROBE_PIXELS, PROBE_PIXELS, error);
+        ok = canvas_release(canvas, error) && ok;
+    }
+    if (kernel)
+        clReleaseKernel(kernel);
+    clReleaseProgram(program);
+    return ok;
+}
+
+static bool probe_verify(const Canvas *canvas, Error *error) {
+    uint8_t pixels[PROBE_PIXELS][4] = {0};
+    if (!canvas_read(canvas, pixels[0], error))
+        return false;
+    for (int i = 0; i < PROBE_PIXELS; i++) {
+        const int written[4] = {i, 64, 128, 255};
+        for (int channel = 0; channel < 4; channel++)
+            if (abs(pixels[i][channel] - written[channel]) > 1)
+                return FAIL(error, "a kernel's pixels did not arrive in the texture");
+    }
+    return true;
+}
+
+Compute *sharing_connect(const Device *device, Error *error) {
+    cl_context_properties properties[GL_CONTEXT_PROPERTY_COUNT];
+    const char *api = gl_context_properties(properties);
+    if (!api) {
+        error_set(error, "the OpenGL context is not of a kind that OpenCL knows");
+        return NULL;
+    }
+    Canvas canvas = {.compute = compute_create(device, properties, error), .shared = true};
+    bool works = canvas.compute && canvas_resize(&canvas, PROBE_SIDE, PROBE_SIDE, error) &&
+                 probe_write(&canvas, error) && probe_verify(&canvas, error);
+    canvas_free(&canvas);
+    if (!works) {
+        compute_destroy(&canvas.compute);
+        glGetError(); // whatever the driver's attempt left
+        error_prefix(error, "%s cannot share a texture with %s through %s", device->name,
+                     (const char *)glGetString(GL_RENDERER), api);
+    }
+    return canvas.compute;
+}

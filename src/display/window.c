@@ -1,0 +1,96 @@
+#include "display/window.h"
+
+#define WITHOUT_WINDOW "to render without a window, add -o picture.png (or --headless to --benchmark)"
+
+static void hints_set(void) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "pinhole");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "pinhole");
+}
+
+static const char *glfw_reason(void) {
+    const char *reason = NULL;
+    glfwGetError(&reason);
+    return reason ? reason : "no reason given";
+}
+
+static bool functions_load(Error *error) {
+    glewExperimental = GL_TRUE; // a core profile has no extension string
+    GLenum status = glewInit();
+    // On Wayland, GLEW misses GLX only after it has loaded all that we need.
+    if (status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY)
+        return FAIL(error, "cannot load OpenGL (%s); " WITHOUT_WINDOW, glewGetErrorString(status));
+    glGetError(); // older GLEWs ask for that string anyway
+    return true;
+}
+
+// macOS and Wayland measure windows in points.
+static void pixels_match(GLFWwindow *window, int width, int height) {
+    int points[2], pixels[2];
+    glfwGetWindowSize(window, &points[0], &points[1]);
+    glfwGetFramebufferSize(window, &pixels[0], &pixels[1]);
+    if (pixels[0] > points[0] && pixels[1] > points[1])
+        glfwSetWindowSize(window, (width * points[0] + pixels[0] - 1) / pixels[0],
+                          (height * points[1] + pixels[1] - 1) / pixels[1]);
+}
+
+GLFWwindow *window_open(uint32_t width, uint32_t height, Error *error) {
+    enum { MAX_SIDE = 16384 }; // X11 ends a program that asks for a window it cannot allocate
+    if (width > MAX_SIDE || height > MAX_SIDE) {
+        error_set(error, "--size: a window has at most %d pixels a side; " WITHOUT_WINDOW, MAX_SIDE);
+        return NULL;
+    }
+    if (!glfwInit()) {
+        error_set(error, "there is no display (%s); " WITHOUT_WINDOW, glfw_reason());
+        return NULL;
+    }
+    hints_set();
+    GLFWwindow *window = glfwCreateWindow((int)width, (int)height, "pinhole", NULL, NULL);
+    if (!window) {
+        error_set(error, "cannot open a window with OpenGL 3.3 (%s); " WITHOUT_WINDOW, glfw_reason());
+        glfwTerminate();
+        return NULL;
+    }
+    pixels_match(window, (int)width, (int)height);
+    glfwMakeContextCurrent(window);
+    if (!functions_load(error))
+        window_close(&window);
+    return window;
+}
+
+void window_close(GLFWwindow **window) {
+    if (*window) {
+        glfwDestroyWindow(*window);
+        glfwTerminate();
+    }
+    *window = NULL;
+}
+
+bool window_size(GLFWwindow *window, uint32_t size[2]) {
+    int width, height;
+    glfwGetFramebufferSize(window, &width, &height);
+    if (width <= 0 || height <= 0)
+        return false;
+    size[0] = (uint32_t)width;
+    size[1] = (uint32_t)height;
+    return glfwGetWindowAttrib(window, GLFW_VISIBLE) && !glfwGetWindowAttrib(window, GLFW_ICONIFIED);
+}
+
+float window_scale(GLFWwindow *window) {
+    float scale = 1;
+    glfwGetWindowContentScale(window, &scale, NULL);
+    return scale > 1 ? scale : 1;
+}
+
+bool gl_check(const char *action, Error *error) {
+    GLenum status = glGetError();
+    if (status == GL_OUT_OF_MEMORY)
+        return FAIL(error, "%s failed: OpenGL ran out of memory; try a smaller --size", action);
+    return status == GL_NO_ERROR || FAIL(error, "%s failed with OpenGL error 0x%x", action, status);
+}

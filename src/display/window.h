@@ -1,0 +1,21 @@
+// The one window, with an OpenGL 3.3 context. All sizes are in pixels, on HiDPI screens too.
+#pragma once
+
+#include "base/error.h"
+
+#include <GL/glew.h>
+#include <GLFW/glfw3.h>
+#include <stdint.h>
+
+// The window starts hidden, and its context is current.
+GLFWwindow *window_open(uint32_t width, uint32_t height, Error *error);
+void window_close(GLFWwindow **window);
+
+// False while nothing of the window can be seen.
+bool window_size(GLFWwindow *window, uint32_t size[2]);
+
+// How much larger than on a 96 dpi screen text should be drawn.
+float window_scale(GLFWwindow *window);
+
+// Fails if OpenGL has noted an error since the last check.
+bool gl_check(const char *action, Error *error);
