@@ -1,0 +1,109 @@
+#include "app/viewer/job.h"
+
+#include "app/viewer/watch.h"
+#include "base/clock.h"
+#include "display/window.h"
+
+#include <stdio.h>
+
+static Compute *gate_pass(void *context, Error *error) {
+    ComputeGate *gate = context;
+    if (pthread_mutex_lock(&gate->lock) != 0) { // this is the main thread, so task_start found no other
+        error_set(error, "cannot start a thread");
+        return NULL;
+    }
+    pthread_mutex_unlock(&gate->lock);
+    if (!gate->compute)
+        *error = gate->error;
+    return gate->compute;
+}
+
+static bool scene_load(Job *job, const Options *options, Error *error) {
+    StageRequest request = {.options = options,
+                            .compute_get = gate_pass,
+                            .context = job->gate,
+                            .guides = true,
+                            .resolver = job->kind == JOB_FIRST,
+                            .skip_environment = job->kind != JOB_FIRST,
+                            .tracer = job->shown->tracer,
+                            .step = &job->step};
+    if (!stage_load(&job->result, &request, error))
+        return false;
+    job->features = world_features(&job->result.scene);
+    job->bounds = scene_bounds(&job->result.scene);
+    return true;
+}
+
+static bool tracer_make(Job *job, const Options *options, Error *error) {
+    job->step = STAGE_COMPILING;
+    TracerOptions wanted = {.features = job->features,
+                            .integrator = options->integrator,
+                            .guides = true,
+                            .kernel_folder = options->kernel_folder};
+    return (job->result.tracer = tracer_create(job->gate->compute, &wanted, error));
+}
+
+static bool scene_repose(Job *job, const Options *options, Error *error) {
+    job->step = STAGE_BUILDING;
+    if (!(job->result.world = stage_world_repose(job->shown, options, job->gate->compute, error)))
+        return false;
+    uint32_t features = world_features(&job->shown->scene);
+    job->features |= features;
+    return tracer_supports(job->shown->tracer, features) || tracer_make(job, options, error);
+}
+
+static bool work_do(Job *job, Error *error) {
+    Options options = setup_options(&job->setup);
+    Stage *result = &job->result;
+    switch (job->kind) {
+    case JOB_ENVIRONMENT:
+        return (result->environment = environment_load(options.environment, error)) &&
+               environment_upload(result->environment, job->gate->compute, error);
+    case JOB_POSE:
+        return scene_repose(job, &options, error);
+    case JOB_FEATURES:
+        return tracer_make(job, &options, error);
+    case JOB_KERNELS:
+        return tracer_make(job, &options, error) &&
+               (result->resolver = resolver_create(job->gate->compute, options.kernel_folder, error));
+    default:
+        return scene_load(job, &options, error);
+    }
+}
+
+static bool job_run(void *context, Error *error) {
+    Job *job = context;
+    bool ok = work_do(job, error);
+    job->done = true;
+    Error unused;
+    if (gate_pass(job->gate, &unused)) // then there is a window
+        glfwPostEmptyEvent();
+    return ok;
+}
+
+void job_start(Job *job) {
+    job->began = clock_seconds();
+    job->began_by_calendar = watch_now();
+    task_start(&job->task, job_run, job);
+}
+
+bool job_finish(Job *job, Error *error) {
+    return task_finish(&job->task, true, error);
+}
+
+bool job_loads_scene(const Job *job) {
+    return job->kind == JOB_FIRST || job->kind == JOB_SCENE || job->kind == JOB_RELOAD;
+}
+
+float job_describe(const Job *job, char *text, size_t size) {
+    StageStep step = job->step;
+    const char *name =
+        job->kind == JOB_ENVIRONMENT ? path_leaf(job->setup.environment) : setup_scene_name(&job->setup);
+    if (step == STAGE_COMPILING)
+        snprintf(text, size, "compiling kernels");
+    else
+        snprintf(text, size, "%s %.100s", step == STAGE_READING ? "loading" : "preparing", name);
+    // No step reports its own progress, so the bar creeps towards the end of each.
+    double seconds = clock_seconds() - job->began;
+    return (float)((step + seconds / (seconds + 5)) / (STAGE_DONE + (step == STAGE_DONE)));
+}

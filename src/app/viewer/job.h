@@ -1,0 +1,53 @@
+// Loading and compiling, on a thread beside the event loop. One job runs at a time.
+#pragma once
+
+#include "app/stage.h"
+#include "app/task.h"
+#include "app/viewer/setup.h"
+#include "scene/framing.h"
+
+typedef enum JobKind {
+    JOB_NONE,
+    JOB_FIRST, // everything, at the start
+    JOB_SCENE, // another scene
+    JOB_RELOAD,
+    JOB_ENVIRONMENT,
+    JOB_POSE,     // another moment or variant; until it is done, it owns the scene's geometry and cameras
+    JOB_FEATURES, // a tracer for edited materials
+    JOB_KERNELS,  // all kernels, from their folder
+} JobKind;
+
+// The OpenCL context, which the first job needs before the main thread has made it.
+typedef struct ComputeGate {
+    pthread_mutex_t lock; // held by the main thread until it has filled in one of the others
+    Compute *compute;
+    Error error;
+} ComputeGate;
+
+typedef struct Job {
+    JobKind kind;
+    Setup setup;
+    ComputeGate *gate;
+    Stage *shown;      // whose tracer is reused, and whose scene is posed
+    uint32_t features; // of the shown tracer, or for JOB_FEATURES those wanted; afterwards of the result's
+
+    Stage result; // only the members that this kind of job makes
+    Bounds bounds;
+
+    double began, began_by_calendar; // clock_seconds and watch_now
+    _Atomic StageStep step;
+    _Atomic bool done;
+    Task task;
+} Job;
+
+// Fill in the first five members and zero the rest. When the job is done, it wakes the event loop.
+void job_start(Job *job);
+
+// Waits for it. The caller takes what it wants of the result, and frees the rest.
+bool job_finish(Job *job, Error *error);
+
+// Whether it reads a scene file.
+bool job_loads_scene(const Job *job);
+
+// A few words on what is being waited for. Returns a rough part of the way done, from 0 to 1.
+float job_describe(const Job *job, char *text, size_t size);

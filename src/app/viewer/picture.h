@@ -1,0 +1,57 @@
+// Keeps the canvas up to date, a frame's worth of work at a time: coarse while the view moves, then finer,
+// then with ever more samples, and at last not at all.
+#pragma once
+
+#include "app/viewer/scheduler.h"
+#include "render/resolver.h"
+
+typedef struct Viewer Viewer;
+
+enum Change {
+    CHANGE_LOOK = 1 << 0,  // the same samples are shown differently
+    CHANGE_VIEW = 1 << 1,  // accumulation restarts, but the denoiser keeps its history
+    CHANGE_SCENE = 1 << 2, // nothing is kept
+};
+
+enum { PICTURE_CONVERGED_SAMPLES = 4096, PICTURE_TIMED_FRAMES = 120 };
+
+typedef struct Picture {
+    unsigned changes; // Change bits: add those of whatever you alter
+    enum View view;
+    bool visible;  // the window is
+    bool finished; // the canvas shows all the samples that there will be
+
+    Renderer *renderer;
+    RenderSettings settings;
+    Scheduler scheduler;
+    unsigned level;
+    uint32_t spent_samples;                 // by earlier films, whose noise the denoiser's history holds
+    uint32_t shown_samples;                 // of this film
+    bool denoised;                          // the resolver holds a result for this film
+    bool mid_sample;                        // the next sample is partly traced
+    double changed_at;                      // clock_seconds
+    double traced_seconds, unshown_seconds; // on this film: in all, and since it was shown
+
+    float exposure, metered_exposure; // the automatic one eases from the first to the second
+    bool exposure_known;
+    double metered_at, exposed_at;
+
+    float frame_milliseconds[PICTURE_TIMED_FRAMES]; // the latest is last
+} Picture;
+
+bool picture_create(Viewer *viewer, Error *error);
+
+// Restarts at once, so that the stage's former world, environment and tracer can be destroyed.
+bool picture_inputs_changed(Viewer *viewer, Error *error);
+
+// One frame's work. Sets *drawn if the canvas has changed.
+bool picture_advance(Viewer *viewer, bool *drawn, Error *error);
+
+// How long picture_advance will have nothing to do, unless something changes.
+double picture_idle_seconds(const Viewer *viewer);
+
+// Whether the canvas shows the present view at the window's resolution.
+bool picture_is_sharp(const Picture *picture);
+
+// The device's time for the latest frame.
+float picture_frame_milliseconds(const Picture *picture);

@@ -1,0 +1,154 @@
+"""Drives a pinhole window with xdotool, and reads its pixels from the X server."""
+
+import os
+import shlex
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from helpers import command, read_png, run
+
+PATIENCE = 180  # seconds; a cold start compiles kernels
+LEFT, MIDDLE, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 2, 3, 4, 5
+
+
+def keep(name, pixels):
+    """Saves a picture to look at, if PINHOLE_TEST_PICTURES names a folder."""
+    if folder := os.environ.get("PINHOLE_TEST_PICTURES"):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        safe = "".join(c if c.isalnum() or c == "-" else "_" for c in name)
+        Image.fromarray(pixels.astype(np.uint8)).save(Path(folder) / f"{safe}.png")
+
+
+def difference(a, b):
+    """The mean absolute difference, in 8-bit steps."""
+    return np.abs(a - b).mean()
+
+
+class Window:
+    def __init__(self, display, folder, name, arguments, env=None):
+        self.folder, self.name, self.id = folder, name, None
+        self.env = {**os.environ, "DISPLAY": display, **(env or {})}
+        self.xdotool("mousemove", 1390, 990)
+        with open(folder / "stdout", "w") as output, open(folder / "stderr", "w") as errors:
+            self.process = subprocess.Popen(
+                command(*arguments), cwd=folder, env=self.env, stdout=output, stderr=errors
+            )
+
+    def xdotool(self, *words, check=True):
+        arguments = ["xdotool", *map(str, words)]
+        done = subprocess.run(arguments, env=self.env, capture_output=True, check=check, timeout=PATIENCE)
+        return done.stdout.decode(errors="replace").strip()
+
+    def until(self, condition, what, patience=30):
+        """Waits for a true result of `condition`, and returns it."""
+        deadline, pause = time.monotonic() + patience, 0.01
+        while not (result := condition()):
+            assert self.process.poll() is None, f"pinhole ended before {what}\n{self.log()}"
+            if time.monotonic() > deadline:
+                self.keep("timeout")
+                raise AssertionError(f"never saw {what}; the title is {self.title()}\n{self.log()}")
+            time.sleep(pause)
+            pause = min(1.5 * pause, 0.3)
+        return result
+
+    def find(self):
+        search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--class", "pinhole"]
+        self.id = self.until(lambda: self.xdotool(*search, check=False), "a window")
+        self.xdotool("windowfocus", self.id)
+
+    def quit(self):
+        if self.process.poll() is None:
+            self.xdotool("windowmap", "--sync", self.id, "windowfocus", self.id)
+            self.xdotool("keydown", "ctrl", "key", "q", "keyup", "ctrl")
+        assert self.process.wait(PATIENCE) == 0, self.log()
+
+    def log(self):
+        return (self.folder / "stderr").read_text(errors="replace")
+
+    def title(self):
+        return self.xdotool("getwindowname", self.id)
+
+    def titled(self, text):
+        self.until(lambda: text in self.title(), f"'{text}' in the title", PATIENCE)
+
+    def pixels(self):
+        """What is on the screen, of shape (height, width, 3)."""
+        raw = subprocess.check_output(["xwd", "-silent", "-nobdrs", "-id", self.id], env=self.env)
+        header = struct.unpack_from(">25I", raw)
+        width, height, bits, stride = header[4], header[5], header[11], header[12]
+        rows = np.frombuffer(raw, np.uint8, height * stride, header[0] + 12 * header[19]).reshape(height, -1)
+        return rows[:, : width * bits // 8].reshape(height, width, -1)[..., 2::-1].astype(int)
+
+    def keep(self, label):
+        if self.id and os.environ.get("PINHOLE_TEST_PICTURES"):
+            keep(f"{self.name}-{label}", self.pixels())
+
+    def shows(self, condition, what, patience=30):
+        """Waits until the pixels meet `condition`, and returns them."""
+        return self.until(lambda: [seen] if condition(seen := self.pixels()) else None, what, patience)[0]
+
+    def settled(self):
+        """The pixels, once all samples are in and nothing changes any more."""
+        while True:
+            self.titled(" - done")
+            before = self.pixels()
+            time.sleep(0.15)
+            if np.array_equal(before, self.pixels()) and self.title().endswith(" - done"):
+                return before
+
+    def changes(self, action, what):
+        """Does `action`, waits for the picture to differ, and returns it once settled."""
+        before = self.settled()
+        action()
+        self.shows(lambda seen: seen.shape != before.shape or difference(seen, before) > 1, what)
+        return self.settled()
+
+    def key(self, *keys):
+        self.xdotool("key", *keys)
+
+    def _to(self, x, y):
+        return ["mousemove", "--window", self.id, round(x), round(y)]
+
+    def click(self, x, y, button=LEFT, repeat=1):
+        self.xdotool(*self._to(x, y), "click", "--repeat", repeat, "--delay", 30, button)
+
+    def drag(self, start, end, button=LEFT, steps=4):
+        moves = [word for x, y in np.linspace(start, end, steps + 1)[1:] for word in self._to(x, y)]
+        self.xdotool(*self._to(*start), "mousedown", button, *moves, "mouseup", button)
+
+    def resize(self, width, height):
+        self.xdotool("windowsize", self.id, width, height)
+
+    def view(self):
+        """Presses C, and returns the printed command's arguments."""
+        output = self.folder / "stdout"
+        count = output.read_text().count("\n")
+        self.key("c")
+        self.until(lambda: output.read_text().count("\n") > count, "the command")
+        return shlex.split(output.read_text().splitlines()[-1])[1:]
+
+    def flag(self, name):
+        """The numbers that the printed command gives this flag."""
+        words = self.view()
+        return np.array(words[words.index(name) + 1].split(","), float)
+
+    def screenshot(self):
+        before = set(self.folder.glob("pinhole-*.png"))
+        self.key("F12")
+        return read_png(self.until(lambda: set(self.folder.glob("pinhole-*.png")) - before, "a PNG").pop())
+
+    def headless(self):
+        """Runs the printed command with no display, and returns its picture."""
+        words = self.view()
+        run(*words, cwd=self.folder, env={"DISPLAY": None})
+        return read_png(self.folder / words[-1])
+
+    def process_status(self, field):
+        """A number from /proc, such as VmRSS in KiB."""
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(field))

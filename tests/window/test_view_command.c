@@ -1,0 +1,80 @@
+#include "check.h"
+
+#include "app/viewer/command.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// What bash makes of the command's words, parsed as options. Their texts point into a static buffer.
+static Options read_back(const Options *options, const Camera *camera) {
+    Error error;
+    char *command = command_format(options, camera, "out.png", &error);
+    require_ok(command);
+    for (const char *at = command; *at; at++)
+        assert_true((unsigned char)*at >= ' ');
+    setenv("COMMAND", command, 1);
+    free(command);
+    FILE *shell = popen("bash -c 'eval \"set -- $COMMAND\"; printf \"%s\\0\" \"$@\"'", "r");
+    require(shell, "cannot run bash");
+    static char words[4096];
+    size_t size = fread(words, 1, sizeof words, shell);
+    assert_int_equal(pclose(shell), 0);
+    char *arguments[100];
+    int count = 0;
+    for (char *word = words; word < words + size; word += strlen(word) + 1)
+        arguments[count++] = word;
+    Options parsed;
+    require_ok(options_parse(count, arguments, &parsed, &error));
+    return parsed;
+}
+
+static const Options PLAIN = {
+    .environment = "sky", .environment_strength = 1, .size = {64, 48}, .bounces = 3};
+static const Camera VIEW = {.eye = {0.1f, -1.0f / 3, 16777215},
+                            .target = {1e-7f, 0, 0},
+                            .up = {1, 1, 0},
+                            .fov = 39.597755f,
+                            .near = 0.01f,
+                            .aperture = 0.02f,
+                            .focus = 7};
+
+static void names_stay_text(void **state) {
+    (void)state;
+    const char *names[] = {"a b",    "it's", "$(echo no) `echo no` $HOME *", "two\nlines\x1b[31m'\\",
+                           "Größe❤", "~"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Options options = PLAIN;
+        options.scene_path = options.variant = names[i];
+        Options parsed = read_back(&options, &VIEW);
+        assert_string_equal(parsed.scene_path, names[i]);
+        assert_string_equal(parsed.variant, names[i]);
+        options_free(&parsed);
+    }
+}
+
+static void numbers_read_back_exactly(void **state) {
+    (void)state;
+    Options options = PLAIN;
+    options.exposure = (OptionalNumber){true, -1.1f};
+    options.environment_rotation = 100.0f / 3;
+    options.tonemap = TONEMAP_AGX;
+    Options parsed = read_back(&options, &VIEW);
+    assert_memory_equal(parsed.eye.value, VIEW.eye, sizeof VIEW.eye);
+    assert_memory_equal(parsed.target.value, VIEW.target, sizeof VIEW.target);
+    assert_memory_equal(parsed.up.value, VIEW.up, sizeof VIEW.up);
+    assert_true(parsed.fov.value == VIEW.fov && parsed.near.value == VIEW.near);
+    assert_true(parsed.aperture.value == VIEW.aperture && parsed.focus.value == VIEW.focus);
+    assert_true(parsed.exposure.value == -1.1f &&
+                parsed.environment_rotation == options.environment_rotation);
+    assert_true(parsed.tonemap == TONEMAP_AGX && parsed.bounces == 3 && parsed.size[1] == 48);
+    options_free(&parsed);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(numbers_read_back_exactly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

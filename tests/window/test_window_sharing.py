@@ -1,0 +1,85 @@
+"""The shared texture on a real GPU, and the copy that stands in for it elsewhere."""
+
+import numpy as np
+import pytest
+
+from cards import cards, open_cards
+from desk import RIGHT, difference, keep
+from helpers import data, run
+
+
+@pytest.fixture(scope="module")
+def refusal(display, tmp_path_factory):
+    """Why --interop shared fails here; None where it works."""
+    scene = cards().write(tmp_path_factory.mktemp("sharing") / "cards.gltf")
+    arguments = [scene, "--benchmark", "--size", "64x64", "--frames", 1, "--interop", "shared"]
+    done = run(*arguments, status=None, env={"DISPLAY": display})
+    if done.returncode == 0:
+        return None
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and "--interop shared" in line and "cannot share" in line
+    return line
+
+
+@pytest.fixture
+def sponza(refusal):
+    if refusal:
+        pytest.skip(f"nothing can share here: {refusal}")
+    sky = data("env/qwantani_afternoon_puresky_1k.hdr")
+    return [data("bench/sponza.glb"), "--env", sky, "--size", "1280x720", "--bounces", 5]
+
+
+def test_auto_shares_or_says_in_one_line_why_not(launch, tmp_path, refusal):
+    window = open_cards(launch, tmp_path)
+    assert (" - copy - " if refusal else " - shared - ") in window.title()
+    lines = window.log().splitlines()
+    assert len(lines) == bool(refusal) and all("cannot share" in line for line in lines)
+
+
+def test_shared_copied_and_headless_pictures_agree_after_moving(launch, sponza):
+    window = launch(*sponza, "--spp", 32, "--denoise", "off", "--interop", "shared")
+    window.key("Tab")
+    window.settled()
+    assert " - shared - " in window.title()
+    window.keep("start")
+    window.changes(lambda: window.drag((640, 360), (660, 350), steps=10), "the orbit")
+    window.keep("orbited")
+    flight = ["mousedown", RIGHT, "keydown", "w", "sleep", 0.5, "keyup", "w", "mouseup", RIGHT]
+    window.changes(lambda: window.xdotool(*flight), "the flight")
+    window.keep("flown")
+    for size in [(300, 900), (1, 1), (1399, 333), (640, 480)]:
+        window.resize(*size)
+    window.changes(lambda: window.resize(1001, 603), "the resize")
+    screen = window.settled()
+    shared, headless, view = window.screenshot(), window.headless(), window.view()[:-2]
+    window.quit()
+
+    window = launch(*view, "--denoise", "off", "--interop", "copy")
+    window.settled()
+    assert " - copy - " in window.title()
+    copied = window.screenshot()
+    for name, picture in [("screen", screen), ("shared", shared), ("copied", copied), ("headless", headless)]:
+        keep(f"sponza-{name}", picture)
+    assert shared.shape == (603, 1001, 3) and shared.std() > 10
+    assert np.array_equal(shared, screen)
+    assert np.array_equal(shared, copied)
+    assert np.array_equal(shared, headless)
+
+
+def test_the_denoised_shared_window_follows_a_drag_and_a_reload(launch, sponza):
+    window = launch(*sponza, "--spp", 64, "--interop", "shared")
+    window.settled()
+    window.keep("panel")
+    window.xdotool("mousemove", "--window", window.id, 700, 360, "mousedown", RIGHT)
+    for x in range(700, 800, 4):
+        window.xdotool("mousemove", "--window", window.id, x, 360)
+    window.keep("moving")
+    window.xdotool("mouseup", RIGHT)
+    window.settled()
+    before = window.screenshot()
+    window.key("r")  # uploads from another thread, into the context that shares
+    window.until(lambda: "reloaded" in window.log(), "the reload")
+    window.settled()
+    after = window.screenshot()
+    blocks = [picture.reshape(72, 10, 128, 10, 3).mean(axis=(1, 3)) for picture in (before, after)]
+    assert difference(*blocks) < 3
