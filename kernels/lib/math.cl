@@ -5,6 +5,11 @@
 #include "shared/geometry.h"
 #include "shared/tune.h"
 
+// HAS() makes constant operands on purpose.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 

@@ -3,7 +3,6 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
-#include "render/tracer_internal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,7 +64,8 @@ static bool refine(Renderer *renderer, float *variances, BlockTask *tasks, float
         *done = true;
         return true;
     }
-    double fitting = 4.0 * (double)renderer->batch_paths / BLOCK_PIXELS / count;
+    // From counts alone, never from timings, so that the render repeats bit for bit.
+    double fitting = (double)integrator_most_paths(renderer->compute) / BLOCK_PIXELS / count;
     uint32_t samples = (uint32_t)MIN(MIN(0.5 * wanted / count, fitting), 256.0) / SAMPLE_STEP * SAMPLE_STEP;
     return renderer_trace_tasks(renderer, tasks, count, MIN(MAX(samples, SAMPLE_STEP), room), error);
 }

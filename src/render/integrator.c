@@ -2,7 +2,6 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
-#include "render/tracer_internal.h"
 #include "render/world_internal.h"
 #include "shared/features.h"
 
@@ -71,7 +70,7 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
     PathMemory *memory = &renderer->memory;
     cl_kernel kernel = kernel_of(renderer, KERNEL_TRACE_PATHS);
     uint32_t counters[RAY_COUNTERS][RAY_COUNTER_STRIDE];
-    bool ok = reserve(renderer, &memory->counters, sizeof counters, error) && buffer_clear(&memory->counters, sizeof counters, error) &&
+    bool ok = reserve(renderer, &memory->lights, (size_t)batch_slots(batch) * PLANE_BYTES, error) && reserve(renderer, &memory->counters, sizeof counters, error) && buffer_clear(&memory->counters, sizeof counters, error) &&
               bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
               SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
                             ARG_BUFFER(memory->lights), ARG_BUFFER(memory->counters)) &&
@@ -82,13 +81,13 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
     return ok;
 }
 
-static bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
+bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
     PathMemory *memory = &renderer->memory;
     uint32_t slots = batch_slots(batch), features = renderer->inputs.tracer->features;
     size_t plane = (size_t)slots * PLANE_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
     size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
-    return reserve(renderer, &memory->paths[0], path_planes * plane, error) && reserve(renderer, &memory->paths[1], path_planes * plane, error) &&
+    return reserve(renderer, &memory->lights, plane, error) && reserve(renderer, &memory->paths[0], path_planes * plane, error) && reserve(renderer, &memory->paths[1], path_planes * plane, error) &&
            reserve(renderer, &memory->shadows, SHADOW_PLANES * plane, error) && reserve(renderer, &memory->hits, plane, error) &&
            reserve(renderer, &memory->pane_shadows, features & FEATURE_THIN_TRANSMISSION ? slots * sizeof(uint32_t) : 0, error) &&
            reserve(renderer, &memory->counters, counter_bytes, error) && buffer_clear(&memory->counters, counter_bytes, error) &&
@@ -99,24 +98,23 @@ static bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error
 }
 
 // The queues' lengths are known only on the device, so each launch is one that fills it, and loops.
-static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t round, Error *error) {
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage, Error *error) {
     const PathMemory *memory = &renderer->memory;
-    Compute *compute = renderer->compute;
     uint32_t slots = batch_slots(batch);
-    size_t units = compute->device.compute_units;
-    size_t trace_items = MIN(slots, units * KNOB("TRACE_ITEMS", 1536)), shade_items = MIN(slots, units * KNOB("SHADE_ITEMS", 8192));
-    cl_kernel trace = kernel_of(renderer, KERNEL_TRACE), panes = kernel_of(renderer, KERNEL_PANES), shade = kernel_of(renderer, KERNEL_SHADE);
-    cl_kernel all[] = {trace, panes, shade};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (!SET_ARGUMENTS(all[i], SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots), ARG_BUFFER(memory->counters),
-                           ARG_BUFFER(memory->paths[round % 2]), ARG_BUFFER(memory->shadows), ARG_BUFFER(memory->hits),
-                           ARG_BUFFER(memory->lights), ARG_BUFFER(memory->pane_shadows)))
-            return false;
-    bool has_panes = renderer->inputs.world->features & FEATURE_THIN_TRANSMISSION;
-    return kernel_launch(compute, trace, trace_items, KNOB("TRACE_GROUP", GROUP_SIZE), error) &&
-           kernel_launch(compute, panes, has_panes && round > 0 ? trace_items : 0, GROUP_SIZE, error) &&
-           SET_ARGUMENTS(shade, SCENE_ARGUMENT_COUNT + 8, error, ARG_BUFFER(memory->paths[(round + 1) % 2]), ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks)) &&
-           kernel_launch(compute, shade, shade_items, KNOB("SHADE_GROUP", GROUP_SIZE), error);
+    size_t items = renderer->compute->device.compute_units * (stage == KERNEL_SHADE ? KNOB("SHADE_ITEMS", 8192) : KNOB("TRACE_ITEMS", 1536));
+    cl_kernel kernel = kernel_of(renderer, stage);
+    return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots), ARG_BUFFER(memory->counters),
+                         ARG_BUFFER(memory->paths[round % 2]), ARG_BUFFER(memory->shadows), ARG_BUFFER(memory->hits),
+                         ARG_BUFFER(memory->lights), ARG_BUFFER(memory->pane_shadows)) &&
+           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error, ARG_BUFFER(memory->paths[(round + 1) % 2]), ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
+           kernel_launch(renderer->compute, kernel, MIN(slots, items), stage == KERNEL_SHADE ? KNOB("SHADE_GROUP", GROUP_SIZE) : KNOB("TRACE_GROUP", GROUP_SIZE), error);
+}
+
+static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t round, Error *error) {
+    bool has_panes = round > 0 && renderer->inputs.world->features & FEATURE_THIN_TRANSMISSION;
+    return wavefront_launch(renderer, batch, round, KERNEL_TRACE, error) &&
+           (!has_panes || wavefront_launch(renderer, batch, round, KERNEL_PANES, error)) &&
+           wavefront_launch(renderer, batch, round, KERNEL_SHADE, error);
 }
 
 // Rounds are queued blind up to the bounce limit. Only crossings and long limits make the host look whether
@@ -144,6 +142,5 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
 }
 
 bool integrator_run(Renderer *renderer, const Batch *batch, Error *error) {
-    return reserve(renderer, &renderer->memory.lights, (size_t)batch_slots(batch) * PLANE_BYTES, error) &&
-           (renderer->inputs.tracer->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error);
+    return (renderer->inputs.tracer->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error);
 }

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "render/tracer_internal.h"
 #include "render/world_internal.h"
 
 #include <stdlib.h>

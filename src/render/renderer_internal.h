@@ -2,6 +2,7 @@
 
 #include "render/film.h"
 #include "render/scene_arguments.h"
+#include "render/tracer_internal.h"
 
 // Working memory for the paths of one batch.
 typedef struct PathMemory {
@@ -31,6 +32,10 @@ uint64_t integrator_most_bytes(const Compute *compute);
 // Traces a batch into the film's back buffer, counts its rays and waits for it.
 bool integrator_run(Renderer *renderer, const Batch *batch, Error *error);
 void path_memory_free(PathMemory *memory);
+
+// The wavefront's steps, which a profiler can time one by one. They only queue their work.
+bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error);
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage, Error *error);
 
 // One pass that adds `samples` to each block of the tasks.
 bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples, Error *error);
