@@ -17,13 +17,17 @@ bool limit_check_image(uint64_t width, uint64_t height, Error *error) {
            limit_check(width * height, LIMIT_IMAGE_PIXELS, "pixels", error);
 }
 
+uint64_t limit_memory_bytes(void) {
+    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return (assumed_memory ? assumed_memory : physical) / 4 * 3;
+}
+
 bool limit_check_memory(double bytes, const char *what, Error *error) {
-    double memory = assumed_memory ? (double)assumed_memory
-                                   : (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return bytes <= 0.75 * memory ||
+    double limit = (double)limit_memory_bytes();
+    return bytes <= limit ||
            FAIL(error,
                 "needs %.0f MiB for %s; the limit is %.0f MiB, three quarters of this machine's memory",
-                bytes / (1 << 20), what, 0.75 * memory / (1 << 20));
+                bytes / (1 << 20), what, limit / (1 << 20));
 }
 
 void limit_assume_memory(uint64_t bytes) {

@@ -15,7 +15,9 @@
 #define LIMIT_PLACED_PRIMITIVES UINT64_C(128000000) // instances times the primitives of their meshes
 #define LIMIT_TRIANGLES UINT64_C(128000000)         // as stored; instances cost none
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
-#define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28) // 16384 x 16384
+#define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)   // 16384 x 16384
+#define LIMIT_ASSIMP_BYTES (UINT64_C(384) << 20) // for an empty file; both grow with its size
+#define LIMIT_ASSIMP_SECONDS UINT64_C(2)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error);
@@ -23,7 +25,10 @@ bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error
 // Fails for a picture that is empty or past the limits.
 bool limit_check_image(uint64_t width, uint64_t height, Error *error);
 
-// Fails where decoded data of this size would take more than three quarters of the machine's memory.
+// Three quarters of the machine's memory.
+uint64_t limit_memory_bytes(void);
+
+// Fails where decoded data of this size would take more than that.
 // Without the check a small file could have the process killed.
 bool limit_check_memory(double bytes, const char *what, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
+#include "import/assimp/assimp.h"
 #include "import/gltf/gltf.h"
 #include "import/textures.h"
 #include "scene/pose.h"
@@ -33,6 +34,9 @@ static bool file_import(Importer *importer) {
     if (file_has_extension(path, ".gltf") || file_has_extension(path, ".glb") ||
         file_has_extension(path, ".vrm"))
         return gltf_import(importer, &source);
+    for (int format = 0; format < FORMAT_COUNT; format++)
+        if (file_has_extension(path, assimp_extension(format)))
+            return assimp_import(importer, &source, format);
     if (file_has_extension(path, ".hdr") || file_has_extension(path, ".exr"))
         return FAIL(importer->error, "is an environment map, not a scene; give it to --env");
     return FAIL(importer->error,

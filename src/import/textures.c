@@ -5,6 +5,7 @@
 #include "image/input_limits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Outcome {
     Image image; // empty on failure
@@ -76,6 +77,17 @@ void texture_make_neutral(Material *material, enum TextureSlot slot) {
         factors->metallic = 0;
 }
 
+// Judges by a few hundred pixels.
+static bool image_is_grey(const Image *image) {
+    size_t count = (size_t)image->width * image->height, size = image_pixel_size(image->format);
+    for (size_t i = 0; i < count; i += count / 257 + 1) {
+        const uint8_t *pixel = (const uint8_t *)image->pixels + i * size;
+        if (memcmp(pixel, pixel + size / 4, size / 2) != 0) // red and green against green and blue
+            return false;
+    }
+    return true;
+}
+
 bool textures_decode(Importer *importer) {
     Scene *scene = importer->scene;
     Batch batch = {importer->images, importer_scratch(importer, importer->image_count, sizeof(Outcome))};
@@ -96,6 +108,9 @@ bool textures_decode(Importer *importer) {
             uint32_t *image = &scene->materials[m].textures[slot].image;
             if (*image != NONE && (*image = batch.outcomes[*image].index) == NONE)
                 texture_make_neutral(&scene->materials[m], slot);
+            if (*image != NONE && slot == SLOT_NORMAL && importer->normal_maps_may_be_heights &&
+                image_is_grey(&scene->images[*image]))
+                *image = NONE;
         }
     return true;
 }

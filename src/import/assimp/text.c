@@ -1,0 +1,111 @@
+#include "import/assimp/text.h"
+
+#include "base/memory.h"
+#include "image/input_limits.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_with(const Bytes *bytes, const char *mark) {
+    return strncmp((const char *)bytes->data, mark, strlen(mark)) == 0;
+}
+
+static bool utf16_convert(Bytes *bytes, Error *error) {
+    size_t capacity = 2 * bytes->size, room = capacity, left = bytes->size;
+    char *text = memory_new(capacity + 1, 1, error), *to = text, *from = (char *)bytes->data;
+    if (!text)
+        return false;
+    iconv_t state = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)state != -1, ok = opened && iconv(state, &from, &left, &to, &room) != (size_t)-1;
+    if (opened)
+        iconv_close(state);
+    free(bytes->data);
+    *bytes = (Bytes){(uint8_t *)text, capacity - room};
+    return ok || FAIL(error, "is broken UTF-16 text; save it as UTF-8");
+}
+
+// One LF after each line that is not blank, and no space around a line.
+static bool lines_tidy(Bytes *bytes, bool has_comments, Error *error) {
+    char *text = memory_resize(bytes->data, bytes->size + 2, 1, error), *to = text;
+    if (!text)
+        return false;
+    bytes->data = (uint8_t *)text;
+    for (char *from = text + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
+         *(from += strspn(from, " \t\r\n\x1a"));) {
+        size_t whole = strcspn(from, "\r\n"), length = whole;
+        bool numeric = has_comments && (*from == 'v' || *from == 'f' || *from == 'K'); // names may hold a #
+        const char *comment = numeric ? memchr(from, '#', whole) : NULL;
+        if (comment)
+            length = (size_t)(comment - from);
+        while (length && (from[length - 1] == ' ' || from[length - 1] == '\t'))
+            length--;
+        memmove(to, from, length);
+        to += length, from += whole;
+        bool last = !*from++;
+        *to++ = '\n';
+        if (last)
+            break;
+    }
+    *to = 0;
+    bytes->size = (size_t)(to - text);
+    return true;
+}
+
+// The least bytes that a binary PLY property takes: its own, or those of a list's length.
+static uint64_t ply_property_size(const char *declaration) {
+    char type[16] = "";
+    if (sscanf(declaration, "property list %15s", type) != 1)
+        sscanf(declaration, "property %15s", type);
+    if (strstr(type, "char") || strchr(type, '8'))
+        return 1;
+    return strstr(type, "short") || strstr(type, "16")    ? 2
+           : strstr(type, "double") || strstr(type, "64") ? 8
+                                                          : 4;
+}
+
+// Assimp allocates and loops by the header's counts, and makes up what is missing.
+static bool ply_check(const Bytes *bytes, bool is_text, Error *error) {
+    const char *text = (const char *)bytes->data, *end = strstr(text, "\nend_header");
+    if (!end)
+        return FAIL(error, "not a valid .ply file: it has no end_header");
+    double needed = 0;
+    uint64_t count = 0;
+    for (const char *at = text; at < end; at = strchr(at, '\n') + 1) {
+        char line[128], name[64];
+        snprintf(line, sizeof line, "%.*s", (int)MIN(strcspn(at, "\n"), sizeof line - 1), at);
+        if (sscanf(line, "element %63s %18" SCNu64, name, &count) == 2) {
+            if (strcmp(name, "face") == 0 && !limit_check(count, LIMIT_TRIANGLES, "triangles", error))
+                return false;
+            needed += is_text ? (double)count : 0;
+        } else if (!is_text && strncmp(line, "property", 8) == 0) {
+            needed += (double)count * (double)ply_property_size(line);
+        }
+    }
+    size_t held = bytes->size - (size_t)(end - text);
+    if (is_text) {
+        held = 0;
+        for (const char *at = strchr(end + 1, '\n'); at && (at = strchr(at + 1, '\n'));)
+            held++;
+    }
+    return needed <= (double)held ||
+           FAIL(error, "is cut short: its header promises %.0f %s of data, and it has %zu", needed,
+                is_text ? "lines" : "or more bytes", held);
+}
+
+bool text_tidy(Bytes *bytes, AssimpFormat format, Error *error) {
+    if (format != FORMAT_OBJ && format != FORMAT_PLY && format != FORMAT_STL)
+        return true;
+    uint32_t stl_count = 0;
+    if (format == FORMAT_STL && bytes->size >= 84)
+        memcpy(&stl_count, bytes->data + 80, sizeof stl_count);
+    if (stl_count && bytes->size == 84 + 50 * (size_t)stl_count) // binary, whatever its header says
+        return limit_check(stl_count, LIMIT_TRIANGLES, "triangles", error);
+    if ((starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) && !utf16_convert(bytes, error))
+        return false;
+    bool is_text = format == FORMAT_PLY ? !strstr((const char *)bytes->data, "format binary")
+                                        : strlen((const char *)bytes->data) + 1 >= bytes->size;
+    return (!is_text || lines_tidy(bytes, format == FORMAT_OBJ, error)) &&
+           (format != FORMAT_PLY || ply_check(bytes, is_text, error));
+}

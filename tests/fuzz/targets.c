@@ -1,0 +1,158 @@
+#include "targets.h"
+
+#include "base/log.h"
+#include "image/decoders.h"
+#include "image/input_limits.h"
+#include "import/import.h"
+#include "scene/describe.h"
+#include "scene/framing.h"
+#include "scene/ground.h"
+#include "scene/pose.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROMISE(condition)                                                                                   \
+    ((condition) ? (void)0 : (fprintf(stderr, "broken promise: %s\n", #condition), abort()))
+
+static char folder[] = "/tmp/pinhole-fuzz-XXXXXX", scene_path[64], buffer_path[64];
+static volatile uint8_t sink;
+
+static void folder_remove(void) {
+    remove(scene_path);
+    remove(buffer_path);
+    rmdir(folder);
+}
+
+static void bytes_write(const char *path, const void *data, size_t size) {
+    FILE *stream = fopen(path, "wb");
+    PROMISE(stream && fwrite(data, 1, size, stream) == size && fclose(stream) == 0);
+}
+
+static void set_up(void) {
+    if (*scene_path)
+        return;
+    PROMISE(mkdtemp(folder) && atexit(folder_remove) == 0);
+    snprintf(scene_path, sizeof scene_path, "%s/scene.gltf", folder);
+    snprintf(buffer_path, sizeof buffer_path, "%s/a b.bin", folder);
+    bytes_write(buffer_path, (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 9 * sizeof(float));
+    log_level_set(LOG_ERROR);
+    limit_assume_memory(32 << 20); // so that large claims meet the limit and not the fuzzer's
+}
+
+// Lets AddressSanitizer see an array that is shorter than promised.
+static void last_byte_touch(const void *items, size_t count, size_t item_size) {
+    if (items && count)
+        sink = ((const uint8_t *)items)[count * item_size - 1];
+}
+
+static bool all_finite(const void *floats, size_t bytes) {
+    for (size_t i = 0; i < bytes / sizeof(float); i++)
+        if (!isfinite(((const float *)floats)[i]))
+            return false;
+    return true;
+}
+
+static void primitive_check(const Scene *scene, const Primitive *primitive) {
+    PROMISE(primitive->material < scene->material_count);
+    for (size_t i = 0; i < 3 * (size_t)primitive->triangle_count; i++)
+        PROMISE(primitive->positions && primitive->indices[i] < primitive->vertex_count);
+    last_byte_touch(primitive->positions, primitive->vertex_count, 12);
+    last_byte_touch(primitive->normals, primitive->vertex_count, 12);
+    last_byte_touch(primitive->tangents, primitive->vertex_count, 16);
+    last_byte_touch(primitive->colors, primitive->vertex_count, 16);
+    for (int set = 0; set < MAX_UV_SETS; set++)
+        last_byte_touch(primitive->uvs[set], primitive->vertex_count, 8);
+}
+
+static void material_check(const Scene *scene, const Material *material) {
+    const MaterialFactors *factors = &material->factors;
+    PROMISE(all_finite(factors, sizeof *factors) && (factors->ior == 0 || factors->ior >= 1));
+    for (const TextureRef *texture = material->textures; texture < material->textures + SLOT_COUNT;
+         texture++) {
+        PROMISE(texture->uv_set < MAX_UV_SETS && all_finite(texture->transform, sizeof texture->transform));
+        PROMISE(texture->image == NONE ||
+                (texture->image < scene->image_count && scene->images[texture->image].pixels));
+    }
+}
+
+static void instance_check(const Scene *scene, const Instance *instance) {
+    const float(*m)[4] = instance->transform;
+    double determinant = 0;
+    for (int i = 0; i < 3; i++)
+        determinant += m[0][i] * ((double)m[1][(i + 1) % 3] * m[2][(i + 2) % 3] -
+                                  (double)m[1][(i + 2) % 3] * m[2][(i + 1) % 3]);
+    PROMISE(instance->mesh < scene->mesh_count && all_finite(m, sizeof instance->transform) &&
+            determinant != 0);
+}
+
+static void camera_check(const Camera *camera) {
+    const float *eye = camera->eye, *target = camera->target;
+    PROMISE(all_finite(camera, sizeof *camera));
+    PROMISE(eye[0] != target[0] || eye[1] != target[1] || eye[2] != target[2]);
+}
+
+static void scene_check(const Scene *scene) {
+    for (uint32_t m = 0; m < scene->mesh_count; m++)
+        for (uint32_t p = 0; p < scene->meshes[m].primitive_count; p++)
+            primitive_check(scene, &scene->meshes[m].primitives[p]);
+    for (uint32_t i = 0; i < scene->material_count; i++)
+        material_check(scene, &scene->materials[i]);
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        instance_check(scene, &scene->instances[i]);
+    for (uint32_t i = 0; i < scene->light_count; i++) {
+        const Light *light = &scene->lights[i];
+        PROMISE(all_finite(light->position, 12) && all_finite(light->direction, 12) &&
+                all_finite(light->intensity, 12) && light->inner_cone < light->outer_cone);
+    }
+    for (uint32_t i = 0; i < scene->camera_count; i++)
+        camera_check(&scene->cameras[i].camera);
+    Camera framing = scene_framing_camera(scene, 1.5f);
+    camera_check(&framing);
+}
+
+bool fuzz_gltf(const uint8_t *data, size_t size) {
+    set_up();
+    bytes_write(scene_path, data, size);
+    Scene scene;
+    Error error = {0};
+    if (!import_scene(scene_path, &(ImportOptions){0}, &scene, &error)) {
+        PROMISE(strlen(error.message) > strlen(scene_path) + 2 && !scene.meshes);
+        return false;
+    }
+    scene_check(&scene);
+    PROMISE(scene_add_ground(&scene, &error));
+    for (uint32_t i = 0; i < scene.animation_count && i < 4; i++) {
+        scene_pose(&scene, i, 0.4f * scene.animations[i].duration);
+        scene_select_variant(&scene, i < scene.variants.count ? i : NONE);
+        scene_check(&scene);
+    }
+    char text[256];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    PROMISE(stream);
+    scene_describe(&scene, stream);
+    fclose(stream);
+    scene_free(&scene);
+    return true;
+}
+
+bool fuzz_picture(const uint8_t *data, size_t size) {
+    set_up();
+    Image image = {0};
+    Error error = {0};
+    bool radiance = decode_hdr(&(Decoding){data, size, false, &image, &error});
+    if (radiance)
+        PROMISE(all_finite(image.pixels, (size_t)image.width * image.height * 16));
+    image_free(&image);
+    Image measured;
+    bool texture = image_decode(data, size, &image, &error);
+    if (texture) {
+        PROMISE(image_measure(data, size, &measured, &error) && measured.width == image.width &&
+                measured.height == image.height && measured.format == image.format);
+        last_byte_touch(image.pixels, (size_t)image.width * image.height, image_pixel_size(image.format));
+    }
+    image_free(&image);
+    return radiance || texture;
+}

@@ -1,0 +1,225 @@
+"""Small files of our own, for the import tests. Run as a script, it writes the fuzzers' seeds."""
+
+import base64
+import ctypes
+import ctypes.util
+import io
+import json
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+HERE = Path(__file__).resolve().parent
+CORNERS = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
+UVS = [[0, 1], [1, 1], [1, 0], [0, 0]]
+INDICES = [0, 1, 2, 0, 2, 3]
+COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
+SHAPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+
+
+def data_uri(content):
+    return "data:application/octet-stream;base64," + base64.b64encode(content).decode()
+
+
+def encoded(picture, kind, **options):
+    stream = io.BytesIO()
+    picture.save(stream, kind, **options)
+    return stream.getvalue()
+
+
+def flat_picture(color, kind="PNG", **options):
+    return encoded(Image.new("RGB", (2, 2), color), kind, **options)
+
+
+def raw_png(width, height, depth, color_type, rows, interlace=0):
+    """For the forms that Pillow cannot write."""
+    header = struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, interlace)
+    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows)), b"IEND"]
+    framed = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def radiance(size, body):
+    return b"#?RADIANCE\n# a comment\nFORMAT=32-bit_rle_rgbe\n\n" + size.encode() + b"\n" + body
+
+
+# Eight pixels, whose red counts up from 0 in steps of 1/128, with green 0.5 and blue 0.25.
+PLANAR_ROW = bytes([2, 2, 0, 8, 8, *range(8), 136, 64, 132, 32, 132, 32, 136, 129])
+
+
+class Quad(dict):
+    """A glTF document with the unit square on one node, for tests to change."""
+
+    def __init__(self, **material):
+        super().__init__(asset={"version": "2.0"}, scenes=[{"nodes": [0]}], nodes=[{"mesh": 0}])
+        self.binary = b""
+        self.attributes = {"POSITION": self.accessor(CORNERS), "TEXCOORD_0": self.accessor(UVS)}
+        self.primitive = {"attributes": self.attributes, "indices": self.accessor(INDICES, "u2"), "material": 0}
+        self.node, self.material = self["nodes"][0], material
+        self.update(meshes=[{"primitives": [self.primitive]}], materials=[material])
+
+    def add(self, kind, item):
+        self.setdefault(kind, []).append(item)
+        return len(self[kind]) - 1
+
+    def root(self, **node):
+        self["scenes"][0]["nodes"].append(self.add("nodes", node))
+        return len(self["nodes"]) - 1
+
+    def view(self, content, **members):
+        view = {"buffer": 0, "byteOffset": len(self.binary), "byteLength": len(content), **members}
+        self.binary += content + b"\0" * (-len(content) % 4)
+        return self.add("bufferViews", view)
+
+    def accessor(self, values, dtype="f4", **members):
+        array = np.asarray(values, dtype).reshape(len(values), -1)
+        form = {"componentType": COMPONENT_TYPES[dtype], "count": len(array), "type": SHAPES[array.shape[1]]}
+        return self.add("accessors", {"bufferView": self.view(array.tobytes()), **form, **members})
+
+    def sparse(self, accessor, indices, values):
+        self["accessors"][accessor]["sparse"] = {
+            "count": len(indices),
+            "indices": {"bufferView": self.view(bytes(indices)), "componentType": 5121},
+            "values": {"bufferView": self.view(np.asarray(values, "f4").tobytes())},
+        }
+
+    def texture(self, image, **members):
+        """A textureInfo for an image that is given as a URI or as bytes."""
+        source = {"uri": image} if isinstance(image, str) else {"bufferView": self.view(image)}
+        return {"index": self.add("textures", {"source": self.add("images", source), **members})}
+
+    def paint(self, image, **members):
+        self.material["pbrMetallicRoughness"] = {"baseColorTexture": self.texture(image, **members)}
+        return self
+
+    def animate(self, node, path, times, values, interpolation="LINEAR"):
+        sampler = {"input": self.accessor(times), "output": self.accessor(values), "interpolation": interpolation}
+        channel = {"sampler": 0, "target": {"node": node, "path": path}}
+        self.add("animations", {"name": path, "samplers": [sampler], "channels": [channel]})
+
+    def skin(self):
+        """The lower corners follow one joint, and the upper ones its child, at y = 1, which is returned."""
+        upper = self.add("nodes", {"translation": [0, 1, 0]})
+        unbind = np.eye(4)
+        unbind[3, 1] = -1
+        joints = [self.root(children=[upper]), upper]
+        self.node["skin"] = self.add("skins", {"joints": joints, "inverseBindMatrices": self.accessor([np.eye(4), unbind])})
+        self.attributes["JOINTS_0"] = self.accessor([[0, 1, 0, 0]] * 4, "u1")
+        weights = [[255, 0, 0, 0]] * 2 + [[0, 255, 0, 0]] * 2
+        self.attributes["WEIGHTS_0"] = self.accessor(weights, "u1", normalized=True)
+        return upper
+
+    def compress(self, accessor, mode, stride, name="EXT_meshopt_compression", **members):
+        """Adds a meshopt stream to the accessor's view, whose own bytes become the fallback."""
+        view = self["bufferViews"][self["accessors"][accessor]["bufferView"]]
+        raw = self.binary[view["byteOffset"] :][: view["byteLength"]]
+        count, size = len(raw) // stride, ctypes.c_size_t
+        library = ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
+        stream = ctypes.create_string_buffer(4096)
+        if mode == "ATTRIBUTES":
+            length = library.meshopt_encodeVertexBuffer(stream, size(4096), raw, size(count), size(stride))
+        else:
+            encode = getattr(library, "meshopt_encodeIndex" + ("Buffer" if mode == "TRIANGLES" else "Sequence"))
+            length = encode(stream, size(4096), np.frombuffer(raw, f"u{stride}").astype("u4").tobytes(), size(count))
+        stored = self["bufferViews"][self.view(stream.raw[:length])]
+        view["extensions"] = {name: {**stored, "mode": mode, "count": count, "byteStride": stride, **members}}
+        return view
+
+    def draco(self):
+        """Adds the same square as Draco's draco_encoder wrote it from an OBJ with UVs."""
+        stream = {"bufferView": self.view((HERE / "quad.drc").read_bytes()), "attributes": {"POSITION": 0, "TEXCOORD_0": 1}}
+        self.primitive["extensions"] = {"KHR_draco_mesh_compression": stream}
+        return self
+
+    def text(self, uri=None):
+        buffer = {"byteLength": len(self.binary), "uri": uri or data_uri(self.binary)}
+        return json.dumps({**self, "buffers": [buffer, *self.get("buffers", [])]}, separators=(",", ":")).encode()
+
+    def glb(self):
+        text = json.dumps({**self, "buffers": [{"byteLength": len(self.binary)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text
+        chunks += struct.pack("<I4s", len(self.binary), b"BIN") + self.binary
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def rigged():
+    quad = Quad()
+    quad.material["normalTexture"] = quad.texture(flat_picture((128, 128, 255)))
+    quad.attributes["NORMAL"] = quad.accessor([[0, 0, 1]] * 4)
+    quad.primitive["targets"] = [{"POSITION": quad.accessor(CORNERS), "NORMAL": quad.accessor(CORNERS)}]
+    quad.sparse(quad.primitive["targets"][0]["POSITION"], [1, 3], CORNERS[:2])
+    quad.animate(quad.skin(), "rotation", [0, 1], [[0, 0, 0, 1], [1, 0, 0, 0]])
+    quad.animate(0, "weights", [0, 2], [0, 0, 1, 1, 1, 0], "CUBICSPLINE")
+    quad.animate(2, "scale", [0, 1, 3], [[1, 1, 1], [1, 0, 1], [0, 0, 0]], "STEP")
+    return quad
+
+
+def staged():
+    quad = Quad()
+    quad.primitive["mode"] = 5
+    copies = {"TRANSLATION": quad.accessor(CORNERS), "ROTATION": quad.accessor([[0, 0, 0, 127]] * 4, "i1", normalized=True)}
+    quad.root(mesh=0, scale=[1, -2, 3], extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}})
+    quad["cameras"] = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}, {"type": "orthographic", "orthographic": {"ymag": 2}}]
+    spot = {"type": "spot", "range": 3, "spot": {"innerConeAngle": 0.1, "outerConeAngle": 0.5}}
+    quad["extensions"] = {"KHR_lights_punctual": {"lights": [spot, {"type": "point"}, {"type": "directional"}]}}
+    quad.root(camera=0, name="a", children=[0, 1], matrix=[0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 2, 0, 1, 2, 3, 1])
+    quad.root(camera=1, rotation=[0, 1, 0, 0], extensions={"KHR_lights_punctual": {"light": 0}})
+    quad.animate(1, "translation", [0, 1], CORNERS[:2])
+    quad.update(scene=0, extensionsUsed=["EXT_unknown"], extensionsRequired=["KHR_texture_basisu"])
+    return quad
+
+
+def dressed():
+    quad = Quad(alphaMode="MASK", doubleSided=True, emissiveFactor=[1, 0, 0])
+    quad["samplers"] = [{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728}]
+    quad.paint(flat_picture("red"), sampler=0, extensions={"EXT_texture_webp": {"source": 1}})
+    quad.texture(flat_picture("red", "WEBP", lossless=True))
+    moved = {"index": 0, "extensions": {"KHR_texture_transform": {"rotation": 1, "scale": [2, 3], "texCoord": 1}}}
+    layers = {
+        "ior": {"ior": 1.4},
+        "volume": {"thicknessFactor": 1},
+        "anisotropy": {"anisotropyStrength": 1},
+        "clearcoat": {"clearcoatNormalTexture": moved},
+        "pbrSpecularGlossiness": {"diffuseTexture": quad.texture("C:\\maps\\..\\A%20B.BIN")},
+    }
+    quad.add("materials", {"extensions": {"KHR_materials_" + name: layer for name, layer in layers.items()}})
+    quad["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "v"}]}}
+    quad.primitive["extensions"] = {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}}
+    quad.attributes.update(NORMAL=0, TEXCOORD_1=1, COLOR_0=quad.accessor(CORNERS, "u2", normalized=True))
+    quad.animate(0, "translation", [0], CORNERS[:1])
+    return quad
+
+
+def compressed():
+    quad = Quad()
+    quad.attributes["NORMAL"] = quad.accessor([[0, 0, 127, 0]] * 4, "i1", normalized=True, type="VEC3")
+    quad.compress(0, "ATTRIBUTES", 12)
+    quad.compress(2, "TRIANGLES", 2, "KHR_meshopt_compression")
+    quad.compress(3, "ATTRIBUTES", 4, filter="OCTAHEDRAL")["byteStride"] = 4
+    return quad
+
+
+def seeds():
+    outside = Quad()
+    outside["bufferViews"][0].update(buffer=1, byteLength=36)
+    outside["accessors"][0]["count"] = 3
+    outside["buffers"] = [{"uri": "./a%20b.bin", "byteLength": 36}]
+    del outside.primitive["indices"]
+    scenes = {"rigged": rigged(), "staged": staged(), "dressed": dressed(), "meshopt": compressed(), "draco": Quad().draco(), "outside": outside}
+    return {
+        **{f"gltf/seed-{name}.gltf": scene.text() for name, scene in scenes.items()},
+        "gltf/seed-rigged.glb": rigged().glb(),
+        "picture/seed-planar.hdr": radiance("-Y 2 +X 8", PLANAR_ROW * 2),
+        "picture/seed-flat.hdr": radiance("+Y 2 -X 3", bytes([9, 8, 7, 130, 1, 1, 1, 2]) * 2),
+        "picture/seed-deep.png": raw_png(1, 2, 16, 4, [bytes(4)] * 2),
+        "picture/seed-progressive.jpg": flat_picture("red", "JPEG", progressive=True),
+    }
+
+
+if __name__ == "__main__":
+    for seed, content in seeds().items():
+        (HERE.parent / "fuzz" / seed).write_bytes(content)
