@@ -3,6 +3,7 @@ project(pinhole VERSION 1.0.0 DESCRIPTION "Realtime path tracer viewer" LANGUAGE
 
 option(PINHOLE_WERROR "Treat compiler warnings as errors" OFF)
 option(PINHOLE_TESTS "Build the tests" OFF)
+option(PINHOLE_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
 option(PINHOLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -29,9 +30,7 @@ foreach(layer base image scene import bvh compute render display app)
   add_subdirectory(src/${layer})
 endforeach()
 
-if(TARGET pinhole)
-  add_subdirectory(packaging)
-endif()
+add_subdirectory(packaging)
 
 if(PINHOLE_TESTS)
   enable_testing()

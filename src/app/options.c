@@ -104,7 +104,8 @@ static void defaults_fill(Options *options) {
 }
 
 bool options_parse(int argc, char *const argv[], Options *options, Error *error) {
-    *options = (Options){.environment = "sky",
+    *options = (Options){.argv = argv,
+                         .environment = "sky",
                          .environment_strength = 1,
                          .size = {1280, 720},
                          .bounces = 12,

@@ -42,6 +42,7 @@ typedef struct TextList {
 
 typedef struct Options {
     Mode mode;
+    char *const *argv;
 
     // The scene
     const char *scene_path; // NULL for the showcase

@@ -77,8 +77,9 @@ def test_tiled(scene):
 
 def test_tiled_denoising_has_no_seams(corner):
     scene = [*corner, "--size", "400x40", "--fov", 4, "--spp", 2, "--denoise", "fast", "--eye", "0,-0.4,4"]
-    run(*scene, "-o", "single.exr")
-    run(*scene, "--tile-size", 100, "-o", "tiled.exr")
+    run(*scene, "-o", "samples.exr")
+    run(*scene, "--resume", "samples.exr", "-o", "single.exr")
+    run(*scene, "--resume", "samples.exr", "--tile-size", 100, "-o", "tiled.exr")
     assert_same("tiled.exr", "single.exr")
 
 

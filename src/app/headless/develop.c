@@ -3,6 +3,14 @@
 #include "base/memory.h"
 #include "render/exposure.h"
 
+bool developer_open(Developer *developer, const Options *options, const Destination *destination,
+                    Error *error) {
+    *developer = (Developer){.options = options,
+                             .exposure = options->exposure,
+                             .png = destination_has_format(destination, OUTPUT_PNG)};
+    return options->denoiser != DENOISER_OIDN || (developer->oidn = oidn_open(options->argv, error));
+}
+
 static bool png_prepare(const Developer *developer, Picture *picture, Error *error) {
     picture->look = (Look){.exposure = developer->exposure.value, .tonemap = developer->options->tonemap};
     return (picture->rgba = memory_new(host_film_pixel_count(&picture->film), 4, error));

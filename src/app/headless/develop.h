@@ -15,6 +15,10 @@ typedef struct Developer {
     Oidn *oidn;              // needed for that denoiser
 } Developer;
 
+// Sets all but the resolver and the tiler. Call it first of all, as oidn_open asks; close `oidn` afterwards.
+bool developer_open(Developer *developer, const Options *options, const Destination *destination,
+                    Error *error);
+
 // Completes a picture whose film has its layers.
 bool develop_film(const Developer *developer, Picture *picture, Error *error);
 

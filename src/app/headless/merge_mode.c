@@ -33,25 +33,26 @@ static bool parts_merge(const Options *options, Picture *picture, Error *error) 
     return true;
 }
 
-static bool merged_develop(const Options *options, bool png, Picture *picture, Error *error) {
-    Developer developer = {.options = options, .exposure = options->exposure, .png = png};
+static bool merged_develop(Developer *developer, Picture *picture, Error *error) {
+    const Options *options = developer->options;
     Compute *compute = NULL;
-    bool ok = !png || ((compute = device_open(options->device, 0, error)) &&
-                       (developer.resolver = resolver_create(compute, options->kernel_folder, error)));
-    ok = ok && (options->denoiser != DENOISER_OIDN || (developer.oidn = oidn_open(error))) &&
-         develop_film(&developer, picture, error);
-    oidn_close(&developer.oidn);
-    resolver_destroy(&developer.resolver);
+    bool ok =
+        !developer->png || ((compute = device_open(options->device, 0, error)) &&
+                            (developer->resolver = resolver_create(compute, options->kernel_folder, error)));
+    ok = ok && develop_film(developer, picture, error);
+    resolver_destroy(&developer->resolver);
     compute_destroy(&compute);
     return ok;
 }
 
 bool merge_run(const Options *options, Error *error) {
     Destination destination = {.outputs = &options->outputs, .aovs = options->aovs};
+    Developer developer;
     Picture picture = {0};
-    bool ok = destination_check(&destination, error) && parts_merge(options, &picture, error) &&
-              merged_develop(options, destination_has_format(&destination, OUTPUT_PNG), &picture, error) &&
-              picture_write(&picture, &destination, error);
+    bool ok = developer_open(&developer, options, &destination, error) &&
+              destination_check(&destination, error) && parts_merge(options, &picture, error) &&
+              merged_develop(&developer, &picture, error) && picture_write(&picture, &destination, error);
+    oidn_close(&developer.oidn);
     if (ok)
         log_line(LOG_NOTE, "wrote %s: %u spp", options->outputs.items[0], picture.film.samples.most);
     picture_free(&picture);

@@ -1,14 +1,17 @@
 #include "app/headless/oidn.h"
 
+#include "app/output_name.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LIBRARY "libOpenImageDenoise.so.2"
 
+enum { PATH_SIZE = 4096 };
 enum { OIDN_DEVICE_TYPE_CPU = 1, OIDN_FORMAT_FLOAT3 = 3 };
 
 // Members are named after the library's functions. Its devices and filters are opaque pointers.
@@ -27,23 +30,41 @@ struct Oidn {
     void (*oidnReleaseFilter)(void *filter);
 };
 
-// It stays loaded, because its worker threads outlive its devices.
-static void *library_open(Error *error) {
+// The library's path, or just its name if the loader is to search for it.
+static void library_locate(char *path, size_t size) {
     const char *named = getenv("PINHOLE_OIDN"), *conda = getenv("CONDA_PREFIX");
-    void *library = dlopen(named && *named ? named : LIBRARY, RTLD_NOW);
-    if (library)
-        return library;
-    error_set(
-        error,
-        "--denoise oidn needs Intel Open Image Denoise 2 (%s). Get it with `conda install -c conda-forge "
-        "openimagedenoise` or from its makers, and set PINHOLE_OIDN to the path of " LIBRARY
-        "; or use --denoise fast",
-        dlerror());
-    if ((named && *named) || !conda)
-        return NULL;
-    char path[4096];
-    snprintf(path, sizeof path, "%s/lib/" LIBRARY, conda);
-    return dlopen(path, RTLD_NOW);
+    if (named && *named)
+        snprintf(path, size, "%s", named);
+    else if (!conda || snprintf(path, size, "%s/lib/" LIBRARY, conda) < 0 || access(path, F_OK) != 0)
+        snprintf(path, size, LIBRARY);
+}
+
+// It stays loaded, because its worker threads outlive its devices.
+static void *library_open(const char *path, Error *error) {
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library)
+        error_set(
+            error,
+            "--denoise oidn needs Intel Open Image Denoise 2 (%s). Get it with `conda install -c conda-forge "
+            "openimagedenoise` or from its makers, and set PINHOLE_OIDN to the path of " LIBRARY
+            "; or use --denoise fast",
+            dlerror());
+    return library;
+}
+
+// conda's build needs the newer C++ runtime that lies beside it, but a process can hold only one, and OpenEXR
+// has brought the system's. The newer one serves both, if it is there from the start. Returns only if there
+// is none, or it has been tried.
+static void restart_with_its_runtime(const char *library, char *const *argv) {
+    char runtime[PATH_SIZE + 16], preload[2 * PATH_SIZE];
+    int folder_length = (int)(path_file_name(library) - library);
+    snprintf(runtime, sizeof runtime, "%.*slibstdc++.so.6", folder_length, library);
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (!folder_length || access(runtime, R_OK) != 0 || (preloaded && strstr(preloaded, runtime)))
+        return;
+    snprintf(preload, sizeof preload, "%s %s", preloaded ? preloaded : "", runtime);
+    if (setenv("LD_PRELOAD", preload, 1) == 0 && strstr(preload, runtime))
+        execv("/proc/self/exe", argv);
 }
 
 static bool function_find(void *library, const char *name, void *pointer, Error *error) {
@@ -67,15 +88,19 @@ static bool device_check(const Oidn *oidn, Error *error) {
            FAIL(error, "Open Image Denoise: %s", message ? message : "it has no CPU device");
 }
 
-Oidn *oidn_open(Error *error) {
-    void *library = library_open(error);
+Oidn *oidn_open(char *const *argv, Error *error) {
+    char path[PATH_SIZE];
+    library_locate(path, sizeof path);
+    void *library = library_open(path, error);
     Oidn *oidn = library ? memory_new(1, sizeof *oidn, error) : NULL;
     bool ok = oidn && functions_find(oidn, library, error);
     if (ok && (oidn->device = oidn->oidnNewDevice(OIDN_DEVICE_TYPE_CPU)))
         oidn->oidnCommitDevice(oidn->device);
-    if (!ok || !device_check(oidn, error))
-        oidn_close(&oidn);
-    return oidn;
+    if (ok && device_check(oidn, error))
+        return oidn;
+    oidn_close(&oidn);
+    restart_with_its_runtime(path, argv);
+    return NULL;
 }
 
 static void image_set(const Oidn *oidn, void *filter, const char *name, const HostFilm *film, Layer layer,

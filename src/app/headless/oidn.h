@@ -5,8 +5,9 @@
 
 typedef struct Oidn Oidn;
 
-// Looks at $PINHOLE_OIDN if that is set; otherwise on the library path, then in $CONDA_PREFIX.
-Oidn *oidn_open(Error *error);
+// Looks at $PINHOLE_OIDN, then in $CONDA_PREFIX, then on the library path. It may start the program anew with
+// `argv`, so call it before anything else is done.
+Oidn *oidn_open(char *const *argv, Error *error);
 
 // Uses the film's albedo and normals if it has both. `denoised` is laid out like LAYER_COLOR.
 bool oidn_denoise(Oidn *oidn, const HostFilm *film, float *denoised, Error *error);

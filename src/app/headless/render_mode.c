@@ -54,14 +54,9 @@ static bool gatherer_prepare(Job *job, Error *error) {
 
 static bool job_prepare(Job *job, Start *start, Error *error) {
     const Options *options = job->options;
-    job->developer = (Developer){.options = options,
-                                 .exposure = options->exposure,
-                                 .png = destination_has_format(&job->destination, OUTPUT_PNG),
-                                 .tiler = &job->gatherer.tiler};
     bool develops = job->cluster.rank == 0 || job->destination.numbered;
     if (!outputs_check(job, error) ||
-        (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)) ||
-        (develops && options->denoiser == DENOISER_OIDN && !(job->developer.oidn = oidn_open(error))))
+        (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)))
         return false;
     // Passes that a resumed file has are kept up, asked for or not. The fast denoiser can do without
     // statistics.
@@ -80,6 +75,7 @@ static bool job_prepare(Job *job, Start *start, Error *error) {
     if (job->cluster.size > 1)
         log_line(LOG_DETAIL, "rank %u renders on %s", job->cluster.rank, job->compute->device.name);
     job->developer.resolver = job->stage.resolver;
+    job->developer.tiler = &job->gatherer.tiler;
     return (job->sources = recipe_of_sources(options, &job->stage.scene, error)) &&
            gatherer_prepare(job, error);
 }
@@ -139,7 +135,8 @@ bool render_run(const Options *options, Error *error) {
                                      .aovs = options->aovs,
                                      .numbered = options->turntable || options->sequence.given,
                                      .frame = options->sequence.first};
-    bool ok = cluster_join(&job->cluster, error) && job_run(job, error);
+    bool ok = developer_open(&job->developer, options, &job->destination, error) &&
+              cluster_join(&job->cluster, error) && job_run(job, error);
     cluster_leave(&job->cluster, ok ? NULL : error);
     oidn_close(&job->developer.oidn);
     gatherer_free(&job->gatherer);

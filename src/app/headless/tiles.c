@@ -4,7 +4,8 @@
 
 enum {
     STRIP_PIXELS = 1 << 24, // enough to fill any device, and little to stage on the host
-    FILTER_REACH = 80,      // pixels; the denoiser looks no farther
+    FILTER_REACH = 96,      // pixels; the denoiser looks no farther
+    FILTER_GRID = 16,
 };
 
 void tiler_cut(Tiler *tiler, uint32_t side, uint64_t most_pixels) {
@@ -81,8 +82,13 @@ bool tiler_store(Tiler *tiler, HostFilm *film, Region region, Error *error) {
     return true;
 }
 
+// The denoiser surveys whole blocks, so each tile must keep to the picture's grid of them.
+static uint32_t start_widen(uint32_t start) {
+    return (start - MIN(start, FILTER_REACH)) / FILTER_GRID * FILTER_GRID;
+}
+
 static Region region_widen(Region region, const HostFilm *film) {
-    uint32_t x = region.x - MIN(region.x, FILTER_REACH), y = region.y - MIN(region.y, FILTER_REACH);
+    uint32_t x = start_widen(region.x), y = start_widen(region.y);
     return (Region){x, y, MIN(region.x + region.width + FILTER_REACH, film->width) - x,
                     MIN(region.y + region.height + FILTER_REACH, film->height) - y};
 }
