@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from cards import BLUE, FLAGS, RED, area, cards, centre, open_cards
 from desk import MIDDLE, RIGHT, WHEEL_DOWN, WHEEL_UP, difference
 

@@ -6,10 +6,10 @@ import time
 
 import numpy as np
 import pytest
-
 from cards import FLAGS, GREEN, RED, cards, centre, open_cards, showing
-from helpers import run
 from x11 import minimise
+
+from helpers import run
 
 
 @pytest.mark.parametrize("mode", [[], ["--benchmark"]])
@@ -45,7 +45,12 @@ def test_a_storm_of_resizes_ends_in_the_right_picture(launch, tmp_path):
     window = open_cards(launch, tmp_path, "--denoise", "fast")
     window.key("Tab")
     chance = random.Random(1)
-    for size in [(1, 1), (700, 1), (1, 500), *((chance.randint(1, 500), chance.randint(1, 400)) for _ in range(40))]:
+    for size in [
+        (1, 1),
+        (700, 1),
+        (1, 500),
+        *((chance.randint(1, 500), chance.randint(1, 400)) for _ in range(40)),
+    ]:
         window.resize(*size)
     window.resize(333, 211)
     window.key("Tab")

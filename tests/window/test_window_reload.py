@@ -4,11 +4,11 @@ import shutil
 
 import numpy as np
 import pytest
-
 from cards import BLUE, GREEN, RED, area, cards, centre, open_cards, showing
 from desk import MIDDLE
-from helpers import ROOT
 from x11 import drop
+
+from helpers import ROOT
 
 
 def fails_and_keeps_the_picture(window, action, words):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-
 from cards import cards, open_cards
 from desk import RIGHT, difference, keep
+
 from helpers import data, run
 
 

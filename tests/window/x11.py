@@ -1,8 +1,9 @@
-"""What xdotool cannot do: drop a file on a window, and mark it as minimised."""
+"""What xdotool cannot do: drop a file on a window, mark it as minimised, and scale the desktop."""
 
 import ctypes
 import struct
 import time
+from contextlib import contextmanager
 from ctypes import c_char_p, c_int, c_long, c_ulong, c_void_p
 from pathlib import Path
 
@@ -70,3 +71,21 @@ def minimise(window, minimised):
         state = x.atom("WM_STATE")
         value = struct.pack("2l", 3 if minimised else 1, 0)
         x.call("XChangeProperty", int(window.id), state, state, 32, 0, value, 2)
+
+
+@contextmanager
+def screen_dpi(display, dpi):
+    """Programs that start meanwhile see this Xft.dpi, as on a desktop that is scaled."""
+    with Connection(display) as x:
+        root, resources = x.call("XDefaultRootWindow"), x.atom("RESOURCE_MANAGER")
+        before = x.call("XResourceManagerString", result=c_char_p) or b""
+
+        def resources_set(text):
+            x.call("XChangeProperty", root, resources, x.atom("STRING"), 8, 0, text, len(text))
+            x.call("XSync", 0)
+
+        resources_set(f"Xft.dpi:\t{dpi}\n".encode())
+        try:
+            yield
+        finally:
+            resources_set(before)

@@ -41,13 +41,13 @@ bool panel_feed(Viewer *viewer, const Event *event) {
     panel->hovered = viewer->controls.drag == DRAG_PANEL || panel_covers(viewer, event->x, event->y);
     if (typing || panel->hovered || was_hovered) {
         panel_refresh(panel);
-        panel->saturated = event->kind == EVENT_BUTTON || event->kind == EVENT_KEY;
+        panel->saturated = true;
     }
     return typing;
 }
 
 static void help_build(void) {
-    widgets_box_begin("keys", PLACE_CENTRE, 540);
+    widgets_box_begin("keys", PLACE_CENTRE, 490);
     for (const ControlHelp *help = CONTROL_HELP; help->input; help++)
         widget_pair(help->input, help->effect, 160);
     widgets_box_end();
@@ -83,9 +83,9 @@ void panel_build(Viewer *viewer) {
     if (panel->help)
         help_build();
     status_build(viewer);
-    panel->saturated = false;
     panel->frames_owed -= panel->frames_owed > 0;
-    if (!widgets_frame_end())
+    panel->saturated = !widgets_frame_end();
+    if (panel->saturated)
         panel_refresh(panel);
 }
 

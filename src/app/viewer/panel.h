@@ -9,7 +9,7 @@ typedef struct Viewer Viewer;
 typedef struct Panel {
     bool exists, shown, help;
     bool hovered;
-    bool saturated;       // it has been fed a press or a release, and needs a frame before the next
+    bool saturated;       // it needs a frame before it can take another event
     unsigned frames_owed; // widgets take a few frames to settle after input
 } Panel;
 

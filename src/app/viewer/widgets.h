@@ -16,7 +16,7 @@ typedef enum Scale { SCALE_LINEAR, SCALE_LOGARITHMIC } Scale;
 bool widgets_create(void);
 void widgets_destroy(void);
 
-// A frame sees only the state after all its events, so feed it one press or release at most.
+// A frame sees only the state after all its events, so feed it one that matters at most.
 void widgets_feed(const Event *event);
 
 // Whether a box lies at this pixel, or an open menu is waiting for any click.
