@@ -45,7 +45,7 @@ static void folder_run(Target *target, const char *pattern) {
         free(bytes.data);
     }
     globfree(&files);
-    require(tally.accepted > MUTATIONS && tally.refused > MUTATIONS,
+    require(10 * MIN(tally.accepted, tally.refused) > tally.accepted + tally.refused,
             "the mutations test little: %zu accepted, %zu refused", tally.accepted, tally.refused);
 }
 

@@ -91,7 +91,7 @@ bool gltf_import(Importer *importer, const Source *file) {
               gltf_meshes_read(&gltf) && gltf_skins_read(&gltf) && gltf_animations_read(&gltf) &&
               gltf_lights_read(&gltf) && gltf_cameras_read(&gltf);
     if (ok && gltf.skipped_count)
-        log_line(LOG_NOTE, "%s: points and lines have no surface, so %u primitives are skipped",
+        log_line(LOG_NOTE, "%s: points and lines are skipped, having no surface (primitives: %u)",
                  importer->path, gltf.skipped_count);
     json_decref(gltf.root);
     return ok;
