@@ -40,6 +40,7 @@ typedef struct TextList {
     size_t count;
 } TextList;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, so its order is for reading
 typedef struct Options {
     Mode mode;
     char *const *argv;

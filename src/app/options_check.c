@@ -2,6 +2,7 @@
 
 #include "app/devices.h"
 #include "app/output_name.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <cglm/vec3.h>
@@ -69,6 +70,17 @@ static bool outputs_check(const Options *options, Error *error) {
     return true;
 }
 
+// In `--json scene.glb` the value has been forgotten, and the scene would be overwritten.
+static bool json_check(const char *path, Error *error) {
+    static const char *const SCENES[] = {".gltf", ".glb", ".obj", ".ply", ".stl", ".fbx", ".dae", ".3mf"};
+    for (size_t i = 0; path && i < COUNT_OF(SCENES); i++)
+        if (file_has_extension(path, SCENES[i]))
+            return FAIL(error,
+                        "--json %s would overwrite a scene; name a .json file, or - for standard output",
+                        path);
+    return true;
+}
+
 static bool values_check(const Options *options, Error *error) {
     OptionalVector eye = options->eye, target = options->target, up = options->up;
     if (eye.given && target.given && glm_vec3_eqv(eye.value, target.value))
@@ -84,5 +96,6 @@ static bool values_check(const Options *options, Error *error) {
 }
 
 bool options_check(const Options *options, Error *error) {
-    return modes_check(options, error) && outputs_check(options, error) && values_check(options, error);
+    return modes_check(options, error) && outputs_check(options, error) && json_check(options->json, error) &&
+           values_check(options, error);
 }

@@ -4,11 +4,10 @@
 #include "app/devices.h"
 #include "app/viewer/viewer.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 
 #include <math.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,19 +19,8 @@ typedef struct Trial {
     Renderer *renderer;
 } Trial;
 
-static void __attribute__((format(printf, 2, 3))) result_print(const char *check, const char *format, ...) {
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_make_printable(line);
-    printf("%-10s %s\n", check, line);
-    fflush(stdout);
-}
-
 static bool failure_explain(const char *check, const char *remedy, Error *error) {
-    result_print(check, "FAILED");
+    printf("%-10s FAILED\n", check);
     return FAIL(error, "%s: %s. %s", check, error->message, remedy);
 }
 
@@ -88,7 +76,7 @@ static bool picture_check(Trial *trial, Error *error) {
         return FAIL(error,
                     "a sheet of 0.5 before a sky of 1 reads %.3f and %.3f, and shows as %.1f, not %.1f",
                     mean[0], mean[1], shown_sheet, srgb_of_half);
-    result_print("Picture", "ok: a sheet of albedo 0.5 reads %.4f", mean[0]);
+    printf("Picture    ok: a sheet of albedo 0.5 reads %.4f\n", mean[0]);
     return true;
 }
 
@@ -111,8 +99,8 @@ static bool transfer_check(Compute *compute, Error *error) {
             ok = words[i] == i * round || FAIL(error, "the data came back changed");
     }
     if (ok)
-        result_print("Transfer", "ok: %.1f GB/s to the device, %.1f GB/s back", TRANSFER_BYTES / up / 1e9,
-                     TRANSFER_BYTES / down / 1e9);
+        printf("Transfer   ok: %.1f GB/s to the device, %.1f GB/s back\n", TRANSFER_BYTES / up / 1e9,
+               TRANSFER_BYTES / down / 1e9);
     buffer_free(&buffer);
     free(words);
     return ok;
@@ -121,11 +109,11 @@ static bool transfer_check(Compute *compute, Error *error) {
 static bool compute_checks(Trial *trial, const Options *options, Error *error) {
     const char *driver_remedy = "Update the driver, or choose another device with --device";
     const Device *device = &trial->compute->device;
-    result_print("Device", "%s (%s, driver %s)", device->name, device->platform_name, device->driver);
+    printf("Device     %s (%s, driver %s)\n", device->name, device->platform_name, device->driver);
     double start = clock_seconds();
     if (!sheet_build(trial, options, error))
         return failure_explain("Compiler", driver_remedy, error);
-    result_print("Compiler", "ok: the kernels were ready in %.1f s", clock_seconds() - start);
+    printf("Compiler   ok: the kernels were ready in %.1f s\n", clock_seconds() - start);
     if (!picture_check(trial, error))
         return failure_explain("Picture", driver_remedy, error);
     return transfer_check(trial->compute, error) || failure_explain("Transfer", driver_remedy, error);
@@ -140,7 +128,7 @@ static bool sharing_check(const Options *options, Error *error) {
     const char *verdict = outcome == SHARING_WORKS    ? "ok"
                           : outcome == SHARING_COPIES ? "not available, so the window copies each frame"
                                                       : "not tried, as no window opens";
-    result_print("Sharing", "%s: %s", verdict, error->message);
+    printf("Sharing    %s: %s\n", verdict, error->message);
     return true;
 }
 
@@ -155,6 +143,7 @@ static bool device_test(const Options *options, void *context, Error *error) {
 }
 
 bool self_test_run(const Options *options, Error *error) {
+    setvbuf(stdout, NULL, _IOLBF, 0); // if a driver crashes, the last line says where
     bool ok = devices_visit(options, device_test, NULL, error);
     if (ok)
         puts("PASSED");

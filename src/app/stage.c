@@ -144,6 +144,9 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
     step_report(&loader, STAGE_BUILDING);
     ok = task_finish(&loader.world_task, ok, error) && stage_upload(&loader, error);
     step_report(&loader, STAGE_COMPILING);
+    if (ok && !request->step && !task_wait(&loader.tracer_task, 2))
+        log_line(LOG_NOTE, "compiling kernels for %s; later runs take them from the cache",
+                 loader.compute->device.name);
     ok = task_finish(&loader.tracer_task, ok, error);
     ok = task_finish(&loader.resolver_task, ok, error);
     stage->startup.compile = MAX(loader.tracer_milliseconds, loader.resolver_milliseconds);

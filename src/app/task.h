@@ -11,12 +11,15 @@ typedef struct Task {
     TaskWork *work;
     void *context;
     pthread_t thread;
-    bool running, failed;
+    bool running, failed, done;
     Error error;
 } Task;
 
 // Where no thread can be started, does the work at once. The task must not move until it is finished.
 void task_start(Task *task, TaskWork *work, void *context);
+
+// Waits at most this long, and returns whether task_finish would now return at once.
+bool task_wait(Task *task, unsigned seconds);
 
 // Waits, and returns whether both the work and what came before (`ok`) succeeded; the earlier error stands.
 // Safe on a zeroed task; leaves it zeroed.

@@ -47,7 +47,8 @@ static bool checksum_add(const char *path, uint32_t *sum, Error *error) {
 }
 
 json_t *recipe_of_sources(const Options *options, const Scene *scene, Error *error) {
-    uint32_t scene_sum = 0, map_sum = 0;
+    // The showcase has no files, and may differ between releases.
+    uint32_t scene_sum = scene->files.count ? 0 : (uint32_t)scene_triangle_count(scene), map_sum = 0;
     for (uint32_t i = 0; i < scene->files.count; i++)
         if (!checksum_add(scene->files.names[i], &scene_sum, error))
             return NULL;

@@ -10,6 +10,7 @@
 #include "app/report.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "image/input_limits.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,17 @@ static bool outputs_check(const Job *job, Error *error) {
     bool writes = job->cluster.rank == 0 || job->destination.numbered;
     return (!writes || destination_check(&job->destination, error)) &&
            (job->cluster.rank || report_check_writable(job->options->json, error));
+}
+
+// Otherwise the system would kill the process, perhaps hours later.
+static bool host_memory_check(const Job *job, Error *error) {
+    const Options *options = job->options;
+    double floats = (options->denoiser != DENOISER_OFF ? 4 : 0) + (job->developer.png ? 1 : 0);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        floats += layers_needed(options) >> layer & 1 ? layer_channels(layer) : 0;
+    return limit_check_memory(floats * sizeof(float) * options->size[0] * options->size[1], "the picture",
+                              error) ||
+           FAIL(error, "--size %ux%u: %s", options->size[0], options->size[1], error->message);
 }
 
 static bool gatherer_prepare(Job *job, Error *error) {
@@ -55,7 +67,7 @@ static bool gatherer_prepare(Job *job, Error *error) {
 static bool job_prepare(Job *job, Start *start, Error *error) {
     const Options *options = job->options;
     bool develops = job->cluster.rank == 0 || job->destination.numbered;
-    if (!outputs_check(job, error) ||
+    if (!outputs_check(job, error) || !host_memory_check(job, error) ||
         (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)))
         return false;
     // Passes that a resumed file has are kept up, asked for or not. The fast denoiser can do without
