@@ -1,6 +1,7 @@
 """Running the built program, and reading the pictures that it writes."""
 
 import os
+import shutil
 import struct
 import subprocess
 import zlib
@@ -12,6 +13,17 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("PINHOLE", str(ROOT / "build" / "pinhole"))
+
+
+# Lets mpirun start any number of ranks, as any user, and keeps them to this host.
+MPI_ON_LOOPBACK = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl": "self,tcp",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
 
 
 def command(*arguments):
@@ -34,6 +46,16 @@ def data(name):
     if not path.exists():
         pytest.skip(f"{path} is absent; set PINHOLE_DATA to a folder that has {name}")
     return path
+
+
+def require_mpi():
+    if not shutil.which("mpirun") or b"libmpi" not in Path(PROGRAM).read_bytes():
+        pytest.skip("needs mpirun, and pinhole built with Open MPI")
+
+
+def require_oidn():
+    if not os.environ.get("PINHOLE_OIDN"):
+        pytest.skip("PINHOLE_OIDN is not set; scripts/test sets it where it finds micromamba")
 
 
 def read_pfm(path):

@@ -56,5 +56,12 @@ def test_denoiser_is_timed_apart(corner):
 def test_self_test():
     no_display = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
     lines = run("--self-test", env=no_display).stdout.splitlines()
-    assert [line.split()[0] for line in lines] == ["Device", "Compiler", "Picture", "Transfer", "Sharing", "PASSED"]
+    assert [line.split()[0] for line in lines] == [
+        "Device",
+        "Compiler",
+        "Picture",
+        "Transfer",
+        "Sharing",
+        "PASSED",
+    ]
     assert "PASSED" not in run("--self-test", "--interop", "shared", env=no_display, status=1).stdout

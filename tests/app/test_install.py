@@ -15,6 +15,10 @@ def test_install(tmp_path):
     assert "model/gltf-binary" in (share / "applications" / "pinhole.desktop").read_text()
     assert (share / "bash-completion" / "completions" / "pinhole").exists()
 
-    page = gzip.decompress((share / "man" / "man1" / "pinhole.1.gz").read_bytes()).decode().replace("\\-", "-")
-    flags = re.findall(r"^  (?:-o, )?(--[a-z-]+)", subprocess.check_output([program, "--help"], text=True), re.M)
+    page = (
+        gzip.decompress((share / "man" / "man1" / "pinhole.1.gz").read_bytes()).decode().replace("\\-", "-")
+    )
+    flags = re.findall(
+        r"^  (?:-o, )?(--[a-z-]+)", subprocess.check_output([program, "--help"], text=True), re.M
+    )
     assert len(flags) > 40 and flags == re.findall(r"^\.TP\n\.B (?:-o, )?(--[a-z-]+)", page, re.M)

@@ -95,6 +95,7 @@ static void test_wrong_usage_names_its_cause(void **state) {
         {"a.glb b.glb", "one scene"},
         {"-o a.jpg", ".png, .exr or .pfm"},
         {"--turntable 4 -o dir#/a.png", "name_####.png"},
+        {"--benchmark --json a.glb", "overwrite a scene"},
         {"--info --benchmark", "cannot be combined"},
         {"--merge -o a.exr", "EXR files"},
         {"--device all -o a.png", "--benchmark"},

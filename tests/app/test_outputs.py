@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from helpers import command, read_exr, read_exr_channels, read_pfm, read_png, render, run
+from helpers import command, read_exr, read_exr_channels, read_pfm, read_png, render, require_oidn, run
 
 CARD, SKY = (17, 22), (0, 0)  # pixels, as row and column
 
@@ -54,7 +54,18 @@ def test_metadata(corner):
 
 
 def test_png_is_dithered(corner):
-    away = ["--eye", "0,9,0", "--target", "0,10,1", "--env", "0.2,0.2,0.2", "--tonemap", "none", "--exposure", 0]
+    away = [
+        "--eye",
+        "0,9,0",
+        "--target",
+        "0,10,1",
+        "--env",
+        "0.2,0.2,0.2",
+        "--tonemap",
+        "none",
+        "--exposure",
+        0,
+    ]
     pixels = render("a.png", *corner, *away, "--spp", 1)
     assert len(np.unique(pixels)) > 1 and abs(pixels.mean() - srgb(0.2)) < 0.15
 
@@ -118,8 +129,8 @@ def test_noise_threshold(corner, tiles):
 
 @pytest.mark.parametrize("denoiser", ["fast", "oidn"])
 def test_denoising_lowers_the_error_and_keeps_the_samples(corner, denoiser):
-    if denoiser == "oidn" and not os.environ.get("PINHOLE_OIDN"):
-        pytest.skip("PINHOLE_OIDN does not name Open Image Denoise; scripts/test sets it where it finds micromamba")
+    if denoiser == "oidn":
+        require_oidn()
     scene = [*corner, "--size", "96x64"]
     reference = render("reference.exr", *scene, "--spp", 256, "--seed", 9)
     plain = render("plain.exr", *scene, "--spp", 4)
@@ -132,7 +143,9 @@ def test_denoising_lowers_the_error_and_keeps_the_samples(corner, denoiser):
 def test_views(corner):
     scene_camera = report(*corner, "--spp", 1, "-o", "a.pfm")["camera"]
     assert scene_camera["eye"] == pytest.approx([0, 0.2, 4]) and scene_camera["fov"] == pytest.approx(30)
-    own = report(*corner, "--spp", 1, "-o", "a.pfm", "--eye=-1,2,3", "--target", "0,0,1", "--fov", 55)["camera"]
+    own = report(*corner, "--spp", 1, "-o", "a.pfm", "--eye=-1,2,3", "--target", "0,0,1", "--fov", 55)[
+        "camera"
+    ]
     assert own == {"eye": [-1, 2, 3], "target": [0, 0, 1], "up": [0, 1, 0], "fov": 55}
 
 

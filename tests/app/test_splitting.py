@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from helpers import PROGRAM, command, read_exr_channels, read_png, run
+from helpers import MPI_ON_LOOPBACK, command, read_exr_channels, read_png, require_mpi, run
 
 PASSES = ["--aov", "albedo,normal,depth,id", "--transparent"]
 
@@ -90,18 +89,18 @@ def test_adaptive_parts_merge_and_resume(corner):
     a, b, merged = (read_exr_channels(name)[0] for name in (*parts, "merged.exr"))
     counts = merged["statistics.X"]
     assert np.array_equal(counts, a["statistics.X"] + b["statistics.X"])
-    assert merged["G"] == pytest.approx((a["G"] * a["statistics.X"] + b["G"] * b["statistics.X"]) / counts, abs=1e-5)
+    assert merged["G"] == pytest.approx(
+        (a["G"] * a["statistics.X"] + b["G"] * b["statistics.X"]) / counts, abs=1e-5
+    )
     run(*corner, "--noise", 0.005, "--resume", "merged.exr")
     added = read_exr_channels("merged.exr")[0]["statistics.X"] - counts
     assert added.min() >= 0 and added.max() > 0
 
 
 def mpirun(*arguments):
-    if not shutil.which("mpirun") or b"libmpi" not in Path(PROGRAM).read_bytes():
-        pytest.skip("needs mpirun, and pinhole built with Open MPI")
-    loopback = ["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo"]
-    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", *loopback]
-    return subprocess.run([*launcher, *arguments], capture_output=True, text=True, timeout=300)
+    require_mpi()
+    line = ["mpirun", "--bind-to", "none", *arguments]
+    return subprocess.run(line, capture_output=True, text=True, timeout=300, env=os.environ | MPI_ON_LOOPBACK)
 
 
 @pytest.mark.parametrize("more", [[], ["--autosave", 1e-6], ["--resume", "start.exr"]])

@@ -48,7 +48,9 @@ def test_names_cannot_drive_the_terminal():
     assert "\x1b" not in run("\x1b[2Jx.glb", "--info", status=1).stderr
 
 
-@pytest.mark.parametrize("mode", [["-o", "a.png"], ["--list-devices"], ["--self-test"], ["--benchmark", "--headless"]])
+@pytest.mark.parametrize(
+    "mode", [["-o", "a.png"], ["--list-devices"], ["--self-test"], ["--benchmark", "--headless"]]
+)
 def test_no_device(corner, tmp_path, mode):
     (tmp_path / "vendors").mkdir()
     assert "OpenCL" in one_error(run(*corner, *mode, env={"OCL_ICD_VENDORS": tmp_path / "vendors"}, status=1))
@@ -82,6 +84,7 @@ def test_full_standard_output_is_a_failure():
 def test_completion(tmp_path, words, expected):
     for name in ("shoe.GLB", "sunset.hdr", "shopping.txt"):
         (tmp_path / name).touch()
-    script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _pinhole "$1"; echo ${COMPREPLY[*]}'
+    script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))'
+    script += '; _pinhole "$1"; echo ${COMPREPLY[*]}'
     arguments = ["bash", "-c", script, "-", ROOT / "packaging" / "pinhole.bash", PROGRAM, *words.split()]
     assert subprocess.check_output(arguments, text=True, cwd=tmp_path).strip() == expected
