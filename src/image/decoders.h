@@ -15,7 +15,12 @@ typedef struct Decoding {
 bool decode_png(const Decoding *decoding);
 bool decode_jpeg(const Decoding *decoding);
 bool decode_webp(const Decoding *decoding);
+bool decode_bmp(const Decoding *decoding);
 bool decode_hdr(const Decoding *decoding);
+
+// TGA has no signature, so the first tells it by a header that the second can decode.
+bool data_is_tga(const Decoding *decoding);
+bool decode_tga(const Decoding *decoding);
 
 // Records what the header says and, unless that is all that was asked, checks the limits and allocates.
 bool decoding_start(const Decoding *decoding, uint32_t width, uint32_t height, PixelFormat format);

@@ -22,7 +22,7 @@ bool image_create(uint32_t width, uint32_t height, PixelFormat format, Image *im
 // Safe on a zeroed image; leaves it zeroed.
 void image_free(Image *image);
 
-// Decodes PNG, JPEG or WebP, told apart by content, to RGBA8 (RGBA16 for a 16-bit PNG).
+// Decodes PNG, JPEG, WebP, TGA or BMP, told apart by content, to RGBA8 (RGBA16 for a 16-bit PNG).
 // Gamma and colour profiles are ignored, as glTF demands.
 bool image_decode(const uint8_t *data, size_t size, Image *image, Error *error);
 

@@ -29,10 +29,14 @@ static bool decode_texture(const Decoding *decoding) {
         ok = decode_jpeg(decoding);
     else if (has_mark(decoding, 0, "RIFF") && has_mark(decoding, 8, "WEBP"))
         ok = decode_webp(decoding);
+    else if (has_mark(decoding, 0, "BM"))
+        ok = decode_bmp(decoding);
+    else if (data_is_tga(decoding))
+        ok = decode_tga(decoding);
     else if (has_mark(decoding, 1, "KTX"))
         ok = FAIL(decoding->error, "KTX2 (KHR_texture_basisu) is not supported; convert it to PNG or JPEG");
     else
-        ok = FAIL(decoding->error, "not a PNG, JPEG or WebP picture");
+        ok = FAIL(decoding->error, "not a PNG, JPEG, WebP, TGA or BMP picture");
     if (!ok)
         image_free(decoding->image);
     return ok;

@@ -73,7 +73,7 @@ static bool try_path(Lookup *lookup, const char *start, const char *middle, cons
     struct stat status;
     if (!path_extend(path, middle) || !path_extend(path, name) || !realpath(path, lookup->found))
         return false;
-    if (!path_is_allowed(lookup, lookup->found))
+    if (!path_is_allowed(lookup, lookup->found) && strcmp(lookup->found, lookup->folder) != 0)
         lookup->met_outside = true;
     else if (stat(lookup->found, &status) != 0 || !S_ISREG(status.st_mode))
         lookup->met_irregular = true;

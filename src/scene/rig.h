@@ -55,7 +55,7 @@ typedef struct Deformer {
     float *rest[DEFORM_COUNT]; // copies of the attributes that the primitive has
     MorphTarget *targets;
     uint32_t target_count;    // at most the node's weight_count
-    uint32_t influence_count; // a vertex
+    uint32_t influence_count; // a vertex; 0 without a skin
     float *influences;        // pairs of joint and weight; those of joints that the skin lacks are ignored
 } Deformer;
 

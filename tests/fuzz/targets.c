@@ -56,7 +56,7 @@ static bool all_finite(const void *floats, size_t bytes) {
 }
 
 static void primitive_check(const Scene *scene, const Primitive *primitive) {
-    PROMISE(primitive->material < scene->material_count);
+    PROMISE(primitive->material < scene->material_count && primitive->triangle_count);
     for (size_t i = 0; i < 3 * (size_t)primitive->triangle_count; i++)
         PROMISE(primitive->positions && primitive->indices[i] < primitive->vertex_count);
     last_byte_touch(primitive->positions, primitive->vertex_count, 12);

@@ -57,7 +57,11 @@ class Quad(dict):
         super().__init__(asset={"version": "2.0"}, scenes=[{"nodes": [0]}], nodes=[{"mesh": 0}])
         self.binary = b""
         self.attributes = {"POSITION": self.accessor(CORNERS), "TEXCOORD_0": self.accessor(UVS)}
-        self.primitive = {"attributes": self.attributes, "indices": self.accessor(INDICES, "u2"), "material": 0}
+        self.primitive = {
+            "attributes": self.attributes,
+            "indices": self.accessor(INDICES, "u2"),
+            "material": 0,
+        }
         self.node, self.material = self["nodes"][0], material
         self.update(meshes=[{"primitives": [self.primitive]}], materials=[material])
 
@@ -96,7 +100,11 @@ class Quad(dict):
         return self
 
     def animate(self, node, path, times, values, interpolation="LINEAR"):
-        sampler = {"input": self.accessor(times), "output": self.accessor(values), "interpolation": interpolation}
+        sampler = {
+            "input": self.accessor(times),
+            "output": self.accessor(values),
+            "interpolation": interpolation,
+        }
         channel = {"sampler": 0, "target": {"node": node, "path": path}}
         self.add("animations", {"name": path, "samplers": [sampler], "channels": [channel]})
 
@@ -106,7 +114,9 @@ class Quad(dict):
         unbind = np.eye(4)
         unbind[3, 1] = -1
         joints = [self.root(children=[upper]), upper]
-        self.node["skin"] = self.add("skins", {"joints": joints, "inverseBindMatrices": self.accessor([np.eye(4), unbind])})
+        self.node["skin"] = self.add(
+            "skins", {"joints": joints, "inverseBindMatrices": self.accessor([np.eye(4), unbind])}
+        )
         self.attributes["JOINTS_0"] = self.accessor([[0, 1, 0, 0]] * 4, "u1")
         weights = [[255, 0, 0, 0]] * 2 + [[0, 255, 0, 0]] * 2
         self.attributes["WEIGHTS_0"] = self.accessor(weights, "u1", normalized=True)
@@ -122,21 +132,30 @@ class Quad(dict):
         if mode == "ATTRIBUTES":
             length = library.meshopt_encodeVertexBuffer(stream, size(4096), raw, size(count), size(stride))
         else:
-            encode = getattr(library, "meshopt_encodeIndex" + ("Buffer" if mode == "TRIANGLES" else "Sequence"))
-            length = encode(stream, size(4096), np.frombuffer(raw, f"u{stride}").astype("u4").tobytes(), size(count))
+            encode = getattr(
+                library, "meshopt_encodeIndex" + ("Buffer" if mode == "TRIANGLES" else "Sequence")
+            )
+            length = encode(
+                stream, size(4096), np.frombuffer(raw, f"u{stride}").astype("u4").tobytes(), size(count)
+            )
         stored = self["bufferViews"][self.view(stream.raw[:length])]
         view["extensions"] = {name: {**stored, "mode": mode, "count": count, "byteStride": stride, **members}}
         return view
 
     def draco(self):
         """Adds the same square as Draco's draco_encoder wrote it from an OBJ with UVs."""
-        stream = {"bufferView": self.view((HERE / "quad.drc").read_bytes()), "attributes": {"POSITION": 0, "TEXCOORD_0": 1}}
+        stream = {
+            "bufferView": self.view((HERE / "quad.drc").read_bytes()),
+            "attributes": {"POSITION": 0, "TEXCOORD_0": 1},
+        }
         self.primitive["extensions"] = {"KHR_draco_mesh_compression": stream}
         return self
 
     def text(self, uri=None):
         buffer = {"byteLength": len(self.binary), "uri": uri or data_uri(self.binary)}
-        return json.dumps({**self, "buffers": [buffer, *self.get("buffers", [])]}, separators=(",", ":")).encode()
+        return json.dumps(
+            {**self, "buffers": [buffer, *self.get("buffers", [])]}, separators=(",", ":")
+        ).encode()
 
     def glb(self):
         text = json.dumps({**self, "buffers": [{"byteLength": len(self.binary)}]}).encode()
@@ -161,11 +180,19 @@ def rigged():
 def staged():
     quad = Quad()
     quad.primitive["mode"] = 5
-    copies = {"TRANSLATION": quad.accessor(CORNERS), "ROTATION": quad.accessor([[0, 0, 0, 127]] * 4, "i1", normalized=True)}
+    copies = {
+        "TRANSLATION": quad.accessor(CORNERS),
+        "ROTATION": quad.accessor([[0, 0, 0, 127]] * 4, "i1", normalized=True),
+    }
     quad.root(mesh=0, scale=[1, -2, 3], extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}})
-    quad["cameras"] = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}, {"type": "orthographic", "orthographic": {"ymag": 2}}]
+    quad["cameras"] = [
+        {"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}},
+        {"type": "orthographic", "orthographic": {"ymag": 2}},
+    ]
     spot = {"type": "spot", "range": 3, "spot": {"innerConeAngle": 0.1, "outerConeAngle": 0.5}}
-    quad["extensions"] = {"KHR_lights_punctual": {"lights": [spot, {"type": "point"}, {"type": "directional"}]}}
+    quad["extensions"] = {
+        "KHR_lights_punctual": {"lights": [spot, {"type": "point"}, {"type": "directional"}]}
+    }
     quad.root(camera=0, name="a", children=[0, 1], matrix=[0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 2, 0, 1, 2, 3, 1])
     quad.root(camera=1, rotation=[0, 1, 0, 0], extensions={"KHR_lights_punctual": {"light": 0}})
     quad.animate(1, "translation", [0, 1], CORNERS[:2])
@@ -178,7 +205,10 @@ def dressed():
     quad["samplers"] = [{"wrapS": 33071, "wrapT": 33648, "magFilter": 9728}]
     quad.paint(flat_picture("red"), sampler=0, extensions={"EXT_texture_webp": {"source": 1}})
     quad.texture(flat_picture("red", "WEBP", lossless=True))
-    moved = {"index": 0, "extensions": {"KHR_texture_transform": {"rotation": 1, "scale": [2, 3], "texCoord": 1}}}
+    moved = {
+        "index": 0,
+        "extensions": {"KHR_texture_transform": {"rotation": 1, "scale": [2, 3], "texCoord": 1}},
+    }
     layers = {
         "ior": {"ior": 1.4},
         "volume": {"thicknessFactor": 1},
@@ -188,7 +218,9 @@ def dressed():
     }
     quad.add("materials", {"extensions": {"KHR_materials_" + name: layer for name, layer in layers.items()}})
     quad["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "v"}]}}
-    quad.primitive["extensions"] = {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}}
+    quad.primitive["extensions"] = {
+        "KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}
+    }
     quad.attributes.update(NORMAL=0, TEXCOORD_1=1, COLOR_0=quad.accessor(CORNERS, "u2", normalized=True))
     quad.animate(0, "translation", [0], CORNERS[:1])
     return quad
@@ -209,12 +241,21 @@ def seeds():
     outside["accessors"][0]["count"] = 3
     outside["buffers"] = [{"uri": "./a%20b.bin", "byteLength": 36}]
     del outside.primitive["indices"]
-    scenes = {"rigged": rigged(), "staged": staged(), "dressed": dressed(), "meshopt": compressed(), "draco": Quad().draco(), "outside": outside}
+    scenes = {
+        "rigged": rigged(),
+        "staged": staged(),
+        "dressed": dressed(),
+        "meshopt": compressed(),
+        "draco": Quad().draco(),
+        "outside": outside,
+    }
     return {
         **{f"gltf/seed-{name}.gltf": scene.text() for name, scene in scenes.items()},
         "gltf/seed-rigged.glb": rigged().glb(),
         "picture/seed-planar.hdr": radiance("-Y 2 +X 8", PLANAR_ROW * 2),
         "picture/seed-flat.hdr": radiance("+Y 2 -X 3", bytes([9, 8, 7, 130, 1, 1, 1, 2]) * 2),
+        "picture/seed-runs.tga": encoded(Image.new("RGB", (5, 2)).quantize(2), "TGA", rle=True),
+        "picture/seed-rows.bmp": encoded(Image.new("RGB", (3, 4)), "BMP"),
         "picture/seed-deep.png": raw_png(1, 2, 16, 4, [bytes(4)] * 2),
         "picture/seed-progressive.jpg": flat_picture("red", "JPEG", progressive=True),
     }

@@ -95,7 +95,7 @@ static bool ply_check(const Bytes *bytes, bool is_text, Error *error) {
 }
 
 bool text_tidy(Bytes *bytes, AssimpFormat format, Error *error) {
-    if (format != FORMAT_OBJ && format != FORMAT_PLY && format != FORMAT_STL)
+    if (format == FORMAT_FBX || format == FORMAT_3MF)
         return true;
     uint32_t stl_count = 0;
     if (format == FORMAT_STL && bytes->size >= 84)
@@ -104,6 +104,8 @@ bool text_tidy(Bytes *bytes, AssimpFormat format, Error *error) {
         return limit_check(stl_count, LIMIT_TRIANGLES, "triangles", error);
     if ((starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) && !utf16_convert(bytes, error))
         return false;
+    if (format == FORMAT_DAE)
+        return true;
     bool is_text = format == FORMAT_PLY ? !strstr((const char *)bytes->data, "format binary")
                                         : strlen((const char *)bytes->data) + 1 >= bytes->size;
     return (!is_text || lines_tidy(bytes, format == FORMAT_OBJ, error)) &&

@@ -79,8 +79,10 @@ static void node_count(Gltf *gltf, const json_t *node, Totals *totals) {
         copies = MAX(copies, count);
     }
     totals->instances = sum_saturated(totals->instances, copies);
-    totals->placed_primitives =
-        sum_saturated(totals->placed_primitives, MIN(copies, NONE) * facts->primitive_count);
+    // Posing visits every joint for each skinned primitive, which costs what an instance does.
+    const json_t *skin = gltf_peek(gltf, "skins", json_object_get(node, "skin"));
+    uint64_t visits = MIN(copies, NONE) + json_array_size(json_object_get(skin, "joints"));
+    totals->placed_primitives = sum_saturated(totals->placed_primitives, visits * facts->primitive_count);
     totals->bytes += (double)copies * (sizeof(Instance) + NODE_WEIGHTS * sizeof(float));
 }
 

@@ -72,6 +72,7 @@ static bool primitive_add(Gltf *gltf, const json_t *json, const Deformer *deform
     Mesh *mesh = &scene->meshes[scene->mesh_count - 1];
     VariantMapping own = {NONE, scene->mesh_count - 1, mesh->primitive_count, NONE};
     Primitive *primitive = &mesh->primitives[mesh->primitive_count++];
+    uint32_t mapping_count = scene->variant_mapping_count;
     Needs needs = {.uv_sets = 1, .tangent_set = NONE};
     if ((primitive->material = own.material = material_use(gltf, json, &needs)) == NONE ||
         !variants_read(gltf, json, own, &needs))
@@ -85,6 +86,14 @@ static bool primitive_add(Gltf *gltf, const json_t *json, const Deformer *deform
     }
     if (!gltf_primitive_read(gltf, json, needs.uv_sets, primitive, deformer))
         return false;
+    if (!primitive->triangle_count) { // it has no vertices either, so it is taken back
+        free(primitive->indices);
+        primitive->indices = NULL;
+        mesh->primitive_count--;
+        scene->rig->deformer_count -= deformer != NULL;
+        scene->variant_mapping_count = mapping_count;
+        return true;
+    }
     if (needs.tangent_set != NONE && primitive->normals && !primitive->tangents &&
         primitive->uvs[needs.tangent_set] &&
         !tangents_generate(primitive, deformer, needs.tangent_set, gltf->error))

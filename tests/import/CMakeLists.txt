@@ -1,0 +1,10 @@
+# The tests read what the importers made through scene_dump, so they need no device.
+add_executable(scene_dump scene_dump.c)
+target_link_libraries(scene_dump PRIVATE pinhole_import)
+
+foreach(name gltf_geometry gltf_materials posing saved_files bad_scenes other_formats real_scenes)
+  pinhole_python_test(${name} host)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT SCENE_DUMP=$<TARGET_FILE:scene_dump>)
+endforeach()
+
+pinhole_c_test(radiance host pinhole_image)

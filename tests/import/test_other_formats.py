@@ -1,0 +1,197 @@
+"""The formats that Assimp reads."""
+
+import io
+import struct
+import zipfile
+
+import numpy as np
+import pytest
+from dumps import near
+from PIL import Image
+from samples import Quad, encoded, flat_picture
+
+TRIANGLE = [[0, 0, 0], [2, 0, 0], [0, 3, 0]]
+OBJ = "mtllib a b.mtl\nusemtl m\nv 0 0 0\nv 2 0 0 # a comment\nv 0 3 0\nvt 0.25 0.25\n  f -3/1 -2/1 -1/1"
+STL = "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 0\n"
+STL += "endloop\nendfacet\nendsolid"
+PLY_HEADER = (
+    "ply\nformat {} 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+    "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+)
+PLY = PLY_HEADER.format("ascii") + "0 0 0 255 128 0\n2 0 0 255 128 0\n0 3 0 255 128 0\n3 0 1 2"
+DAE = """<?xml version="1.0"?><COLLADA version="1.4.1"><asset><up_axis>Y_UP</up_axis></asset>
+<library_geometries><geometry id="g"><mesh><source id="p"><float_array id="a" count="9">0 0 0 2 0 0 0 3 0
+</float_array><technique_common><accessor source="#a" count="3" stride="3"><param name="X" type="float"/>
+<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices><triangles count="1">
+<input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles></mesh></geometry>
+</library_geometries><library_visual_scenes><visual_scene id="s"><node id="n">
+<translate sid="t">0 0 0</translate><instance_geometry url="#g"/></node></visual_scene>
+</library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
+FBX = """; FBX 7.4.0 project file
+FBXHeaderExtension: {\n FBXVersion: 7400\n}
+GlobalSettings: {\n Properties70: {\n P: "UpAxis", "int", "Integer", "",2
+ P: "UnitScaleFactor", "double", "Number", "",10\n }\n}
+Objects: {\n Geometry: 1, "Geometry::g", "Mesh" {\n Vertices: *9 {\n a: 0,0,0,20,0,0,0,0,30\n }
+ PolygonVertexIndex: *3 {\n a: 0,1,-3\n }\n }\n Model: 2, "Model::m", "Mesh" {\n Version: 232\n }\n}
+Connections: {\n C: "OO",2,0\n C: "OO",1,2\n}\n"""
+
+
+def binary_ply(order):
+    body = b"".join(struct.pack(order + "3f3B", *point, 255, 128, 0) for point in TRIANGLE)
+    name = "binary_little_endian" if order == "<" else "binary_big_endian"
+    return PLY_HEADER.format(name).encode() + body + struct.pack(order + "B3i", 3, 0, 1, 2)
+
+
+def three_mf():
+    vertices = "".join(f'<vertex x="{x}" y="0" z="{y}"/>' for x, y, _ in TRIANGLE)
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr(
+            "_rels/.rels",
+            '<Relationships><Relationship Target="/3D/3dmodel.model" Id="r" '
+            'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>',
+        )
+        archive.writestr(
+            "3D/3dmodel.model",
+            f'<model><resources><object id="1" type="model"><mesh><vertices>{vertices}</vertices><triangles>'
+            '<triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>'
+            '<build><item objectid="1"/></build></model>',
+        )
+    return stream.getvalue()
+
+
+FILES = {
+    "a.OBJ": OBJ,
+    "bom.obj": "\ufeff" + OBJ.split("\n", 2)[2].replace("\n", "\r\n"),
+    "wide.obj": OBJ.encode("utf-16"),
+    "a.ply": PLY,
+    "crlf.PLY": "\ufeff" + PLY.replace("\n", "\r\n"),
+    "little.ply": binary_ply("<"),
+    "big.ply": binary_ply(">"),
+    "a.stl": STL,
+    "binary.STL": b"solid".ljust(80) + struct.pack("<I12fH", 1, 0, 0, 0, *np.ravel(TRIANGLE), 0),
+    "a.dae": DAE,
+    "wide.dae": DAE.encode("utf-16"),
+    "a.fbx": FBX,
+    "a.3mf": three_mf(),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_same_upright_triangle(folder, name):
+    folder.write("a b.mtl", "newmtl m")
+    scene = folder.load(FILES[name], name="ö ❤/" + name if "obj" not in name.lower() else name)
+    near(scene.bounds, [0, 0, 0, 2, 3, 0])
+    assert scene.triangles == 1 and scene.material.flags == {"double_sided"}
+    if name.lower().endswith(".ply"):
+        near(scene.primitive.colors * scene.material.base_color, [[1, 0.2159, 0, 1]] * 3, 1e-4)
+
+
+def with_library(folder, lines, **keywords):
+    folder.write("A B.MTL", "\ufeffnewmtl m\r\n" + lines.replace(";", "\r\n"))
+    return folder.load(OBJ, name="a.obj", **keywords)
+
+
+@pytest.mark.parametrize(
+    "lines, expected",
+    [
+        ("Kd 0.5 0.25 1;Ks 0 0 0", {"base_color": [0.5, 0.25, 1, 1], "specular": 0, "metallic": 0}),
+        ("Ke 17 12 4", {"emissive": [17, 12, 4]}),
+        ("Ks 0.5 0.5 0.5;Ns 250;Ni 1.25", {"specular": 1, "roughness": 0.5, "ior": 1.25}),
+        ("Kd 0 0 0;Ks 1 0.5 1;illum 5", {"base_color": [1, 0.5, 1, 1], "metallic": 1, "roughness": 0}),
+        (
+            "Kd 0 0 0;Ni 2.5;illum 7",
+            {"base_color": [1] * 4, "transmission": 1, "ior": 2.5, "flags": {"double_sided", "solid"}},
+        ),
+        ("d 0.25;illum 4", {"base_color": [1] * 4, "transmission": 1, "flags": {"double_sided"}}),
+        ("Kd 1 0 0;Tf 1 1 1;Ni 1;illum 4", {"base_color": [1, 0, 0, 1], "transmission": 0}),
+        ("Kd 1 1 1;d 0.25", {"base_color": [1, 1, 1, 0.25], "flags": {"double_sided", "alpha_blend"}}),
+        ("Pr 0.25;Pm 1", {"roughness": 0.25, "metallic": 1}),
+    ],
+)
+def test_mtl(folder, lines, expected):
+    material = vars(with_library(folder, lines).material)
+    assert {name: material[name] for name in expected} == expected
+
+
+def test_mtl_maps(folder):
+    for name, color in (("wood", (1, 2, 3)), ("height", (9, 9, 9)), ("normal", (128, 128, 255))):
+        folder.write(f"maps/{name}.png", flat_picture(color))
+    scene = with_library(folder, r"map_Kd C:\maps\Wood.PNG;map_d maps\height.png;map_Bump maps/normal.png")
+    assert set(scene.material.textures) == {"base_color", "opacity", "normal"} and len(scene.files) == 5
+    near([*scene.primitive.uv0[0], *scene.material.base_color], [0.25, 0.75, 1, 1, 1, 1])
+    assert not with_library(folder, "map_Bump maps/height.png").material.textures
+
+
+@pytest.mark.parametrize(
+    "kind, mode, options",
+    [
+        *(("TGA", mode, {}) for mode in ("L", "P", "RGB")),
+        ("TGA", "RGBA", {"rle": True, "orientation": 1}),
+        *(("BMP", mode, {}) for mode in ("P", "RGB")),
+    ],
+)
+def test_older_picture_formats(folder, kind, mode, options):
+    picture = (
+        Image.fromarray(np.arange(24, dtype="u1").reshape(2, 3, 4).repeat([1, 3, 1], axis=1) * 10)
+        .convert("RGB" if mode == "P" else mode)
+        .convert(mode)
+    )
+    folder.write(f"a.{kind}", encoded(picture, kind, **options))
+    near(with_library(folder, f"map_Kd a.{kind}").images[0], np.ravel(picture.convert("RGBA")))
+
+
+def test_missing_and_outside_libraries(folder):
+    assert folder.load(OBJ, name="a.obj", warns="a b.mtl: no such file").messages.count("warning") == 1
+    with_library(folder, "map_Kd lost.png", warns="lost.png")
+    folder.write("a b.mtl", "newmtl m\nKe 1 1 1")
+    path = folder.write("model/a.obj", OBJ.replace("mtllib ", "mtllib ../"))
+    assert folder.load(path, warns="--allow-outside-files").material.emissive == [0, 0, 0]
+    assert folder.load(path, "outside").material.emissive == [1, 1, 1]
+
+
+def test_dae_animation(folder):
+    def source(name, values):
+        return (
+            f'<source id="{name}"><float_array id="{name}s" count="2">{values}</float_array>'
+            f'<technique_common><accessor source="#{name}s" count="2">'
+            '<param type="float"/></accessor></technique_common></source>'
+        )
+
+    animation = (
+        f'<library_animations><animation>{source("i", "0 2")}{source("o", "0 8")}<sampler id="k">'
+        '<input semantic="INPUT" source="#i"/><input semantic="OUTPUT" source="#o"/></sampler>'
+        '<channel source="#k" target="n/t.X"/></animation></library_animations><scene>'
+    )
+    scene = folder.load(DAE.replace("<scene>", animation), "at=0.5", "animation=0", name="a.dae")
+    near(scene.bounds, [2, 0, 0, 4, 3, 0])
+
+
+BROKEN = {
+    "index.obj": (OBJ.replace("-1/1", "99/1"), "not a valid .obj"),
+    "short.ply": (PLY[:-8], "cut short"),
+    "index.ply": (PLY.replace("3 0 1 2", "3 0 1 99"), "vertex 99|broken"),
+    "claims.ply": (binary_ply("<").replace(b"vertex 3", b"vertex 2000000000"), "cut short"),
+    "short.stl": (FILES["binary.STL"][5:], "not a valid .stl"),
+    "cycle.dae": (DAE.replace("</node>", '<instance_node url="#n"/></node>'), "broken"),
+    "cut.3mf": (three_mf()[:200], "not a valid .3mf"),
+    "other-importer.fbx": (Quad().text(), "not a valid .fbx"),
+    "other-importer.dae": ("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n", "not a valid .dae"),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_broken_file(folder, name):
+    folder.refuse(*BROKEN[name], name=name)
+
+
+def test_dae_nodes_that_multiply(folder):
+    nodes = "".join(
+        f'<node id="m{i}">' + f'<instance_node url="#m{i + 1}"/>' * 9 + "</node>" for i in range(30)
+    )
+    text = DAE.replace("</node>", '<instance_node url="#m0"/></node>')
+    folder.refuse(
+        text.replace("<scene>", f"<library_nodes>{nodes}</library_nodes><scene>"), "the limit", name="a.dae"
+    )
