@@ -1,0 +1,1 @@
+"""Other renderers, each run in a process of its own."""

@@ -1,0 +1,48 @@
+"""Reading and comparing linear pictures of shape (height, width, 3)."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from bench.scenes.shapes import Array
+
+
+def load_pfm(path: Path) -> Array:
+    _, size, _, pixels = path.read_bytes().split(b"\n", 3)
+    width, height = map(int, size.split())
+    return np.frombuffer(pixels, "<f4").reshape(height, width, 3)[::-1]
+
+
+def displayed(picture: Array, gain: float) -> Array:
+    """From 0 to 1, roughly as a screen would show it."""
+    light = np.maximum(picture, 0) * gain
+    return np.asarray((light / (1 + light)) ** (1 / 2.2))
+
+
+def middle_grey_gain(picture: Array) -> float:
+    return 0.25 / float(picture.mean())
+
+
+def save_strip(path: Path, pictures: list[Array]) -> None:
+    """Side by side, all at the exposure of the first."""
+    strip = displayed(np.concatenate(pictures, axis=1), middle_grey_gain(pictures[0]))
+    Image.fromarray((255 * strip + 0.5).astype(np.uint8)).save(path, compress_level=1)
+
+
+def relative_square(difference: Array, reference: Array) -> float:
+    """The mean of difference² / (reference² + (mean of reference / 10)²), whatever the exposure."""
+    floor = (0.1 * float(reference.mean(dtype=float))) ** 2
+    return float((difference**2 / (reference**2 + floor)).mean(dtype=float))
+
+
+def block_means(picture: Array, size: int) -> Array:
+    rows, columns = picture.shape[0] // size, picture.shape[1] // size
+    blocks = picture[: rows * size, : columns * size].reshape(rows, size, columns, size, 3)
+    return np.asarray(blocks.mean(axis=(1, 3), dtype=float))
+
+
+def disagreement(picture: Array, reference: Array, block: int) -> tuple[float, float]:
+    """The relative difference of the means; and of block means, summed absolute difference over sum."""
+    ours, theirs = block_means(picture, block), block_means(reference, block)
+    return float(ours.sum() / theirs.sum() - 1), float(np.abs(ours - theirs).sum() / theirs.sum())
