@@ -1,7 +1,7 @@
-// Times each launch of the wavefront on one 1920x1080 frame with five bounces, from the scene's first camera.
-//   profile_stages SCENE ENVIRONMENT   the scene as it is
-//   profile_stages SCENE               closest hits alone: white matte materials in the dark, so that every
-//                                      path takes five cosine-weighted bounces and casts no shadow ray
+// Times each launch of the wavefront on one 1920x1080 frame, from the scene's first camera.
+//   profile_stages BOUNCES SCENE ENVIRONMENT   the scene as it is
+//   profile_stages BOUNCES SCENE               closest hits alone: white matte faces in the dark, so that
+//                                              every bounce is cosine-weighted and casts no shadow ray
 #include "base/clock.h"
 #include "base/log.h"
 #include "import/import.h"
@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 6, REPEATS = 15, STAGES = 2 };
+enum { MOST_ROUNDS = 16, REPEATS = 15, STAGES = KERNEL_SHADE - KERNEL_TRACE + 1 };
 
 typedef struct Profile {
     Scene scene;
@@ -20,7 +20,8 @@ typedef struct Profile {
     Environment *environment;
     Tracer *tracer;
     Renderer *renderer;
-    double milliseconds[ROUNDS][STAGES][REPEATS];
+    uint32_t rounds;
+    double milliseconds[MOST_ROUNDS][STAGES][REPEATS];
 } Profile;
 
 static void make_white_matte(Scene *scene) {
@@ -41,14 +42,16 @@ static void make_white_matte(Scene *scene) {
 
 static bool profile_load(Profile *profile, const char *path, const char *environment, Error *error) {
     Scene *scene = &profile->scene;
-    if (!import_scene(path, &(ImportOptions){0}, scene, error) || !device_list_create(&profile->devices, error))
+    if (!import_scene(path, &(ImportOptions){0}, scene, error) ||
+        !device_list_create(&profile->devices, error))
         return false;
     if (!scene->camera_count)
         return FAIL(error, "%s has no camera", path);
     if (!environment)
         make_white_matte(scene);
     TracerOptions options = {.features = world_features(scene), .integrator = INTEGRATOR_WAVEFRONT};
-    RenderSettings settings = {scene->cameras[0].camera, 1920, 1080, .bounces = ROUNDS - 1, .environment_strength = 1.0f};
+    RenderSettings settings = {scene->cameras[0].camera, 1920, 1080, .bounces = profile->rounds - 1,
+                               .environment_strength = 1.0f};
     return (profile->compute = compute_create(&profile->devices.devices[0], NULL, error)) &&
            (profile->world = world_build(scene, BVH_EFFORT_THOROUGH, error)) &&
            world_upload(profile->world, scene, profile->compute, NULL, error) &&
@@ -56,7 +59,9 @@ static bool profile_load(Profile *profile, const char *path, const char *environ
            environment_upload(profile->environment, profile->compute, error) &&
            (profile->tracer = tracer_create(profile->compute, &options, error)) &&
            (profile->renderer = renderer_create(profile->compute, error)) &&
-           renderer_restart(profile->renderer, &(RenderInputs){profile->world, profile->environment, profile->tracer}, &settings, error);
+           renderer_restart(profile->renderer,
+                            &(RenderInputs){profile->world, profile->environment, profile->tracer}, &settings,
+                            error);
 }
 
 // Wall-clock, from queueing a launch until it has finished.
@@ -64,10 +69,11 @@ static bool profile_frame(Profile *profile, int repeat, Error *error) {
     Batch batch = {.count = profile->renderer->film.block_count, .samples = 1};
     if (!wavefront_begin(profile->renderer, &batch, error) || !compute_finish(profile->compute, error))
         return false;
-    for (uint32_t round = 0; round < ROUNDS; round++) {
+    for (uint32_t round = 0; round < profile->rounds; round++) {
         for (int stage = 0; stage < STAGES; stage++) {
             double start = clock_seconds();
-            if (!wavefront_launch(profile->renderer, &batch, round, stage ? KERNEL_SHADE : KERNEL_TRACE, error) || !compute_finish(profile->compute, error))
+            if (!wavefront_launch(profile->renderer, &batch, round, KERNEL_TRACE + stage, error) ||
+                !compute_finish(profile->compute, error))
                 return false;
             profile->milliseconds[round][stage][repeat] = 1e3 * (clock_seconds() - start);
         }
@@ -85,25 +91,30 @@ static double median(double values[REPEATS]) {
 }
 
 static bool profile_print(Profile *profile, Error *error) {
-    RoundCounters rounds[ROUNDS];
+    RoundCounters rounds[MOST_ROUNDS];
     if (!buffer_read(&profile->renderer->memory.counters, 0, sizeof rounds, rounds, error))
         return false;
-    printf("%s\nround    closest     shadow  trace ms  Mrays/s  shade ms\n", profile->compute->device.name);
+    printf("%s\nround    closest     shadow  trace ms  Mrays/s  panes ms  shade ms\n",
+           profile->compute->device.name);
     double trace_total = 0.0, shade_total = 0.0;
-    for (int i = 0; i < ROUNDS; i++) {
-        double trace = median(profile->milliseconds[i][0]), shade = median(profile->milliseconds[i][1]);
-        printf("%5d %10u %10u %9.3f %8.0f %9.3f\n", i, rounds[i].paths, rounds[i].shadows, trace, 1e-3 * (rounds[i].paths + rounds[i].shadows) / trace, shade);
+    for (uint32_t i = 0; i < profile->rounds; i++) {
+        double trace = median(profile->milliseconds[i][0]), panes = median(profile->milliseconds[i][1]),
+               shade = median(profile->milliseconds[i][2]);
+        printf("%5u %10u %10u %9.3f %8.0f %9.3f %9.3f\n", i, rounds[i].paths, rounds[i].shadows, trace,
+               1e-3 * (rounds[i].paths + rounds[i].shadows) / trace, panes, shade);
         trace_total += trace;
         shade_total += shade;
     }
-    printf("total %31.3f %18.3f\n", trace_total, shade_total);
+    printf("total %31.3f %28.3f\n", trace_total, shade_total);
     return true;
 }
 
 int main(int argc, char **argv) {
     static Profile profile;
-    Error error = {"usage: profile_stages SCENE [ENVIRONMENT]"};
-    bool ok = (argc == 2 || argc == 3) && profile_load(&profile, argv[1], argv[2], &error);
+    Error error = {"usage: profile_stages BOUNCES SCENE [ENVIRONMENT], with 0 to 15 bounces"};
+    profile.rounds = argc == 3 || argc == 4 ? (uint32_t)strtoul(argv[1], NULL, 10) + 1 : 0;
+    bool ok = profile.rounds > 0 && profile.rounds <= MOST_ROUNDS &&
+              profile_load(&profile, argv[2], argv[3], &error);
     for (int repeat = 0; ok && repeat < REPEATS; repeat++)
         ok = profile_frame(&profile, repeat, &error);
     if (!(ok = ok && profile_print(&profile, &error)))

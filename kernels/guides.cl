@@ -22,7 +22,8 @@ INLINE bool guide_follows(const Bsdf *bsdf, float3 *direction, float3 *tint) {
     } else if (bsdf_has(bsdf, LOBE_GLASS) && bsdf->chances[LOBE_GLASS] > 0.5f) {
         if (largest(glass_fresnel(bsdf, bsdf->out.z)) < 0.5f)
             in = refract(bsdf->out, (float3)(0.0f, 0.0f, 1.0f), bsdf->glass_eta);
-    } else if (bsdf->chances[LOBE_SPECULAR] + bsdf->chances[LOBE_COAT] < 0.9f || largest(bsdf->albedo) < 0.2f) {
+    } else if (bsdf->chances[LOBE_SPECULAR] + bsdf->chances[LOBE_COAT] < 0.9f ||
+               largest(bsdf->albedo) < 0.2f) {
         return false;
     }
     *direction = unit(to_world(bsdf->basis, in));
@@ -38,7 +39,8 @@ INLINE float3 albedo_of_light(float3 radiance) {
 INLINE Guide guide_trace(const Scene *scene, Ray ray) {
     Guide guide = {(float3)(0.0f)};
     float3 forward = VECTOR(scene->frame.lens.forward), tint = 1.0f;
-    float slant = dot(ray.direction, forward), depth = dot(ray.origin - VECTOR(scene->frame.lens.eye), forward);
+    float slant = dot(ray.direction, forward),
+          depth = dot(ray.origin - VECTOR(scene->frame.lens.eye), forward);
     Media media = 0;
     for (uint bounce = 0, rays = 0; is_finite(ray.origin + ray.direction); bounce++) {
         Walk walk = walk_begin(scene, ray, FAR_AWAY, bounce ? 0 : WALK_FROM_CAMERA);
@@ -62,13 +64,17 @@ INLINE Guide guide_trace(const Scene *scene, Ray ray) {
             guide.direct = emission;
         }
         Bsdf bsdf;
-        material_bsdf(&bsdf, scene, &surface, -ray.direction, boundary.hidden ? 1.0f : boundary_eta(scene, &surface, boundary, 0.0f));
+        material_bsdf(&bsdf, scene, &surface, -ray.direction,
+                      boundary.hidden ? 1.0f : boundary_eta(scene, &surface, boundary, 0.0f));
         tint *= media_transmittance(scene, boundary.before, walk.limit);
         guide.normal = bsdf.diffuse_normal;
         guide.first.seen_depth = depth;
-        guide.first.seen_id = hash(guide.first.seen_id + hash(surface.placement) + surface.material_index) | 1;
-        if (bounce == MAX_GUIDE_BOUNCES || material_is_unlit(surface.material) || !guide_follows(&bsdf, &ray.direction, &tint)) {
-            guide.albedo = fmin(tint * (bsdf.albedo + (bounce ? albedo_of_light(emission) : (float3)(0.0f))), 1.0f);
+        guide.first.seen_id =
+            hash(guide.first.seen_id + hash(surface.placement) + surface.material_index) | 1;
+        if (bounce == MAX_GUIDE_BOUNCES || material_is_unlit(surface.material) ||
+            !guide_follows(&bsdf, &ray.direction, &tint)) {
+            guide.albedo =
+                fmin(tint * (bsdf.albedo + (bounce ? albedo_of_light(emission) : (float3)(0.0f))), 1.0f);
             break;
         }
         bool transmitted = bsdf_is_transmission(&bsdf, ray.direction);
@@ -80,8 +86,9 @@ INLINE Guide guide_trace(const Scene *scene, Ray ray) {
 
 // One work-item a pixel, with the very camera rays of the batch's paths. The sums' w hold the BVH steps
 // (with albedo) and the number of samples (with the normal).
-kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks, global float4 *albedo_sums,
-                          global float4 *normal_sums, global float4 *direct_sums, global FirstHit *first_hits) {
+kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks,
+                          global float4 *albedo_sums, global float4 *normal_sums, global float4 *direct_sums,
+                          global FirstHit *first_hits) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
     if (block >= batch.count)
@@ -123,5 +130,8 @@ kernel void guides_pick(SCENE_PARAMETERS, float x, float y, global PickResult *r
         return;
     Surface surface = surface_at(&scene, hit, ray.direction);
     float3 p = surface.position;
-    *result = (PickResult){{p.x, p.y, p.z}, dot(p - VECTOR(frame.lens.eye), VECTOR(frame.lens.forward)), surface.placement, surface.material_index};
+    *result = (PickResult){{p.x, p.y, p.z},
+                           dot(p - VECTOR(frame.lens.eye), VECTOR(frame.lens.forward)),
+                           surface.placement,
+                           surface.material_index};
 }

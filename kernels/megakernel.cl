@@ -8,11 +8,12 @@ INLINE float4 shadow_trace(const Scene *scene, Shadow shadow, uint *rays) {
     *rays += 1;
     if (walk.hit.triangle != NONE)
         return 0.0f;
-    return HAS(THIN_TRANSMISSION) && walk.flags & WALK_MET_PANE ? shadow_through_panes(scene, shadow, rays) : shadow.light;
+    return walk_passed_panes(&walk) ? shadow_through_panes(scene, shadow, walk.pane_span, rays)
+                                    : shadow.light;
 }
 
-kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks, global float4 *path_lights,
-                        global uint *ray_counters) {
+kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks,
+                        global float4 *path_lights, global uint *ray_counters) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint slot = get_global_id(0);
     if (slot >= batch_slot_count(batch))
@@ -26,8 +27,13 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
     uint rays = 0;
     for (bool alive = true; alive;) {
         Hit hit = find_hit(&scene, path.ray, FAR_AWAY, path_walk_flags(&path), FIND_CLOSEST);
+        rays += 1;
+        if (hit.triangle == NONE) {
+            light += path_escape(&scene, &path);
+            break;
+        }
         PathStep step = path_advance(&scene, &path, hit, sampler);
-        rays += 1 + step.rays;
+        rays += step.rays;
         light += step.light;
         if (step.shadow.length > 0.0f)
             light += shadow_trace(&scene, step.shadow, &rays);

@@ -30,12 +30,15 @@ INLINE float4 film_shown(const Film *film, DrawInfo draw, int2 pixel) {
 INLINE float4 film_stretched(const Film *film, DrawInfo draw, int2 pixel) {
     if (draw.width == film->info.width && draw.height == film->info.height)
         return film_shown(film, draw, pixel);
-    float2 place = (convert_float2(pixel) + 0.5f) * convert_float2(film_size(film)) / (float2)(draw.width, draw.height) + 0.5f;
+    float2 place =
+        (convert_float2(pixel) + 0.5f) * convert_float2(film_size(film)) / (float2)(draw.width, draw.height) +
+        0.5f;
     int2 second = convert_int2(place);
     float2 t = place - convert_float2(second);
     float4 sum = 0.0f;
     for (int corner = 0; corner < 4; corner++)
-        sum += film_shown(film, draw, second - (int2)(corner & 1, corner >> 1)) * (corner & 1 ? 1.0f - t.x : t.x) * (corner >> 1 ? 1.0f - t.y : t.y);
+        sum += film_shown(film, draw, second - (int2)(corner & 1, corner >> 1)) *
+               (corner & 1 ? 1.0f - t.x : t.x) * (corner >> 1 ? 1.0f - t.y : t.y);
     return sum;
 }
 
@@ -48,9 +51,13 @@ kernel void resolve_draw(write_only image2d_t image, DrawInfo draw, FILM_PARAMET
     float4 color = film_stretched(&film, draw, pixel);
     float alpha = saturate(color.w);
     float3 straight = alpha > 0.0f ? color.xyz / alpha : (float3)(0.0f);
-    float3 encoded = srgb_encode(draw.view == VIEW_COLOR ? tonemap(straight * draw.gain, draw.tonemap) : tonemap(straight, TONEMAP_NONE));
+    float3 encoded = srgb_encode(draw.view == VIEW_COLOR ? tonemap(straight * draw.gain, draw.tonemap)
+                                                         : tonemap(straight, TONEMAP_NONE));
     // Just under half a step each way, so that black and white stay exact. The pattern is Roberts's R2.
-    float dither = 0.98f * (fraction_of((pixel.x + draw.picture_x) * 0xc13fa9a9u + (pixel.y + draw.picture_y) * 0x91e10da5u) - 0.5f);
+    float dither =
+        0.98f *
+        (fraction_of((pixel.x + draw.picture_x) * 0xc13fa9a9u + (pixel.y + draw.picture_y) * 0x91e10da5u) -
+         0.5f);
     write_imagef(image, pixel, (float4)(encoded + dither / 255.0f, alpha));
 }
 

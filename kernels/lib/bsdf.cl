@@ -119,7 +119,8 @@ INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, float2 u, float choice) {
         return (BsdfSample){direction, sample.weight / chance, 0.0f, chosen};
     Scattering scattering = bsdf_eval(bsdf, direction);
     bool valid = sample.valid && scattering.pdf > 0.0f;
-    return (BsdfSample){direction, valid ? scattering.value / scattering.pdf : (float3)(0.0f), scattering.pdf, chosen};
+    return (BsdfSample){direction, valid ? scattering.value / scattering.pdf : (float3)(0.0f), scattering.pdf,
+                        chosen};
 }
 
 #endif

@@ -6,8 +6,8 @@
 #include "lib/scene.cl"
 
 typedef struct FilmSample {
-    uint2 pixel;  // in the film; edge blocks reach outside it
-    uint sample;  // how many came before it in this pixel
+    uint2 pixel; // in the film; edge blocks reach outside it
+    uint sample; // how many came before it in this pixel
 } FilmSample;
 
 INLINE uint batch_slot_count(Batch batch) {
@@ -21,9 +21,11 @@ INLINE uint batch_slot(Batch batch, uint block_ordinal, uint sample_ordinal, uin
 
 INLINE FilmSample batch_sample(Batch batch, global const BlockTask *tasks, uint film_width, uint slot) {
     uint ordinal = slot / BLOCK_PIXELS / batch.samples, inside = slot % BLOCK_PIXELS;
-    BlockTask task = batch.listed ? tasks[batch.first + ordinal] : (BlockTask){batch.first + ordinal, batch.first_sample};
+    BlockTask task =
+        batch.listed ? tasks[batch.first + ordinal] : (BlockTask){batch.first + ordinal, batch.first_sample};
     uint across = (film_width + BLOCK_SIDE - 1) / BLOCK_SIDE, row = task.block / across;
-    return (FilmSample){(uint2)(task.block - row * across, row) * BLOCK_SIDE + (uint2)(inside % BLOCK_SIDE, inside / BLOCK_SIDE),
+    return (FilmSample){(uint2)(task.block - row * across, row) * BLOCK_SIDE +
+                            (uint2)(inside % BLOCK_SIDE, inside / BLOCK_SIDE),
                         task.first_sample + slot / BLOCK_PIXELS - ordinal * batch.samples};
 }
 
@@ -46,14 +48,16 @@ INLINE Ray lens_ray(const Lens *lens, float2 place, float2 on_lens) {
     float2 shift = on_lens * lens->aperture;
     float3 origin = (float3)(lens->orthographic ? plane + shift : shift, 0.0f);
     float3 direction = (float3)((lens->orthographic ? (float2)(0.0f) : plane) - shift / lens->focus, 1.0f);
-    return (Ray){VECTOR(lens->eye) + to_world(view, origin + lens->near * direction), unit(to_world(view, direction))};
+    return (Ray){VECTOR(lens->eye) + to_world(view, origin + lens->near * direction),
+                 unit(to_world(view, direction))};
 }
 
 // The pixel filter is a box.
 INLINE Ray camera_ray(const Frame *frame, FilmSample at) {
     Sampler sampler = film_sampler(frame, at);
     float2 place = convert_float2(picture_pixel(frame, at.pixel)) + sampler_pair(sampler, PAIR_PIXEL);
-    float2 on_lens = frame->lens.aperture > 0.0f ? sample_disc(sampler_pair(sampler, PAIR_LENS)) : (float2)(0.0f);
+    float2 on_lens =
+        frame->lens.aperture > 0.0f ? sample_disc(sampler_pair(sampler, PAIR_LENS)) : (float2)(0.0f);
     return lens_ray(&frame->lens, place / (float2)(frame->width, frame->height), on_lens);
 }
 

@@ -29,7 +29,8 @@ kernel void denoise_filter(global float4 *restrict filtered, global const float4
             Shape other_shape = shape_load(shapes, pixel_index(size, at));
             float4 other = lighting[pixel_index(size, at)];
             float contrast = fabs(luminance(other.xyz) - brightness) * rsqrt(own.w + other.w + 1e-30f);
-            float unlike = TUNE_CONTRAST * contrast + TUNE_BEND * shape_bend(shape, other_shape) + shape_gap(shape, other_shape.depth, spacing);
+            float unlike = TUNE_CONTRAST * contrast + TUNE_BEND * shape_bend(shape, other_shape) +
+                           shape_gap(shape, other_shape.depth, spacing);
             float weight = other_shape.id == shape.id ? (tap & 1 ? 0.5f : 0.25f) * decay(unlike) : 0.0f;
             sum += weight * other;
             variance += weight * weight * other.w;
@@ -46,7 +47,8 @@ kernel void denoise_compose(global float4 *composed, global const float4 *lighti
     if (!own_pixel(film_size(&film), &pixel))
         return;
     int index = pixel_index(film_size(&film), pixel);
-    float3 color = lighting[index].xyz * film_albedo_floored(&film, pixel) + film_guide(&film, direct_sums, pixel).xyz;
+    float3 color =
+        lighting[index].xyz * film_albedo_floored(&film, pixel) + film_guide(&film, direct_sums, pixel).xyz;
     composed[index] = (float4)(color, 1.0f - film_color(&film, pixel).w);
 }
 

@@ -14,7 +14,8 @@ INLINE float depth_slope(const Film *film, int2 pixel, int2 along, FirstHit own)
     for (int side = -1; side <= 1; side += 2) {
         int2 other = pixel + 2 * side * along; // two apart, as each depth is from a random place in its pixel
         if (pixel_is_inside(film_size(film), other))
-            slope = fmin(slope, 0.5f * fabs(film->first_hits[pixel_index(film_size(film), other)].seen_depth - own.seen_depth));
+            slope = fmin(slope, 0.5f * fabs(film->first_hits[pixel_index(film_size(film), other)].seen_depth -
+                                            own.seen_depth));
     }
     return slope;
 }
@@ -31,8 +32,11 @@ kernel void denoise_prepare(global Shape *shapes, global float4 *lighting, FILM_
     float3 normal = 127.0f * unit_or(normal_sums[index].xyz, 0.0f);
     shapes[index] = (Shape){hit.seen_depth, slope, hit.seen_id, convert_char4((float4)(normal, 0.0f))};
     float3 own = film_lighting(&film, pixel);
-    float variance = squares[index] / film_samples(&film, pixel) - square(luminance(film_color(&film, pixel).xyz));
-    lighting[index] = (float4)(own, square(luminance(own)) + fmax(variance, 0.0f) / square(luminance(film_albedo_floored(&film, pixel))));
+    float variance =
+        squares[index] / film_samples(&film, pixel) - square(luminance(film_color(&film, pixel).xyz));
+    lighting[index] =
+        (float4)(own, square(luminance(own)) +
+                          fmax(variance, 0.0f) / square(luminance(film_albedo_floored(&film, pixel))));
 }
 
 // The mean luminance and mean square of each block.
@@ -52,16 +56,19 @@ kernel void denoise_survey(global float2 *surveys, global const float4 *lighting
 }
 
 // Where a pixel's surface was in the old picture, in its pixels; and in z its depth there.
-INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 old_size, int2 pixel, Shape shape) {
+INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 old_size, int2 pixel,
+                           Shape shape) {
     Basis view = {VECTOR(now->right), VECTOR(now->up), VECTOR(now->forward)};
     Basis old_view = {VECTOR(before->right), VECTOR(before->up), VECTOR(before->forward)};
-    float2 plane = (2.0f * (convert_float2(pixel) + 0.5f) / convert_float2(size) - 1.0f) * (float2)(now->half_width, -now->half_height);
+    float2 plane = (2.0f * (convert_float2(pixel) + 0.5f) / convert_float2(size) - 1.0f) *
+                   (float2)(now->half_width, -now->half_height);
     float depth = shape.id ? shape.depth : 1.0f;
     float3 offset = to_world(view, (float3)(now->orthographic ? plane : plane * depth, depth));
     if (shape.id) // the background does not move with the eye
         offset += VECTOR(now->eye) - VECTOR(before->eye);
     float3 seen = to_local(old_view, offset);
-    plane = (before->orthographic ? seen.xy : seen.xy / seen.z) / (float2)(before->half_width, -before->half_height);
+    plane = (before->orthographic ? seen.xy : seen.xy / seen.z) /
+            (float2)(before->half_width, -before->half_height);
     return (float3)((0.5f * plane + 0.5f) * convert_float2(old_size) - 0.5f, seen.z);
 }
 
@@ -72,10 +79,11 @@ INLINE float catmull_rom(float x) {
 
 // Once after each restart. History is lighting with its mean square, and the number of samples in it.
 // The carried picture's w is -1 where there is none.
-kernel void denoise_reproject(global float4 *carried, global float *carried_counts, global float4 *carried_picture,
-                              global const Shape *shapes, Lens lens, int2 size, global const float4 *old_history,
-                              global const float *old_counts, global const float4 *old_picture,
-                              global const Shape *old_shapes, Lens old_lens, int2 old_size) {
+kernel void denoise_reproject(global float4 *carried, global float *carried_counts,
+                              global float4 *carried_picture, global const Shape *shapes, Lens lens,
+                              int2 size, global const float4 *old_history, global const float *old_counts,
+                              global const float4 *old_picture, global const Shape *old_shapes, Lens old_lens,
+                              int2 old_size) {
     int2 pixel;
     if (!own_pixel(size, &pixel))
         return;
@@ -84,7 +92,8 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
     float3 place = place_before(&lens, size, &old_lens, old_size, pixel, shape);
     float4 history = 0.0f, picture = (float4)(0.0f, 0.0f, 0.0f, -1.0f);
     float count = 0.0f, total = 0.0f, scale = (float)size.x / old_size.x;
-    if (old_size.x > 0 && place.z > 0.0f && all(place.xy >= -0.5f) && all(place.xy <= convert_float2(old_size) - 0.5f)) {
+    if (old_size.x > 0 && place.z > 0.0f && all(place.xy >= -0.5f) &&
+        all(place.xy <= convert_float2(old_size) - 0.5f)) {
         int2 corner = convert_int2(place.xy + 1.0f) - 2;
         shape.depth = shape.id ? place.z : 0.0f;
         picture = 0.0f;
@@ -94,7 +103,8 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
             int old = pixel_index(old_size, clamp(at, (int2)(0), old_size - 1));
             picture += old_picture[old] * catmull_rom(away.x) * catmull_rom(away.y);
             Shape was = shape_load(old_shapes, old);
-            if (was.id != shape.id || shape_gap(shape, was.depth, 2.0f * fmax(scale, 1.0f)) > 1.0f || shape_bend(shape, was) > 0.4f)
+            if (was.id != shape.id || shape_gap(shape, was.depth, 2.0f * fmax(scale, 1.0f)) > 1.0f ||
+                shape_bend(shape, was) > 0.4f)
                 continue;
             // Bilinear; the outer ring counts only on edges, where the inner taps show something else.
             float weight = saturate(1.0f - away.x) * saturate(1.0f - away.y) + 1e-4f;
@@ -105,7 +115,8 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
         picture.w = saturate(picture.w);
     }
     carried[index] = total > 0.0f ? history / total : (float4)(0.0f);
-    carried_counts[index] = total > 0.0f ? fmin(count / total, MOST_HISTORY) / square(fmax(scale, 1.0f)) : 0.0f;
+    carried_counts[index] =
+        total > 0.0f ? fmin(count / total, MOST_HISTORY) / square(fmax(scale, 1.0f)) : 0.0f;
     carried_picture[index] = picture;
 }
 
@@ -113,8 +124,9 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
 #define FIREFLY_RATIO 48.0f
 
 // Blends the film's lighting with what was carried, and leaves the variance of the blend in lighting.w.
-kernel void denoise_blend(global float4 *lighting, global float4 *history, global float *counts, global const float4 *carried,
-                          global const float *carried_counts, global const float2 *surveys, FILM_PARAMETERS) {
+kernel void denoise_blend(global float4 *lighting, global float4 *history, global float *counts,
+                          global const float4 *carried, global const float *carried_counts,
+                          global const float2 *surveys, FILM_PARAMETERS) {
     Film film = FILM_FROM_PARAMETERS;
     int2 size = film_size(&film), blocks = blocks_of(size), pixel;
     if (!own_pixel(size, &pixel))
@@ -134,12 +146,14 @@ kernel void denoise_blend(global float4 *lighting, global float4 *history, globa
     // A few samples say little of their own variance, so the neighbourhood's stands in at first.
     float own_variance = (blend.w - square(luminance(blend.xyz))) / count;
     float variance_around = (around.y - square(around.x)) * samples / count;
-    lighting[index] = (float4)(blend.xyz, fmax(mix(own_variance, variance_around, saturate(4.0f / square(count))), 0.0f));
+    lighting[index] =
+        (float4)(blend.xyz, fmax(mix(own_variance, variance_around, saturate(4.0f / square(count))), 0.0f));
 }
 
 // Anti-aliases over time: the carried picture is held to the range of the new one's neighbourhood
 // (Karis 2014). Then fades to the film. Both outputs hold transparency in w, as a film's sums do.
-kernel void denoise_finish(global float4 *picture, global const float4 *composed, global const float4 *carried_picture, FILM_PARAMETERS) {
+kernel void denoise_finish(global float4 *picture, global const float4 *composed,
+                           global const float4 *carried_picture, FILM_PARAMETERS) {
     Film film = FILM_FROM_PARAMETERS;
     int2 size = film_size(&film), pixel;
     if (!own_pixel(size, &pixel))
@@ -150,7 +164,8 @@ kernel void denoise_finish(global float4 *picture, global const float4 *composed
     if (carried.w >= 0.0f) {
         float4 low = color, high = color;
         for (int tap = 0; tap < 9; tap++) {
-            float4 other = composed[pixel_index(size, clamp(pixel + (int2)(tap % 3, tap / 3) - 1, (int2)(0), size - 1))];
+            float4 other =
+                composed[pixel_index(size, clamp(pixel + (int2)(tap % 3, tap / 3) - 1, (int2)(0), size - 1))];
             low = LESSER(low, other);
             high = GREATER(high, other);
         }

@@ -29,7 +29,8 @@ INLINE float3 environment_turn(const Scene *scene, float3 v, float sign) {
 INLINE float4 environment_eval(const Scene *scene, float3 direction) {
     float3 d = environment_turn(scene, direction, -1.0f);
     float sin_polar = sqrt(d.x * d.x + d.z * d.z);
-    return environment_at(scene, (float2)(0.5f + turns_of(d.z, d.x), 2.0f * turns_of(sin_polar, d.y)), sin_polar);
+    return environment_at(scene, (float2)(0.5f + turns_of(d.z, d.x), 2.0f * turns_of(sin_polar, d.y)),
+                          sin_polar);
 }
 
 // A table holds count + 1 cumulative chances, then as many guides: guide i is the cell that holds i / count,
@@ -53,8 +54,10 @@ INLINE float4 environment_sample(const Scene *scene, float2 u, float3 *direction
     uint width = scene->frame.environment.width, height = scene->frame.environment.height;
     float across = u.x, down = u.y;
     uint row = table_sample(scene->environment_tables, height, &down);
-    uint column = table_sample(scene->environment_tables + 2 * (height + 1 + row * (width + 1)), width, &across);
-    float2 uv = (float2)((column + 0.5f + sample_tent(across)) / width, (row + 0.5f + sample_tent(down)) / height);
+    uint column =
+        table_sample(scene->environment_tables + 2 * (height + 1 + row * (width + 1)), width, &across);
+    float2 uv =
+        (float2)((column + 0.5f + sample_tent(across)) / width, (row + 0.5f + sample_tent(down)) / height);
     uv = (float2)(uv.x - floor(uv.x), 1.0f - fabs(1.0f - fabs(uv.y))); // around, and back from the poles
     float2 azimuth = -circle_point(uv.x), polar = circle_point(0.5f * uv.y);
     *direction = environment_turn(scene, (float3)(polar.y * azimuth.x, polar.x, polar.y * azimuth.y), 1.0f);

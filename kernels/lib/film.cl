@@ -7,9 +7,9 @@
 #define NOISE_FLOOR 0.01f
 
 // One work-item a pixel. Samples are added one by one, so that the sums do not depend on the batches.
-kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks, global const float4 *path_lights,
-                            global const float4 *sums_before, global float4 *sums_after, global float *squares,
-                            uint gather_squares) {
+kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks,
+                            global const float4 *path_lights, global const float4 *sums_before,
+                            global float4 *sums_after, global float *squares, uint gather_squares) {
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
     if (block >= batch.count)
         return;
@@ -33,8 +33,9 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
 
 // One work-item a block: the variance of one sample's luminance, relative to the squared mean and averaged
 // over the block. NOISE_FLOOR keeps nearly black pixels from taking all the samples.
-kernel void film_block_variances(Frame frame, uint block_count, global const uint *block_samples, global const float4 *sums,
-                                 global const float *squares, global float *variances) {
+kernel void film_block_variances(Frame frame, uint block_count, global const uint *block_samples,
+                                 global const float4 *sums, global const float *squares,
+                                 global float *variances) {
     uint block = get_global_id(0);
     if (block >= block_count)
         return;
@@ -44,7 +45,8 @@ kernel void film_block_variances(Frame frame, uint block_count, global const uin
         if (film_holds(&frame, at)) {
             uint pixel = at.y * frame.film_width + at.x;
             float mean = luminance(sums[pixel].xyz) / samples;
-            total += fmax(squares[pixel] - samples * mean * mean, 0.0f) / ((samples - 1.0f) * (mean * mean + NOISE_FLOOR));
+            total += fmax(squares[pixel] - samples * mean * mean, 0.0f) /
+                     ((samples - 1.0f) * (mean * mean + NOISE_FLOOR));
             pixels += 1.0f;
         }
     }

@@ -47,7 +47,9 @@ INLINE int2 blocks_of(int2 size) {
 }
 
 INLINE float film_samples(const Film *film, int2 pixel) {
-    return film->info.samples ? film->info.samples : film->block_samples[pixel_index(blocks_of(film_size(film)), pixel / BLOCK_SIDE)];
+    return film->info.samples
+               ? film->info.samples
+               : film->block_samples[pixel_index(blocks_of(film_size(film)), pixel / BLOCK_SIDE)];
 }
 
 // Premultiplied colour, and alpha.

@@ -7,7 +7,7 @@
 // A ray with what the tests need of it.
 typedef struct Probe {
     float3 origin, direction;
-    float3 inverse;          // of the direction, and finite
+    float3 inverse;            // of the direction, and finite
     float3 across_x, across_y; // shear a point onto the plane across the ray
 } Probe;
 
@@ -30,45 +30,26 @@ INLINE Probe probe_create(Ray ray) {
 #define MISSED 0x7fffffff
 
 #ifdef DEVICE_NVIDIA
-// Integer to float conversion runs at an eighth of the arithmetic rate. These put each byte into the
-// mantissa of BYTE_BIAS instead, on two different execution units.
-#define BYTE_BIAS 32768.0f
-INLINE float byte_by_permute(uint word, uint selector) {
+// Integer to float conversion runs at an eighth of the arithmetic rate. A byte dot product puts the byte into
+// the mantissa of BYTE_BIAS instead, at half the rate. Taking the bias off again rounds by 1/256 of a step.
+#define BYTE_BIAS 65536.0f
+
+INLINE float biased_byte(uint word, uint selector) {
     uint bits;
-    asm("prmt.b32 %0, %1, 0x47000000, %2;" : "=r"(bits) : "r"(word), "r"(selector));
+    __asm__("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(selector));
     return as_float(bits);
 }
-INLINE float4 near_bytes(uint word) {
-    return (float4)(byte_by_permute(word, 0x7404), byte_by_permute(word, 0x7414), byte_by_permute(word, 0x7424),
-                    byte_by_permute(word, 0x7434));
+
+INLINE float4 biased_bytes(uint word) {
+    return (float4)(biased_byte(word, 0x80), biased_byte(word, 0x8000), biased_byte(word, 0x800000),
+                    biased_byte(word, 0x80000000));
 }
-#if TUNE_DP4A
-#define FAR_BIAS 65536.0f
-INLINE float byte_by_dot(uint word, uint selector) {
-    uint bits;
-    asm("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(selector));
-    return as_float(bits);
-}
-INLINE float4 far_bytes(uint word) {
-    return (float4)(byte_by_dot(word, 0x80), byte_by_dot(word, 0x8000), byte_by_dot(word, 0x800000),
-                    byte_by_dot(word, 0x80000000));
-}
-#if TUNE_DP4A == 2
-#undef BYTE_BIAS
-#define BYTE_BIAS FAR_BIAS
-#define near_bytes far_bytes
-#endif
-#else
-#define FAR_BIAS BYTE_BIAS
-#define far_bytes near_bytes
-#endif
 #else
 #define BYTE_BIAS 0.0f
-#define FAR_BIAS 0.0f
-INLINE float4 near_bytes(uint word) {
+
+INLINE float4 biased_bytes(uint word) {
     return convert_float4(as_uchar4(word));
 }
-#define far_bytes near_bytes
 #endif
 
 // Where the ray enters each child before `limit`, or MISSED. Rounding never loses a child.
@@ -76,15 +57,15 @@ INLINE int4 intersect_children(global const BvhNode *node, const Probe *probe, f
     float4 origin = ROW(node, 0), scale = ROW(node, 1);
     uint4 bounds = WORDS(node, 2);
     float3 step = scale.xyz * probe->inverse, start = (origin.xyz - probe->origin) * probe->inverse;
-    float3 near = start - BYTE_BIAS * step, far = (start + fabs(start) * 0x1p-20f) - FAR_BIAS * step;
+    float3 near = BYTE_BIAS > 0.0f ? start - BYTE_BIAS * step : start, far = near + fabs(start) * 0x1p-20f;
     uint low_x = as_uint(origin.w), high_x = as_uint(scale.w);
     bool back_x = probe->inverse.x < 0.0f, back_y = probe->inverse.y < 0.0f, back_z = probe->inverse.z < 0.0f;
-    int4 enter_x = as_int4(near_bytes(back_x ? high_x : low_x) * step.x + near.x);
-    int4 enter_y = as_int4(near_bytes(back_y ? bounds.y : bounds.x) * step.y + near.y);
-    int4 enter_z = as_int4(near_bytes(back_z ? bounds.w : bounds.z) * step.z + near.z);
-    int4 leave_x = as_int4(far_bytes(back_x ? low_x : high_x) * step.x + far.x);
-    int4 leave_y = as_int4(far_bytes(back_y ? bounds.x : bounds.y) * step.y + far.y);
-    int4 leave_z = as_int4(far_bytes(back_z ? bounds.z : bounds.w) * step.z + far.z);
+    int4 enter_x = as_int4(biased_bytes(back_x ? high_x : low_x) * step.x + near.x);
+    int4 enter_y = as_int4(biased_bytes(back_y ? bounds.y : bounds.x) * step.y + near.y);
+    int4 enter_z = as_int4(biased_bytes(back_z ? bounds.w : bounds.z) * step.z + near.z);
+    int4 leave_x = as_int4(biased_bytes(back_x ? low_x : high_x) * step.x + far.x);
+    int4 leave_y = as_int4(biased_bytes(back_y ? bounds.x : bounds.y) * step.y + far.y);
+    int4 leave_z = as_int4(biased_bytes(back_z ? bounds.z : bounds.w) * step.z + far.z);
     int4 enter = max(max(max(enter_x, enter_y), enter_z), 0);
     int4 leave = min(min(min(leave_x, leave_y), leave_z), as_int(limit));
     return enter <= leave ? enter : MISSED;
@@ -104,7 +85,8 @@ INLINE float shear(float3 p, float3 across) {
 // Watertight (Woop et al. 2013). Each edge compares two products, since a fused subtraction would round
 // differently for the neighbouring triangle. The distance comes from the plane, so that its error does not
 // grow with the size of a floor or wall.
-INLINE bool intersect_triangle(float3 a, float3 b, float3 c, const Probe *probe, float limit, Crossing *crossing) {
+INLINE bool intersect_triangle(float3 a, float3 b, float3 c, const Probe *probe, float limit,
+                               Crossing *crossing) {
     float3 to_a = a - probe->origin, to_b = b - probe->origin, to_c = c - probe->origin;
     float ax = shear(to_a, probe->across_x), ay = shear(to_a, probe->across_y);
     float bx = shear(to_b, probe->across_x), by = shear(to_b, probe->across_y);

@@ -42,7 +42,8 @@ INLINE float3 view_in(Basis basis, float3 out) {
 
 // Each layer_ function takes the share of light that reaches it, and returns the share that goes on.
 
-INLINE float layer_coat(Bsdf *bsdf, global const float4 *tables, const Layers *layers, float3 face_normal, float3 out) {
+INLINE float layer_coat(Bsdf *bsdf, global const float4 *tables, const Layers *layers, float3 face_normal,
+                        float3 out) {
     bsdf->coat_basis = basis_around(normal_for_reflection(layers->coat_normal, face_normal, out));
     bsdf->coat_out = view_in(bsdf->coat_basis, out);
     bsdf->coat = layers->coat;
@@ -105,7 +106,8 @@ INLINE float layer_glass(Bsdf *bsdf, global const float4 *tables, const Layers *
     bsdf->chances[LOBE_GLASS] = bsdf->glass * fmax(average(layers->base_color), 0.25f);
     bsdf->albedo += bsdf->glass * layers->base_color;
     if (!glass_is_smooth(bsdf)) {
-        float4 kept = albedo_lookup(tables + TABLE_GLASS, bsdf->out.z, ggx_roughness(bsdf->alpha), table_index_coordinate(layers->eta));
+        float4 kept = albedo_lookup(tables + TABLE_GLASS, bsdf->out.z, ggx_roughness(bsdf->alpha),
+                                    table_index_coordinate(layers->eta));
         float2 side = layers->eta > 1.0f ? kept.xy : kept.zw;
         bsdf->glass /= mix(side.y, side.x, bsdf->dielectric_f90);
     }
@@ -155,7 +157,8 @@ INLINE void set_facets(Bsdf *bsdf, const Layers *layers, float3 face_normal, flo
 }
 
 // `out` points to the viewer, on the side of `face_normal`.
-INLINE void bsdf_from_layers(Bsdf *bsdf, global const float4 *tables, const Layers *layers, float3 face_normal, float3 out) {
+INLINE void bsdf_from_layers(Bsdf *bsdf, global const float4 *tables, const Layers *layers,
+                             float3 face_normal, float3 out) {
     *bsdf = (Bsdf){layers->normal};
     float share = 1.0f;
     if (HAS(SPECULAR)) {

@@ -23,7 +23,7 @@ INLINE float2 angle_of(float cosine) {
 // Roughly the irradiance from the node. It is 0 only where none of its lights can shine.
 INLINE float light_importance(global const LightNode *node, Receiver receiver) {
     float4 sphere = ROW(node, 0), cone = ROW(node, 1);
-#if TUNE_POWER_ONLY
+#if defined(LIGHTS_BY_POWER) || TUNE_POWER_ONLY // the baseline that bench/ measures the tree against
     return cone.z;
 #endif
     uint link = as_uint(cone.w);
@@ -47,7 +47,8 @@ INLINE float light_importance(global const LightNode *node, Receiver receiver) {
 
 // The chance of turning to the first of two children.
 INLINE float light_tree_split(global const LightNode *children, Receiver receiver) {
-    float first = light_importance(children, receiver), both = first + light_importance(children + 1, receiver);
+    float first = light_importance(children, receiver),
+          both = first + light_importance(children + 1, receiver);
     return both > 0.0f && both < INFINITY ? first / both : 0.5f;
 }
 
@@ -62,7 +63,8 @@ INLINE uint light_tree_sample(const Scene *scene, Receiver receiver, float u, fl
         resolution *= first ? split : 1.0f - split;
         link = children[!first].link;
         if (resolution < 0x1p-10f) { // the choices have used up many of u's bits
-            refill = hash(refill + as_uint(receiver.position.x + receiver.position.y + receiver.position.z) + link);
+            refill = hash(refill + as_uint(receiver.position.x + receiver.position.y + receiver.position.z) +
+                          link);
             u = fraction_of(refill);
             resolution = 1.0f;
         }
@@ -71,7 +73,8 @@ INLINE uint light_tree_sample(const Scene *scene, Receiver receiver, float u, fl
 }
 
 // The chance that light_tree_sample chooses this triangle.
-INLINE float light_tree_chance(const Scene *scene, Receiver receiver, uint placement, uint primitive, uint index) {
+INLINE float light_tree_chance(const Scene *scene, Receiver receiver, uint placement, uint primitive,
+                               uint index) {
     uint table = scene->trails[placement];
     uint list = table == NONE ? NONE : scene->trails[table + primitive];
     uint trail = list == NONE ? NONE : scene->trails[list + index];

@@ -20,7 +20,8 @@ INLINE bool scene_has_light_tree(const Scene *scene) {
 }
 
 INLINE float distant_irradiance(const Scene *scene) {
-    return scene->frame.environment.irradiance + (HAS(PUNCTUAL) ? scene->frame.world.directional_irradiance : 0.0f);
+    return scene->frame.environment.irradiance +
+           (HAS(PUNCTUAL) ? scene->frame.world.directional_irradiance : 0.0f);
 }
 
 // The chance of sampling the tree and not a distant light. Either may be hidden by walls, which the
@@ -63,13 +64,15 @@ INLINE void sample_spot(LightSample *sample, global const PunctualLight *light, 
     float3 offset = sample->target - position;
     float squared = dot(offset, offset) + 1e-30f;
     sample->direction = offset * rsqrt(squared);
-    float cone = saturate(-dot(sample->direction, VECTOR(light->direction)) * light->cone_scale + light->cone_offset);
+    float cone =
+        saturate(-dot(sample->direction, VECTOR(light->direction)) * light->cone_scale + light->cone_offset);
     float window = light->range > 0.0f ? saturate(1.0f - square(squared / square(light->range))) : 1.0f;
     sample->radiance = VECTOR(light->intensity) * (cone * cone * window / squared);
     sample->sizeless = true;
 }
 
-INLINE void sample_emitter(LightSample *sample, const Scene *scene, global const Emitter *emitter, float3 position, float2 u) {
+INLINE void sample_emitter(LightSample *sample, const Scene *scene, global const Emitter *emitter,
+                           float3 position, float2 u) {
     float4 a = ROW(emitter, 0), b = ROW(emitter, 1), c = ROW(emitter, 2);
     float3 edge_b = b.xyz - a.xyz, edge_c = c.xyz - a.xyz, normal = cross(edge_b, edge_c);
     float double_area = magnitude(normal);
@@ -80,12 +83,15 @@ INLINE void sample_emitter(LightSample *sample, const Scene *scene, global const
     sample->direction = offset * rsqrt(squared);
     float cosine = -dot(normal, sample->direction);
     global const DeviceMaterial *material = scene->materials + (as_uint(c.w) & ~EMITTER_MIRRORED);
-    sample->radiance = material_emission(scene, material, point, cosine) * material_coverage(scene, material, point);
+    sample->radiance =
+        material_emission(scene, material, point, cosine) * material_coverage(scene, material, point);
     sample->pdf = fabs(cosine) > 1e-7f ? sample->pdf * 2.0f * squared / (double_area * fabs(cosine)) : 0.0f;
     float3 reach = fabs(a.xyz) + fabs(target) + fabs(offset);
     if (HAS(INSTANCES))
         reach = largest(reach);
-    sample->target = target + copysign(rounding_offset(normal, 2.0f * reach, edge_b, edge_c, double_area), cosine) * normal;
+    sample->target =
+        target +
+        copysign(rounding_offset(normal, 2.0f * reach, edge_b, edge_c, double_area), cosine) * normal;
 }
 
 INLINE LightSample light_sample(const Scene *scene, Receiver receiver, float2 u, float choice) {
@@ -119,12 +125,14 @@ INLINE float environment_light_pdf(const Scene *scene, Receiver receiver, float 
 }
 
 // light_sample's pdf for the direction to a surface.
-INLINE float emitter_light_pdf(const Scene *scene, Receiver receiver, const Surface *surface, float3 direction) {
+INLINE float emitter_light_pdf(const Scene *scene, Receiver receiver, const Surface *surface,
+                               float3 direction) {
     if (!scene_has_light_tree(scene))
         return 0.0f;
     float3 offset = surface->position - receiver.position;
     return near_light_chance(scene, receiver) *
-           light_tree_chance(scene, receiver, surface->placement, surface->point.part->primitive, surface->triangle_index) *
+           light_tree_chance(scene, receiver, surface->placement, surface->point.part->primitive,
+                             surface->triangle_index) *
            dot(offset, offset) / (surface->area * fmax(fabs(dot(surface->face_normal, direction)), 1e-7f));
 }
 

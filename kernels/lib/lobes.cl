@@ -3,14 +3,14 @@
 #ifndef LIB_LOBES_CL
 #define LIB_LOBES_CL
 
-#include "lib/scene.cl"
 #include "lib/microfacet.cl"
+#include "lib/scene.cl"
 
 enum Lobe {
     LOBE_DIFFUSE,
-    LOBE_SPECULAR,   // reflection by metal, and by the dielectric over the diffuse and thin lobes
-    LOBE_THIN,       // transmission without bending
-    LOBE_GLASS,      // reflection and refraction at the boundary of a medium
+    LOBE_SPECULAR,    // reflection by metal, and by the dielectric over the diffuse and thin lobes
+    LOBE_THIN,        // transmission without bending
+    LOBE_GLASS,       // reflection and refraction at the boundary of a medium
     LOBE_TRANSLUCENT, // diffuse transmission
     LOBE_COAT,
     LOBE_SHEEN,
@@ -25,9 +25,9 @@ typedef struct Bsdf {
     float3 out;  // in that basis
     float2 alpha;
     float3 diffuse, translucent;
-    float3 metal, metal_f0;  // weight, and reflectance at normal incidence
-    float dielectric;        // weight
-    float3 dielectric_f0;    // these two serve the glass as well
+    float3 metal, metal_f0; // weight, and reflectance at normal incidence
+    float dielectric;       // weight
+    float3 dielectric_f0;   // these two serve the glass as well
     float dielectric_f90;
     float ior;
     float3 thin;
@@ -112,7 +112,8 @@ INLINE Scattering thin_eval(const Bsdf *bsdf, float3 in) {
 INLINE LobeSample thin_sample(const Bsdf *bsdf, float2 u) {
     if (ggx_is_smooth(bsdf->thin_alpha))
         return smooth_sample(bsdf->basis, -bsdf->out, bsdf->thin);
-    return ggx_sample_reflection((Basis){bsdf->basis.x, bsdf->basis.y, -bsdf->basis.z}, bsdf->out, bsdf->thin_alpha, u);
+    return ggx_sample_reflection((Basis){bsdf->basis.x, bsdf->basis.y, -bsdf->basis.z}, bsdf->out,
+                                 bsdf->thin_alpha, u);
 }
 
 // Between equal indices facets bend nothing, however rough.
@@ -137,7 +138,8 @@ INLINE Scattering glass_eval(const Bsdf *bsdf, float3 in) {
     float reflected = largest(fresnel);
     if (in.z > 0.0f)
         return (Scattering){facet.value * bsdf->glass * fresnel, facet.pdf * reflected};
-    return (Scattering){facet.value * (1.0f - reflected) * glass_refraction_weight(bsdf), facet.pdf * (1.0f - reflected)};
+    return (Scattering){facet.value * (1.0f - reflected) * glass_refraction_weight(bsdf),
+                        facet.pdf * (1.0f - reflected)};
 }
 
 INLINE LobeSample glass_sample(const Bsdf *bsdf, float2 u, float choice) {
@@ -147,7 +149,9 @@ INLINE LobeSample glass_sample(const Bsdf *bsdf, float2 u, float choice) {
     bool reflects = choice < largest(fresnel);
     float3 in = reflects ? reflect(bsdf->out, facet) : refract(bsdf->out, facet, bsdf->glass_eta);
     if (smooth)
-        return smooth_sample(bsdf->basis, in, reflects ? fresnel * (bsdf->glass / largest(fresnel)) : glass_refraction_weight(bsdf));
+        return smooth_sample(bsdf->basis, in,
+                             reflects ? fresnel * (bsdf->glass / largest(fresnel))
+                                      : glass_refraction_weight(bsdf));
     return rough_sample(bsdf->basis, in, reflects == (in.z > 0.0f));
 }
 
@@ -156,13 +160,15 @@ INLINE float coat_fresnel(float cosine) {
 }
 
 INLINE Scattering coat_eval(const Bsdf *bsdf, float3 direction) {
-    Microfacet facet = ggx_reflection(bsdf->coat_out, to_local(bsdf->coat_basis, direction), bsdf->coat_alpha);
+    Microfacet facet =
+        ggx_reflection(bsdf->coat_out, to_local(bsdf->coat_basis, direction), bsdf->coat_alpha);
     return (Scattering){(float3)(facet.value * bsdf->coat * coat_fresnel(facet.cosine)), facet.pdf};
 }
 
 INLINE LobeSample coat_sample(const Bsdf *bsdf, float2 u) {
     if (ggx_is_smooth(bsdf->coat_alpha))
-        return smooth_sample(bsdf->coat_basis, mirrored(bsdf->coat_out), bsdf->coat * coat_fresnel(bsdf->coat_out.z));
+        return smooth_sample(bsdf->coat_basis, mirrored(bsdf->coat_out),
+                             bsdf->coat * coat_fresnel(bsdf->coat_out.z));
     return ggx_sample_reflection(bsdf->coat_basis, bsdf->coat_out, bsdf->coat_alpha, u);
 }
 

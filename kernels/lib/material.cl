@@ -13,7 +13,8 @@ INLINE float3 mapped_normal(const Scene *scene, const Surface *surface, enum Tex
     return unit_or(to_world(surface_tangent_space(scene, surface, slot), tilted), surface->normal);
 }
 
-INLINE float3 material_base_color(const Scene *scene, global const DeviceMaterial *material, MeshPoint point) {
+INLINE float3 material_base_color(const Scene *scene, global const DeviceMaterial *material,
+                                  MeshPoint point) {
     return VECTOR(material->factors.base_color) * mesh_color(scene, point).xyz *
            slot_read(scene, material, SLOT_BASE_COLOR, point, true).xyz;
 }
@@ -27,7 +28,8 @@ INLINE void read_base_layers(Layers *layers, const Scene *scene, const Surface *
     layers->ior = factors->ior;
     layers->specular = factors->specular * LINEAR(SLOT_SPECULAR).w;
     layers->specular_color = VECTOR(factors->specular_color) * SRGB(SLOT_SPECULAR_COLOR).xyz;
-    float4 texel = slot_read(scene, surface->material, SLOT_METALLIC_ROUGHNESS, surface->point, layers->specular_glossiness);
+    float4 texel = slot_read(scene, surface->material, SLOT_METALLIC_ROUGHNESS, surface->point,
+                             layers->specular_glossiness);
     if (layers->specular_glossiness) {
         layers->specular_color = fmin(layers->specular_color * texel.xyz, 1.0f);
         layers->roughness = 1.0f - (1.0f - factors->roughness) * texel.w;
@@ -43,7 +45,8 @@ INLINE void read_anisotropy(Layers *layers, const Scene *scene, const Surface *s
     global const MaterialFactors *factors = &surface->material->factors;
     float2 turn = circle_point(factors->anisotropy_rotation); // the upload made it a fraction of a turn
     float4 texel = LINEAR(SLOT_ANISOTROPY);
-    float2 along = slot_is_bound(surface->material, SLOT_ANISOTROPY) ? 2.0f * texel.xy - 1.0f : (float2)(1.0f, 0.0f);
+    float2 along =
+        slot_is_bound(surface->material, SLOT_ANISOTROPY) ? 2.0f * texel.xy - 1.0f : (float2)(1.0f, 0.0f);
     float3 turned = (float3)(turn.x * along.x - turn.y * along.y, turn.y * along.x + turn.x * along.y, 0.0f);
     layers->anisotropy = factors->anisotropy * texel.z;
     layers->tangent = to_world(surface_tangent_space(scene, surface, SLOT_NORMAL), turned);
@@ -53,12 +56,14 @@ INLINE void read_extra_layers(Layers *layers, const Scene *scene, const Surface 
     global const MaterialFactors *factors = &surface->material->factors;
     if (HAS(DIFFUSE_TRANSMISSION) && factors->diffuse_transmission > 0.0f) {
         layers->diffuse_transmission = factors->diffuse_transmission * LINEAR(SLOT_DIFFUSE_TRANSMISSION).w;
-        layers->diffuse_transmission_color = VECTOR(factors->diffuse_transmission_color) * SRGB(SLOT_DIFFUSE_TRANSMISSION_COLOR).xyz;
+        layers->diffuse_transmission_color =
+            VECTOR(factors->diffuse_transmission_color) * SRGB(SLOT_DIFFUSE_TRANSMISSION_COLOR).xyz;
     }
     if (HAS(CLEARCOAT) && factors->clearcoat > 0.0f) {
         layers->coat = factors->clearcoat * LINEAR(SLOT_CLEARCOAT).x;
         layers->coat_roughness = factors->clearcoat_roughness * LINEAR(SLOT_CLEARCOAT_ROUGHNESS).y;
-        layers->coat_normal = mapped_normal(scene, surface, SLOT_CLEARCOAT_NORMAL, factors->clearcoat_normal_scale);
+        layers->coat_normal =
+            mapped_normal(scene, surface, SLOT_CLEARCOAT_NORMAL, factors->clearcoat_normal_scale);
     }
     if (HAS(SHEEN) && largest(VECTOR(factors->sheen_color)) > 0.0f) {
         layers->sheen_color = VECTOR(factors->sheen_color) * SRGB(SLOT_SHEEN_COLOR).xyz;
@@ -66,8 +71,10 @@ INLINE void read_extra_layers(Layers *layers, const Scene *scene, const Surface 
     }
     if (HAS(IRIDESCENCE) && factors->iridescence > 0.0f) {
         layers->film_ior = factors->iridescence_ior;
-        layers->film_thickness = mix(factors->iridescence_thickness_min, factors->iridescence_thickness_max, LINEAR(SLOT_IRIDESCENCE_THICKNESS).y);
-        layers->film = layers->film_thickness > 0.0f ? factors->iridescence * LINEAR(SLOT_IRIDESCENCE).x : 0.0f;
+        layers->film_thickness = mix(factors->iridescence_thickness_min, factors->iridescence_thickness_max,
+                                     LINEAR(SLOT_IRIDESCENCE_THICKNESS).y);
+        layers->film =
+            layers->film_thickness > 0.0f ? factors->iridescence * LINEAR(SLOT_IRIDESCENCE).x : 0.0f;
     }
     if (HAS(ANISOTROPY) && factors->anisotropy > 0.0f)
         read_anisotropy(layers, scene, surface);
@@ -94,7 +101,8 @@ INLINE bool material_is_unlit(global const DeviceMaterial *material) {
 
 // Radiance at an angle to the face normal whose cosine is negative behind the surface.
 // An unlit material glows in its base colour.
-INLINE float3 material_emission(const Scene *scene, global const DeviceMaterial *material, MeshPoint point, float cosine) {
+INLINE float3 material_emission(const Scene *scene, global const DeviceMaterial *material, MeshPoint point,
+                                float cosine) {
     global const MaterialFactors *factors = &material->factors;
     if (!HAS(EMITTERS) || (cosine <= 0.0f && !(factors->flags & MATERIAL_DOUBLE_SIDED)))
         return 0.0f;
@@ -104,7 +112,8 @@ INLINE float3 material_emission(const Scene *scene, global const DeviceMaterial 
     if (largest(emission) <= 0.0f)
         return 0.0f;
     if (HAS(CLEARCOAT) && factors->clearcoat > 0.0f)
-        emission *= 1.0f - factors->clearcoat * slot_read(scene, material, SLOT_CLEARCOAT, point, false).x * coat_fresnel(fabs(cosine));
+        emission *= 1.0f - factors->clearcoat * slot_read(scene, material, SLOT_CLEARCOAT, point, false).x *
+                               coat_fresnel(fabs(cosine));
     return emission * slot_read(scene, material, SLOT_EMISSIVE, point, true).xyz;
 }
 

@@ -99,7 +99,11 @@ INLINE float2 circle_point(float turns) {
 INLINE float turns_of(float y, float x) {
     float ax = fabs(x), ay = fabs(y);
     float t = LESSER(ax, ay) / (GREATER(ax, ay) + 1e-30f), s = t * t;
-    float turns = t * (0.15915440f + s * (-0.05302881f + s * (0.03154936f + s * (-0.02115677f + s * (0.01285081f + s * (-0.00550609f + s * 0.00113722f))))));
+    float turns =
+        t * (0.15915440f +
+             s * (-0.05302881f +
+                  s * (0.03154936f +
+                       s * (-0.02115677f + s * (0.01285081f + s * (-0.00550609f + s * 0.00113722f))))));
     turns = ay > ax ? 0.25f - turns : turns;
     turns = x < 0.0f ? 0.5f - turns : turns;
     return y < 0.0f ? -turns : turns;

@@ -45,7 +45,8 @@ INLINE float3 media_transmittance(const Scene *scene, Media media, float distanc
     global const MaterialFactors *medium = media_innermost(scene, media);
     if (medium->attenuation_distance <= 0.0f)
         return 1.0f;
-    return exp2(log2(fmax(VECTOR(medium->attenuation_color), 1e-30f)) * fmin(distance / medium->attenuation_distance, 1e20f));
+    return exp2(log2(fmax(VECTOR(medium->attenuation_color), 1e-30f)) *
+                fmin(distance / medium->attenuation_distance, 1e20f));
 }
 
 INLINE float wavelength_of(float u) {

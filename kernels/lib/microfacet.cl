@@ -1,5 +1,6 @@
 // The GGX distribution with height-correlated masking, in a frame whose z is the normal. `out` points to the
-// viewer and has z > 0; `in` points to the light. Values include the cosine to the light and no Fresnel factor.
+// viewer and has z > 0; `in` points to the light. Values include the cosine to the light and no Fresnel
+// factor.
 #ifndef LIB_MICROFACET_CL
 #define LIB_MICROFACET_CL
 
@@ -33,7 +34,8 @@ INLINE Microfacet ggx_through_facet(float3 out, float3 in, float3 facet, float2 
     float out_length = ggx_stretched_length(out.x * alpha.x, out.y * alpha.y, out.z);
     float in_length = ggx_stretched_length(in.x * alpha.x, in.y * alpha.y, in.z);
     float visible = 2.0f * ggx_density(facet, alpha) * cosine * jacobian;
-    return (Microfacet){visible * in_z / (out_length * in_z + in_length * out.z), visible / (out_length + out.z), cosine};
+    return (Microfacet){visible * in_z / (out_length * in_z + in_length * out.z),
+                        visible / (out_length + out.z), cosine};
 }
 
 INLINE Microfacet ggx_reflection(float3 out, float3 in, float2 alpha) {
@@ -63,13 +65,16 @@ INLINE float3 refract(float3 out, float3 facet, float eta) {
 // One of the tables of shared/scattering.h. `layer` runs from 0 to 1.
 OUT_OF_LINE float4 albedo_lookup(global const float4 *table, float cosine, float roughness, float layer) {
     float3 last = (float3)(TABLE_COSINES - 1, TABLE_ROUGHNESSES - 1, TABLE_LAYERS - 1);
-    float3 position = (float3)(sqrt(saturate(cosine)), saturate(roughness), saturate(layer)) * last * BELOW_ONE;
-    int3 cell = min(convert_int3(position), (int3)(TABLE_COSINES - 2, TABLE_ROUGHNESSES - 2, TABLE_LAYERS - 2));
+    float3 position =
+        (float3)(sqrt(saturate(cosine)), saturate(roughness), saturate(layer)) * last * BELOW_ONE;
+    int3 cell =
+        min(convert_int3(position), (int3)(TABLE_COSINES - 2, TABLE_ROUGHNESSES - 2, TABLE_LAYERS - 2));
     float3 t = position - convert_float3(cell);
     global const float4 *low = table + (cell.z * TABLE_ROUGHNESSES + cell.y) * TABLE_COSINES + cell.x;
     global const float4 *high = low + TABLE_ROUGHNESSES * TABLE_COSINES;
     return mix(mix(mix(low[0], low[1], t.x), mix(low[TABLE_COSINES], low[TABLE_COSINES + 1], t.x), t.y),
-               mix(mix(high[0], high[1], t.x), mix(high[TABLE_COSINES], high[TABLE_COSINES + 1], t.x), t.y), t.z);
+               mix(mix(high[0], high[1], t.x), mix(high[TABLE_COSINES], high[TABLE_COSINES + 1], t.x), t.y),
+               t.z);
 }
 
 // The roughness whose isotropic tables stand in for these widths.
@@ -81,7 +86,9 @@ INLINE float ggx_roughness(float2 alpha) {
 INLINE float3 ggx_albedos(global const float4 *tables, float3 out, float2 alpha, float eta) {
     if (ggx_is_smooth(alpha))
         return (float3)(1.0f, schlick_ramp(out.z), dielectric_ramp(out.z, eta));
-    float3 albedos = albedo_lookup(tables + TABLE_REFLECTION, out.z, ggx_roughness(alpha), table_index_coordinate(eta)).xyz;
+    float3 albedos =
+        albedo_lookup(tables + TABLE_REFLECTION, out.z, ggx_roughness(alpha), table_index_coordinate(eta))
+            .xyz;
     if (HAS(ANISOTROPY) && alpha.x != alpha.y) {
         float4 at = albedo_lookup(tables + TABLE_ANISOTROPIC, out.z, sqrt(alpha.x), sqrt(alpha.y));
         float azimuth = 3.0f * out.y * out.y / (dot(out.xy, out.xy) + 1e-20f);

@@ -8,12 +8,12 @@
 typedef struct Path {
     Ray ray;
     float3 weight;
-    float pdf;         // of the last scattering, by solid angle; 0 if light sampling could not have found it
-    uint depth;        // scattering events so far
-    uint crossings;    // surfaces passed without scattering
-    bool dispersed;    // it has taken one wavelength
-    float3 normal;     // of the Receiver at the last scattering
-    float travelled;   // from there to the ray's origin
+    float pdf;       // of the last scattering, by solid angle; 0 if light sampling could not have found it
+    uint depth;      // scattering events so far
+    uint crossings;  // surfaces passed without scattering
+    bool dispersed;  // it has taken one wavelength
+    float3 normal;   // of the Receiver at the last scattering
+    float travelled; // from there to the ray's origin
     Media media;
 } Path;
 
@@ -51,7 +51,9 @@ INLINE float4 path_escape(const Scene *scene, const Path *path) {
     if (path->depth == 0 && scene->frame.transparent)
         return (float4)(0.0f, 0.0f, 0.0f, average(path->weight));
     float4 light = environment_eval(scene, path->ray.direction);
-    float weight = path->pdf > 0.0f ? mis_weight(path->pdf, environment_light_pdf(scene, path_receiver(path), light.w)) : 1.0f;
+    float weight = path->pdf > 0.0f
+                       ? mis_weight(path->pdf, environment_light_pdf(scene, path_receiver(path), light.w))
+                       : 1.0f;
     return light_for_film(scene, path->weight * light.xyz * weight, path->depth);
 }
 
@@ -65,7 +67,8 @@ INLINE float4 path_meet_emitter(const Scene *scene, const Path *path, const Surf
     if (largest(emission) <= 0.0f)
         return 0.0f;
     if (path->pdf > 0.0f)
-        emission *= mis_weight(path->pdf, emitter_light_pdf(scene, path_receiver(path), surface, path->ray.direction));
+        emission *= mis_weight(path->pdf,
+                               emitter_light_pdf(scene, path_receiver(path), surface, path->ray.direction));
     return light_for_film(scene, path->weight * emission, path->depth);
 }
 
@@ -79,7 +82,8 @@ INLINE bool path_cross(Path *path, const Surface *surface) {
 
 INLINE float2 path_pair(const Path *path, Sampler sampler, uint pair) {
     uint vertex = path->depth + path->crossings;
-    return vertex == 0 && TUNE_BLUE ? sampler_blue_pair(sampler, pair) : sampler_pair(sampler, pair + vertex * PAIRS_PER_VERTEX);
+    return vertex == 0 ? sampler_blue_pair(sampler, pair)
+                       : sampler_pair(sampler, pair + vertex * PAIRS_PER_VERTEX);
 }
 
 // The wavelength at this boundary. The first dispersive one tints the path with that wavelength's colour.
@@ -93,43 +97,39 @@ INLINE float path_wavelength(const Scene *scene, Path *path, Sampler sampler, Bo
     return wavelength_of(u);
 }
 
-// Next-event estimation.
-INLINE Shadow path_sample_light(const Scene *scene, const Path *path, const Surface *surface, const Bsdf *bsdf,
-                                Boundary boundary, Receiver receiver, float2 u, float choice) {
-    Shadow none = {.length = 0.0f};
+// Next-event estimation. Leaves `shadow` as it is if the light adds nothing.
+INLINE void path_sample_light(Shadow *shadow, const Scene *scene, const Path *path, const Surface *surface,
+                              const Bsdf *bsdf, Boundary boundary, Receiver receiver, float2 u,
+                              float choice) {
     LightSample sample = light_sample(scene, receiver, u, choice);
     if (!(sample.pdf > 0.0f))
-        return none;
+        return;
     Scattering scattering = bsdf_eval(bsdf, sample.direction);
     float weight = sample.sizeless ? 1.0f : mis_weight(sample.pdf, scattering.pdf);
     float3 light = path->weight * scattering.value * sample.radiance * (weight / sample.pdf);
     if (!(largest(light) > 0.0f))
-        return none;
+        return;
     bool transmitted = bsdf_is_transmission(bsdf, sample.direction);
-    Shadow shadow = shadow_towards(surface, &sample, transmitted);
+    *shadow = shadow_towards(surface, &sample, transmitted);
     if (!sample.distant)
-        light *= media_transmittance(scene, transmitted ? boundary.beyond : boundary.before, shadow.length);
-    shadow.light = light_for_film(scene, light, path->depth + 1);
-    return shadow;
+        light *= media_transmittance(scene, transmitted ? boundary.beyond : boundary.before, shadow->length);
+    shadow->light = light_for_film(scene, light, path->depth + 1);
 }
 
-// Russian roulette. The weight is compared as it would be in air.
+// Russian roulette for paths whose weight, as it would be in air, has fallen below this.
+#define ROULETTE_WEIGHT 0.125f
+
 INLINE bool path_survives(const Scene *scene, Path *path, Sampler sampler) {
-    float chance = TUNE_ROULETTE * largest(path->weight) * square(media_ior(scene, path->media, 0.0f));
-    if (TUNE_ROULETTE_ROOT)
-        chance = sqrt(chance);
-    if (chance >= 1.0f || path->depth < TUNE_ROULETTE_DEPTH)
+    float chance = largest(path->weight) * square(media_ior(scene, path->media, 0.0f)) / ROULETTE_WEIGHT;
+    if (chance >= 1.0f || path->depth == 0)
         return chance > 0.0f;
     path->weight /= chance;
     return path_pair(path, sampler, PAIR_ROULETTE).x < chance;
 }
 
+// For a ray that hit something; path_escape is for the others.
 INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sampler) {
     PathStep step = {(float4)(0.0f)};
-    if (hit.triangle == NONE) {
-        step.light = path_escape(scene, path);
-        return step;
-    }
     bool last = path->depth >= scene->frame.bounces;
     if (last && !HAS(EMITTERS) && !HAS(THIN_TRANSMISSION) && !HAS(VOLUME) && !HAS(SHADOW_CATCHER))
         return step;
@@ -141,7 +141,8 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
         return step;
     }
     Boundary boundary = boundary_at(scene, &surface, path->media, path->ray.direction, &step.rays);
-    path->weight *= media_transmittance(scene, boundary.before, magnitude(surface.position - path->ray.origin));
+    path->weight *=
+        media_transmittance(scene, boundary.before, magnitude(surface.position - path->ray.origin));
     step.light = path_meet_emitter(scene, path, &surface);
     if (boundary.hidden) {
         path->media = boundary.beyond;
@@ -154,14 +155,17 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
         return step;
 
     Bsdf bsdf;
-    float wavelength = surface_bounds_medium(&surface) ? path_wavelength(scene, path, sampler, boundary) : 0.0f;
-    material_bsdf(&bsdf, scene, &surface, -path->ray.direction, boundary_eta(scene, &surface, boundary, wavelength));
+    float wavelength =
+        surface_bounds_medium(&surface) ? path_wavelength(scene, path, sampler, boundary) : 0.0f;
+    material_bsdf(&bsdf, scene, &surface, -path->ray.direction,
+                  boundary_eta(scene, &surface, boundary, wavelength));
     Receiver receiver = {surface.position, bsdf_transmits(&bsdf) ? (float3)(0.0f) : bsdf.diffuse_normal};
     BsdfSample sample = {path->ray.direction, bsdf_pane_transmittance(&bsdf), 0.0f, LOBE_THIN};
     if (!last) {
         float2 choices = path_pair(path, sampler, PAIR_CHOICES);
         if (bsdf_is_rough(&bsdf))
-            step.shadow = path_sample_light(scene, path, &surface, &bsdf, boundary, receiver, path_pair(path, sampler, PAIR_LIGHT), choices.x);
+            path_sample_light(&step.shadow, scene, path, &surface, &bsdf, boundary, receiver,
+                              path_pair(path, sampler, PAIR_LIGHT), choices.x);
         sample = bsdf_sample(&bsdf, path_pair(path, sampler, PAIR_SCATTER), HAS(SPECULAR) ? choices.y : 0.0f);
     }
     path->weight *= sample.weight;

@@ -1,4 +1,5 @@
-// The wavefront's queues. Each is a few planes of float4, `capacity` long, so that a warp's accesses coalesce.
+// The wavefront's queues. Each is a few planes of float4, `capacity` long, so that a warp's accesses
+// coalesce.
 #ifndef LIB_QUEUES_CL
 #define LIB_QUEUES_CL
 
@@ -10,12 +11,14 @@
 enum { DEPTH_BITS = 16, CROSSING_BITS = 8 };
 
 INLINE void queue_put_path(global float4 *queue, uint capacity, uint index, const Path *path, uint slot) {
-    uint counts = path->depth | path->crossings << DEPTH_BITS | (uint)path->dispersed << (DEPTH_BITS + CROSSING_BITS);
+    uint counts =
+        path->depth | path->crossings << DEPTH_BITS | (uint)path->dispersed << (DEPTH_BITS + CROSSING_BITS);
     queue[index] = (float4)(path->ray.origin, as_float(slot));
     queue[capacity + index] = (float4)(path->ray.direction, as_float(counts));
     queue[2 * capacity + index] = (float4)(path->weight, path->pdf);
     if (PATHS_NEED_HISTORY)
-        queue[3 * capacity + index] = (float4)(as_float(octahedral_encode(path->normal)), path->travelled, as_float2(path->media));
+        queue[3 * capacity + index] =
+            (float4)(as_float(octahedral_encode(path->normal)), path->travelled, as_float2(path->media));
 }
 
 INLINE Path queue_get_path(global const float4 *queue, uint capacity, uint index, uint *slot) {
@@ -36,7 +39,8 @@ INLINE Path queue_get_path(global const float4 *queue, uint capacity, uint index
 }
 
 // A shadow ray's planes: origin and slot; direction and length; light.
-INLINE void queue_put_shadow(global float4 *queue, uint capacity, uint index, const Shadow *shadow, uint slot) {
+INLINE void queue_put_shadow(global float4 *queue, uint capacity, uint index, const Shadow *shadow,
+                             uint slot) {
     queue[index] = (float4)(shadow->ray.origin, as_float(slot));
     queue[capacity + index] = (float4)(shadow->ray.direction, shadow->length);
     queue[2 * capacity + index] = shadow->light;

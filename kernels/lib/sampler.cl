@@ -6,9 +6,9 @@
 #include "lib/math.cl"
 
 typedef struct Sampler {
-    uint index;       // of the sample, with its bits reversed
-    uint pixel_rank;  // the pixel's Morton code, with its bits reversed
-    uint seed;        // the same for the whole picture
+    uint index;      // of the sample, with its bits reversed
+    uint pixel_rank; // the pixel's Morton code, with its bits reversed
+    uint seed;       // the same for the whole picture
 } Sampler;
 
 // What each pair is for. A path's vertex v uses pair v * PAIRS_PER_VERTEX + one of the later ones.
@@ -17,7 +17,7 @@ enum { PAIRS_PER_VERTEX = 4 };
 
 INLINE uint reverse_bits(uint x) {
 #ifdef DEVICE_NVIDIA
-    asm("brev.b32 %0, %0;" : "+r"(x));
+    __asm__("brev.b32 %0, %0;" : "+r"(x));
     return x;
 #else
     x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);

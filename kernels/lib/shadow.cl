@@ -12,7 +12,8 @@ typedef struct Shadow {
 } Shadow;
 
 INLINE Shadow shadow_towards(const Surface *surface, const LightSample *sample, bool transmitted) {
-    Shadow shadow = {{surface_departure(surface, sample->direction, transmitted), sample->direction}, FAR_AWAY};
+    Shadow shadow = {{surface_departure(surface, sample->direction, transmitted), sample->direction},
+                     FAR_AWAY};
     if (!sample->distant) {
         float3 offset = sample->target - shadow.ray.origin;
         shadow.length = magnitude(offset);
@@ -24,8 +25,10 @@ INLINE Shadow shadow_towards(const Surface *surface, const LightSample *sample, 
     return shadow;
 }
 
-// What gets through the panes along a ray that nothing else blocks.
-INLINE float4 shadow_through_panes(const Scene *scene, Shadow shadow, uint *rays) {
+// What gets through the panes along a ray that nothing else blocks. They all lie within `pane_span`.
+INLINE float4 shadow_through_panes(const Scene *scene, Shadow shadow, float2 pane_span, uint *rays) {
+    shadow.ray.origin += 0.9f * pane_span.x * shadow.ray.direction;
+    shadow.length = fmin(shadow.length, 1.1f * pane_span.y) - 0.9f * pane_span.x;
     for (uint crossed = 0; crossed <= MAX_CROSSINGS; crossed++) {
         Hit hit = find_hit(scene, shadow.ray, shadow.length, 0, FIND_PANE);
         *rays += 1;

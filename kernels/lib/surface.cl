@@ -42,7 +42,8 @@ INLINE void surface_smooth(const Scene *scene, Surface *surface) {
     surface->normal = side * normal;
 
     float3 from_a = point.weights.x * surface->edge_b + point.weights.y * surface->edge_c;
-    float3 depths = -side * (float3)(dot(from_a, a), dot(from_a - surface->edge_b, b), dot(from_a - surface->edge_c, c));
+    float3 depths =
+        -side * (float3)(dot(from_a, a), dot(from_a - surface->edge_b, b), dot(from_a - surface->edge_c, c));
     depths = side * GREATER(depths, (float3)(0.0f));
     // Normals that are smoothed across a sharp corner describe no surface worth following.
     if (largest(-side * (float3)(dot(a, face), dot(b, face), dot(c, face))) < -0.7f)
@@ -77,7 +78,8 @@ INLINE Surface surface_at(const Scene *scene, Hit hit, float3 direction) {
         surface.edge_b = transform_vector(placement->to_world, surface.edge_b);
         surface.edge_c = transform_vector(placement->to_world, surface.edge_c);
         double_area = magnitude(cross(surface.edge_b, surface.edge_c));
-        float transformed = largest(fabs(surface.position)) + largest(fabs(transform_translation(placement->to_world)));
+        float transformed =
+            largest(fabs(surface.position)) + largest(fabs(transform_translation(placement->to_world)));
         surface.offset = surface.offset * thickness + 0x1p-21f * transformed;
     }
     surface.area = 0.5f * double_area;
@@ -103,17 +105,22 @@ INLINE Basis surface_tangent_space(const Scene *scene, const Surface *surface, e
     MeshPoint point = surface->point;
     float side = surface->front ? 1.0f : -1.0f, handedness = 1.0f;
     float3 outward = side * surface->normal, tangent = 0.0f;
-    uint set = slot_is_bound(surface->material, slot) ? scene->bindings[surface->material->textures[slot]].uv_set : 0;
+    uint set = slot_is_bound(surface->material, slot)
+                   ? scene->bindings[surface->material->textures[slot]].uv_set
+                   : 0;
     if (point.part->tangents != NONE) {
         global const uint *tangents = scene->attributes + point.part->tangents;
         global const Placement *placement = scene->placements + surface->placement;
-        uint3 codes = (uint3)(tangents[point.vertices.x], tangents[point.vertices.y], tangents[point.vertices.z]);
+        uint3 codes =
+            (uint3)(tangents[point.vertices.x], tangents[point.vertices.y], tangents[point.vertices.z]);
         float3 a = unit_or(octahedral_decode(codes.x), 0.0f), b = unit_or(octahedral_decode(codes.y), 0.0f);
-        tangent = transform_vector(placement->to_world, INTERPOLATE(point, a, b, unit_or(octahedral_decode(codes.z), 0.0f)));
+        tangent = transform_vector(placement->to_world,
+                                   INTERPOLATE(point, a, b, unit_or(octahedral_decode(codes.z), 0.0f)));
         handedness = (codes.x & 1) != placement->mirrored ? -1.0f : 1.0f;
     } else if (point.part->uvs[set] != NONE) {
         global const float2 *uvs = (global const float2 *)(scene->attributes + point.part->uvs[set]);
-        float2 to_b = uvs[point.vertices.y] - uvs[point.vertices.x], to_c = uvs[point.vertices.z] - uvs[point.vertices.x];
+        float2 to_b = uvs[point.vertices.y] - uvs[point.vertices.x],
+               to_c = uvs[point.vertices.z] - uvs[point.vertices.x];
         float winding = to_b.x * to_c.y < to_b.y * to_c.x ? -1.0f : 1.0f;
         tangent = winding * (to_c.y * surface->edge_b - to_b.y * surface->edge_c);
         float3 upward = winding * (to_c.x * surface->edge_b - to_b.x * surface->edge_c); // v runs down

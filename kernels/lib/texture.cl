@@ -19,7 +19,8 @@ INLINE MeshPoint mesh_point(const Scene *scene, uint part_index, uint triangle_i
 }
 
 // The same for a leaf's triangle, with the weights of its corners b and c.
-INLINE MeshPoint mesh_point_of_leaf(const Scene *scene, uint part_index, uint triangle_index, float2 weights) {
+INLINE MeshPoint mesh_point_of_leaf(const Scene *scene, uint part_index, uint triangle_index,
+                                    float2 weights) {
     MeshPoint point = mesh_point(scene, part_index, triangle_index, weights);
     uint placement = point.part->placement;
     if (placement != NONE && scene->placements[placement].mirrored)
@@ -46,7 +47,8 @@ INLINE float4 mesh_color(const Scene *scene, MeshPoint point) {
 // Within 0.03 % of the standard's curve, whose power 2.4 is a square times a polynomial in the root.
 INLINE float3 srgb_decode(float3 encoded) {
     float3 y = (encoded + 0.055f) * (1.0f / 1.055f), s = sqrt(y) - 1.0f;
-    float3 curve = y * y * (1.0f + s * (0.79840926f + s * (-0.09747519f + s * (-0.02717714f + s * -0.08720308f))));
+    float3 curve =
+        y * y * (1.0f + s * (0.79840926f + s * (-0.09747519f + s * (-0.02717714f + s * -0.08720308f))));
     return encoded <= 0.04045f ? encoded * (1.0f / 12.92f) : curve;
 }
 
@@ -84,8 +86,10 @@ float4 texture_read(global const uint *texels, global const TextureBinding *bind
     int2 x = texel_span(dot(to_u.xy, uv) + to_u.z, width, layout.z & 0xff, nearest, &right);
     int2 rows = texel_span(dot(to_v.xy, uv) + to_v.z, height, layout.z >> 8, nearest, &down) * width;
     global const uint *image = texels + layout.x;
-    float4 top = mix(texel_read(image, rows.x + x.x, wide, srgb), texel_read(image, rows.x + x.y, wide, srgb), right);
-    float4 bottom = mix(texel_read(image, rows.y + x.x, wide, srgb), texel_read(image, rows.y + x.y, wide, srgb), right);
+    float4 top =
+        mix(texel_read(image, rows.x + x.x, wide, srgb), texel_read(image, rows.x + x.y, wide, srgb), right);
+    float4 bottom =
+        mix(texel_read(image, rows.y + x.x, wide, srgb), texel_read(image, rows.y + x.y, wide, srgb), right);
     return mix(top, bottom, down);
 }
 

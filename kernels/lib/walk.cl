@@ -16,7 +16,6 @@ enum WalkGoal {
 enum WalkFlag {
     WALK_FROM_CAMERA = 1, // FIND_CLOSEST: does not see the backs of single-sided surfaces
     WALK_LEAVING = 2,     // FIND_TOUCHING: from a back face of a medium, not a front one
-    WALK_MET_PANE = 4,    // set by FIND_BLOCKER
 };
 
 typedef struct Hit {
@@ -29,11 +28,12 @@ typedef struct Walk {
     Probe probe; // in the space of the current placement
     Ray world_ray;
     float limit;
-    uint node; // the next child to visit, or one of the two marks
+    uint node;      // the next child to visit, or one of the two marks
     uint placement; // NONE in the top tree
     int pending;    // entries on the stack
     uint flags;
     Hit hit;
+    float2 pane_span; // FIND_BLOCKER: distances of the nearest and the farthest pane passed, if y is above 0
 } Walk;
 
 #define WALK_DONE 0xffffffffu
@@ -41,117 +41,108 @@ typedef struct Walk {
 
 enum { STACK_SIZE = (HAS(INSTANCES) ? 2 : 1) * (BVH_MAX_PENDING + 1) + 5 };
 
-#if TUNE_LOCAL_STACK
-typedef struct Stack {
-    local uint *fast;
-    uint *slow;
-} Stack;
-#define STACK_PUT(stack, i, value) do { if ((i) < TUNE_LOCAL_STACK) (stack).fast[(i) * TUNE_GROUP] = (value); else (stack).slow[i] = (value); } while (0)
-#define STACK_GET(stack, i) ((i) < TUNE_LOCAL_STACK ? (stack).fast[(i) * TUNE_GROUP] : (stack).slow[i])
-#elif TUNE_DISTANCE
-typedef uint2 *Stack;
+// A child and its entry distance, or MISSED. CPUs sort 64-bit numbers without branches, but not pairs.
+#ifdef DEVICE_CPU
+typedef long Candidate;
+#define CANDIDATE(child, entry) upsample((int)(entry), (uint)(child))
+#define CHILD_OF(candidate) ((uint)(candidate))
+#define ENTRY_OF(candidate) ((int)((candidate) >> 32))
+#define IS_NEARER(a, b) ((a) < (b))
 #else
-typedef uint *Stack;
-#define STACK_PUT(stack, i, value) (stack)[i] = (value)
-#define STACK_GET(stack, i) (stack)[i]
+typedef int2 Candidate;
+#define CANDIDATE(child, entry) ((int2)(child, entry))
+#define CHILD_OF(candidate) ((uint)(candidate).x)
+#define ENTRY_OF(candidate) ((candidate).y)
+#define IS_NEARER(a, b) ((a).y < (b).y)
 #endif
 
+// FIND_BLOCKER never shortens its ray, so it keeps only the children, in half the memory.
+typedef Candidate *Stack;
+
 INLINE Walk walk_begin(const Scene *scene, Ray ray, float limit, uint flags) {
-    return (Walk){probe_create(ray), ray, limit, 0, scene->frame.world.flat_placement, 0, flags, {NONE, NONE}};
+    return (Walk){
+        probe_create(ray),       ray, limit, 0, scene->frame.world.flat_placement, 0, flags, {NONE, NONE},
+        (float2)(FAR_AWAY, 0.0f)};
 }
 
-#if TUNE_DISTANCE
-INLINE void walk_pop(Walk *walk, Stack stack) {
+// Skips children that lie beyond a hit found since they were pushed.
+INLINE void walk_pop(Walk *walk, Stack stack, enum WalkGoal goal) {
     walk->node = WALK_DONE;
     while (walk->pending > 0) {
-        uint2 e = stack[--walk->pending];
-        if (e.y <= as_uint(walk->limit)) {
-            walk->node = e.x;
+        walk->pending--;
+        if (goal == FIND_BLOCKER) {
+            walk->node = ((uint *)stack)[walk->pending];
+            break;
+        }
+        Candidate next = stack[walk->pending];
+        if (ENTRY_OF(next) <= as_int(walk->limit)) {
+            walk->node = CHILD_OF(next);
             break;
         }
     }
 }
-INLINE void walk_push_if(Walk *walk, Stack stack, uint child, int entry) {
-    if (entry != MISSED)
-        stack[walk->pending++] = (uint2)(child, entry);
-}
-#else
-INLINE void walk_pop(Walk *walk, Stack stack) {
-    walk->node = WALK_DONE;
-    if (walk->pending > 0) {
-        walk->pending--;
-        walk->node = STACK_GET(stack, walk->pending);
-    }
-}
 
-INLINE void walk_push_if(Walk *walk, Stack stack, uint child, int entry) {
-#ifdef DEVICE_CPU
-    stack[walk->pending] = child; // a store costs less than a branch that cannot be predicted
-    walk->pending += entry != MISSED;
-#else
-    if (entry != MISSED) {
-        STACK_PUT(stack, walk->pending, child);
-        walk->pending++;
+INLINE void walk_push(Walk *walk, Stack stack, Candidate candidate, enum WalkGoal goal) {
+    bool wanted = ENTRY_OF(candidate) != MISSED;
+#ifndef DEVICE_CPU // there a wasted store costs less than a branch that cannot be predicted
+    if (wanted)
+#endif
+    {
+        if (goal == FIND_BLOCKER)
+            ((uint *)stack)[walk->pending] = CHILD_OF(candidate);
+        else
+            stack[walk->pending] = candidate;
     }
-#endif
+    walk->pending += wanted;
 }
-#endif
 
 INLINE bool walk_is_at_node(const Walk *walk) {
     return walk->node < BVH_LEAF;
 }
 
-// Each is a child and its entry distance.
-INLINE void order_pair(int2 *first, int2 *second) {
-    bool swap = second->y < first->y;
-    int2 nearer = swap ? *second : *first;
+INLINE bool walk_is_at_leaf(const Walk *walk) {
+    return !walk_is_at_node(walk) && walk->node != WALK_DONE;
+}
+
+INLINE bool walk_passed_panes(const Walk *walk) {
+    return HAS(THIN_TRANSMISSION) && walk->pane_span.y > 0.0f;
+}
+
+INLINE void order_pair(Candidate *first, Candidate *second) {
+    bool swap = IS_NEARER(*second, *first);
+    Candidate nearer = swap ? *second : *first;
     *second = swap ? *first : *second;
     *first = nearer;
 }
 
 INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     global const BvhNode *node = scene->nodes + walk->node;
-    int4 children = as_int4(WORDS(node, 3)), entries = intersect_children(node, &walk->probe, walk->limit);
-    int2 a = (int2)(children.x, entries.x), b = (int2)(children.y, entries.y);
-    int2 c = (int2)(children.z, entries.z), d = (int2)(children.w, entries.w);
-    walk->pending = min(walk->pending, STACK_SIZE - 5); // only a ray that overflowed to NaN gets this far
-    if (goal == FIND_BLOCKER && TUNE_SHADOW_ORDER == 1) {
-        walk_push_if(walk, stack, d.x, d.y);
-        walk_push_if(walk, stack, c.x, c.y);
-        walk_push_if(walk, stack, b.x, b.y);
-    } else {
-        if (goal == FIND_BLOCKER && TUNE_SHADOW_ORDER == 2) {
-            a.y = a.y == MISSED ? MISSED : ~a.y;
-            b.y = b.y == MISSED ? MISSED : ~b.y;
-            c.y = c.y == MISSED ? MISSED : ~c.y;
-            d.y = d.y == MISSED ? MISSED : ~d.y;
-        }
+    uint4 children = WORDS(node, 3);
+    int4 entries = intersect_children(node, &walk->probe, walk->limit);
+    Candidate a = CANDIDATE(children.x, entries.x), b = CANDIDATE(children.y, entries.y);
+    Candidate c = CANDIDATE(children.z, entries.z), d = CANDIDATE(children.w, entries.w);
+    if (goal != FIND_BLOCKER) { // the builder has put the likeliest blocker first
         order_pair(&a, &b);
         order_pair(&c, &d);
         order_pair(&a, &c);
-        if (TUNE_SORT >= 4)
-            order_pair(&b, &d);
-        if (TUNE_SORT >= 5)
-            order_pair(&b, &c);
-        walk_push_if(walk, stack, d.x, d.y);
-        if (TUNE_SORT >= 5) {
-            walk_push_if(walk, stack, c.x, c.y);
-            walk_push_if(walk, stack, b.x, b.y);
-        } else {
-            walk_push_if(walk, stack, b.x, b.y);
-            walk_push_if(walk, stack, c.x, c.y);
-        }
+        order_pair(&b, &d);
+        order_pair(&b, &c);
     }
-    if (a.y != MISSED)
-        walk->node = a.x;
+    walk->pending = min(walk->pending, STACK_SIZE - 5); // only a ray that overflowed to NaN gets this far
+    walk_push(walk, stack, d, goal);
+    walk_push(walk, stack, c, goal);
+    walk_push(walk, stack, b, goal);
+    if (ENTRY_OF(a) != MISSED)
+        walk->node = CHILD_OF(a);
     else
-        walk_pop(walk, stack);
+        walk_pop(walk, stack, goal);
 }
 
 // The same for a ray and a triangle, however many leaves hold that triangle.
 INLINE float coverage_threshold(const Walk *walk, uint part, uint index) {
     uint3 bits = as_uint3(walk->probe.origin) * 0x9e3779b9u + as_uint3(walk->probe.direction);
-    return fraction_of(hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->placement << 12)))))));
+    return fraction_of(
+        hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->placement << 12)))))));
 }
 
 // Whether a triangle that the ray crosses counts. `ids` are its part, index and material.
@@ -166,7 +157,8 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
         !(material->factors.flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_MEDIUM)))
         return false;
     if (HAS(THIN_TRANSMISSION) && goal == FIND_BLOCKER && material->factors.flags & MATERIAL_PANE) {
-        walk->flags |= WALK_MET_PANE;
+        walk->pane_span =
+            (float2)(fmin(walk->pane_span.x, crossing.distance), fmax(walk->pane_span.y, crossing.distance));
         return false;
     }
     if (goal == FIND_PANE && !(material->factors.flags & MATERIAL_PANE))
@@ -178,16 +170,17 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
 }
 
 // Moves between the two levels. Directions are not normalised, so distances stay in world units.
-INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack) {
+INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     Ray ray = walk->world_ray;
     if (walk->node == WALK_LEAVE_PLACEMENT || walk->node == EMPTY_LEAF) {
         walk->placement = NONE;
-        walk_pop(walk, stack);
+        walk_pop(walk, stack, goal);
     } else {
         walk->placement = ((walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS) - 1;
         global const Placement *placement = scene->placements + walk->placement;
-        ray = (Ray){transform_point(placement->to_object, ray.origin), transform_vector(placement->to_object, ray.direction)};
-        walk_push_if(walk, stack, WALK_LEAVE_PLACEMENT, 0);
+        ray = (Ray){transform_point(placement->to_object, ray.origin),
+                    transform_vector(placement->to_object, ray.direction)};
+        walk_push(walk, stack, CANDIDATE(WALK_LEAVE_PLACEMENT, 0), goal);
         walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? placement->root : EMPTY_LEAF;
     }
     walk->probe = probe_create(ray);
@@ -196,7 +189,7 @@ INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack) {
 // Tests the first triangle of the leaf, and leaves the rest as a shorter leaf.
 INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     if (HAS(INSTANCES) && (walk->placement == NONE || walk->node == WALK_LEAVE_PLACEMENT)) {
-        walk_change_level(scene, walk, stack);
+        walk_change_level(scene, walk, stack, goal);
         return;
     }
     uint triangle = (walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
@@ -215,32 +208,22 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
     if (walk->node & (BVH_MAX_LEAF_ITEMS - 1))
         walk->node += BVH_MAX_LEAF_ITEMS - 1; // the next item, and one fewer
     else
-        walk_pop(walk, stack);
+        walk_pop(walk, stack, goal);
 }
 
 // Runs a walk to its end, and returns the number of steps.
 INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
-#if TUNE_LOCAL_STACK
-    Stack stack = {0, 0};
-#elif TUNE_DISTANCE
-    uint2 stack[STACK_SIZE];
-#else
-    uint stack[STACK_SIZE];
-#endif
+    Candidate stack[STACK_SIZE];
     uint steps = 0;
     while (walk->node != WALK_DONE) {
-#if TUNE_IFIF
-        if (walk_is_at_node(walk))
+        if (walk_is_at_node(walk)) {
             walk_node(scene, walk, stack, goal);
-        if (!walk_is_at_node(walk) && walk->node != WALK_DONE)
+            steps++;
+        }
+        if (walk_is_at_leaf(walk)) {
             walk_leaf(scene, walk, stack, goal);
-        steps++;
-#else
-        for (; walk_is_at_node(walk); steps++)
-            walk_node(scene, walk, stack, goal);
-        for (; !walk_is_at_node(walk) && walk->node != WALK_DONE; steps++)
-            walk_leaf(scene, walk, stack, goal);
-#endif
+            steps++;
+        }
     }
     return steps;
 }

@@ -69,6 +69,12 @@ typedef struct RoundCounters {
 } RoundCounters;
 ASSERT_SIZE(RoundCounters, 32);
 
+// The wavefront's shading kernel needs one work-item for this many paths.
+enum { SHADE_PATHS_PER_ITEM = 4 };
+
+// No launch has larger work-groups.
+enum { GROUP_SIZE = 128 };
+
 // The megakernel spreads its ray count over this many counters, a cache line apart.
 enum { RAY_COUNTERS = 64, RAY_COUNTER_STRIDE = 16 };
 

@@ -22,10 +22,10 @@ ASSERT_SIZE(Triangle, 48);
 
 // A primitive. The offsets count words of the attribute buffer, and are NONE for what it lacks.
 typedef struct ALIGNED_16 Part {
-    u32 indices;  // 3 words a triangle
-    u32 normals;  // 1 word a vertex, octahedral
-    u32 tangents; // the same; bit 0 is set for a negative handedness
-    u32 colors;   // 2 words: four 16-bit fractions
+    u32 indices;          // 3 words a triangle
+    u32 normals;          // 1 word a vertex, octahedral
+    u32 tangents;         // the same; bit 0 is set for a negative handedness
+    u32 colors;           // 2 words: four 16-bit fractions
     u32 uvs[MAX_UV_SETS]; // 2 floats, at an even offset
     u32 placement;        // of a flattened part; NONE for an instanced one
     u32 primitive;        // within its mesh

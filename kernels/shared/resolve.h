@@ -12,7 +12,7 @@ typedef struct FilmInfo {
 ASSERT_SIZE(FilmInfo, 12);
 
 typedef struct DrawInfo {
-    u32 width, height;       // of the image
+    u32 width, height;        // of the image
     u32 picture_x, picture_y; // of the image's first pixel, for the dither
     float gain;
     u32 tonemap, view;

@@ -16,9 +16,11 @@ static bool read_variances(Renderer *renderer, float *variances, Error *error) {
     cl_kernel kernel = renderer->inputs.tracer->kernels[KERNEL_BLOCK_VARIANCES];
     size_t size = film->block_count * sizeof *variances;
     film_count_blocks(film);
-    return film_take_block_counts(film, error) && buffer_reserve(&renderer->variances, renderer->compute, size, "adaptive sampling", error) &&
-           SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(film->block_count), ARG_BUFFER(film->block_sample_buffer),
-                         ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->squares), ARG_BUFFER(renderer->variances)) &&
+    return film_take_block_counts(film, error) &&
+           buffer_reserve(&renderer->variances, renderer->compute, size, "adaptive sampling", error) &&
+           SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(film->block_count),
+                         ARG_BUFFER(film->block_sample_buffer), ARG_BUFFER(film->sums[film->front]),
+                         ARG_BUFFER(film->squares), ARG_BUFFER(renderer->variances)) &&
            kernel_launch(renderer->compute, kernel, film->block_count, GROUP_SIZE, error) &&
            buffer_read(&renderer->variances, 0, size, variances, error);
 }
@@ -27,11 +29,13 @@ static bool read_variances(Renderer *renderer, float *variances, Error *error) {
 static float block_deviation(const Film *film, const float *variances, uint32_t block) {
     uint32_t across = (film->width + BLOCK_SIDE - 1) / BLOCK_SIDE, x = block % across;
     float around = variances[x > 0 ? block - 1 : block] + variances[x + 1 < across ? block + 1 : block] +
-                   variances[block >= across ? block - across : block] + variances[block + across < film->block_count ? block + across : block];
+                   variances[block >= across ? block - across : block] +
+                   variances[block + across < film->block_count ? block + across : block];
     return sqrtf(0.75f * variances[block] + 0.0625f * around);
 }
 
-static bool refine(Renderer *renderer, float *variances, BlockTask *tasks, float noise, uint32_t sample_limit, bool *done, Error *error) {
+static bool refine(Renderer *renderer, float *variances, BlockTask *tasks, float noise, uint32_t sample_limit,
+                   bool *done, Error *error) {
     const Film *film = &renderer->film;
     if (!read_variances(renderer, variances, error))
         return false;
@@ -52,7 +56,8 @@ static bool refine(Renderer *renderer, float *variances, BlockTask *tasks, float
     for (int attempt = 0; !*done && !count && attempt < 8; attempt++, aim *= 0.25) {
         for (uint32_t block = 0; block < film->block_count; block++) {
             uint32_t has = film->block_samples[block];
-            double target = MIN(block_deviation(film, variances, block) * mean_deviation / aim, (double)sample_limit);
+            double target =
+                MIN(block_deviation(film, variances, block) * mean_deviation / aim, (double)sample_limit);
             if (has < target) {
                 tasks[count++] = (BlockTask){block, has};
                 wanted += target - has;
@@ -74,7 +79,8 @@ bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, boo
     const Film *film = &renderer->film;
     if (!renderer->inputs.tracer || !renderer->settings.adaptive)
         return FAIL(error, "the film gathers no statistics for adaptive sampling");
-    sample_limit = MIN(sample_limit, RENDER_MAX_SAMPLES - MIN(renderer->settings.sample_offset, RENDER_MAX_SAMPLES));
+    sample_limit =
+        MIN(sample_limit, RENDER_MAX_SAMPLES - MIN(renderer->settings.sample_offset, RENDER_MAX_SAMPLES));
     *done = film->samples >= sample_limit && film->samples < 2;
     if (*done)
         return true;

@@ -31,10 +31,12 @@ typedef struct Painting {
 
 static void paint_row(void *context, size_t y) {
     const Painting *painting = context;
-    float sine = (float)row_sine(painting->map, y), cosine = (float)cos(PI * ((double)y + 0.5) / painting->map->height);
+    float sine = (float)row_sine(painting->map, y),
+          cosine = (float)cos(PI * ((double)y + 0.5) / painting->map->height);
     for (uint32_t x = 0; x < painting->map->width; x++) {
         float azimuth = 2.0f * (float)PI * ((x + 0.5f) / painting->map->width - 0.5f);
-        painting->function((float[]){sine * cosf(azimuth), cosine, sine * sinf(azimuth)}, map_row(painting->map, y)[x]);
+        painting->function((float[]){sine * cosf(azimuth), cosine, sine * sinf(azimuth)},
+                           map_row(painting->map, y)[x]);
     }
 }
 
@@ -57,7 +59,9 @@ static bool map_load(const char *name, Image *map, Error *error) {
         memcpy(map->pixels, color, sizeof color);
         return true;
     }
-    Painting painting = {map, strcmp(name, "sky") == 0 ? environment_sky : strcmp(name, "studio") == 0 ? environment_studio : NULL};
+    Painting painting = {map, strcmp(name, "sky") == 0      ? environment_sky
+                              : strcmp(name, "studio") == 0 ? environment_studio
+                                                            : NULL};
     if (!painting.function)
         return image_read_radiance(name, map, error);
     if (!image_create(BUILT_IN_WIDTH, BUILT_IN_HEIGHT, PIXEL_RGBA_FLOAT, map, error))
@@ -115,12 +119,14 @@ static bool tables_build(Environment *environment, Error *error) {
         return false;
     }
     double mean = map_clean(map);
-    float even = (float)mean * (map->width * map->height == 1 ? 2.0f : getenv("EVEN") ? (float)atof(getenv("EVEN")) : 0.5f);
+    float even = 1.001f * (float)mean; // so that rounding leaves nothing of a uniform map
     for (size_t y = 0; y < map->height; y++) {
         Texel *row = map_row(map, y);
         for (uint32_t x = 0; x < map->width; x++)
             row[x][3] = fmaxf(color_luminance(row[x]) - even, 0.0f);
-        rows[y] = (float)(table_build(environment->tables + first_row + y * row_words, &row[0][3], 4, map->width) * row_sine(map, y));
+        rows[y] =
+            (float)(table_build(environment->tables + first_row + y * row_words, &row[0][3], 4, map->width) *
+                    row_sine(map, y));
     }
     bool stands_out = table_build(environment->tables, rows, 1, map->height) > 0.0;
     environment->irradiance = stands_out ? (float)(PI * mean) : 0.0f;
@@ -140,8 +146,10 @@ Environment *environment_load(const char *name, Error *error) {
 
 bool environment_upload(Environment *environment, Compute *compute, Error *error) {
     Image *map = &environment->map;
-    if (!buffer_create(&environment->texel_buffer, compute, sizeof(Texel) * map->width * map->height, map->pixels, "the environment map", error) ||
-        !buffer_create(&environment->table_buffer, compute, sizeof(uint32_t) * environment->table_words, environment->tables, "the environment map", error))
+    if (!buffer_create(&environment->texel_buffer, compute, sizeof(Texel) * map->width * map->height,
+                       map->pixels, "the environment map", error) ||
+        !buffer_create(&environment->table_buffer, compute, sizeof(uint32_t) * environment->table_words,
+                       environment->tables, "the environment map", error))
         return false;
     free(map->pixels);
     free(environment->tables);

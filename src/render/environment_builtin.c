@@ -10,10 +10,12 @@ static float cos_degrees(float degrees) {
 // A clear afternoon. The sun stands 40 degrees up, towards +X and +Z. It is wider than the real one, which
 // softens shadows and lets caustics converge.
 void environment_sky(const float direction[3], float radiance[3]) {
-    vec3 sun = {0.54167f, 0.64279f, 0.54167f}, zenith = {0.20f, 0.33f, 0.62f}, horizon = {0.72f, 0.78f, 0.84f};
+    vec3 sun = {0.54167f, 0.64279f, 0.54167f}, zenith = {0.20f, 0.33f, 0.62f},
+         horizon = {0.72f, 0.78f, 0.84f};
     vec3 ground = {0.27f, 0.26f, 0.25f}, sunlight = {1.0f, 0.92f, 0.78f};
     float height = direction[1], towards_sun = glm_vec3_dot((float *)direction, sun);
-    float haze = 1.0f / (1.0f + (height > 0.0f ? 5.0f * height + 12.0f * height * height : -14.0f * height + 90.0f * height * height));
+    float haze = 1.0f / (1.0f + (height > 0.0f ? 5.0f * height + 12.0f * height * height
+                                               : -14.0f * height + 90.0f * height * height));
     glm_vec3_lerp(height > 0.0f ? zenith : ground, horizon, haze, radiance);
     float halo = 0.012f / (1.012f - towards_sun) * glm_smoothstep(-0.05f, 0.05f, height);
     float disc = glm_smoothstep(cos_degrees(2.8f), cos_degrees(2.2f), towards_sun);

@@ -28,8 +28,9 @@ float exposure_of_cells(const MeterCell cells[METER_CELLS * METER_CELLS]) {
         return 0.0f;
     qsort(values, count, sizeof *values, compare_floats);
     float middle = values[count / 2], bright = values[count * 9 / 10];
-    // Dark: raised until the middle is a dim grey or the bright parts near white. Burnt: lowered to light grey.
-    float too_dark = fminf(log2f(0.14f / middle), log2f(0.8f / bright)), too_bright = log2f(middle / 0.5f);
+    // Dark: raised until the middle is a dim grey or the bright parts near white. Burnt: lowered to light
+    // grey.
+    float too_dark = fminf(log2f(0.12f / middle), log2f(0.6f / bright)), too_bright = log2f(middle / 0.5f);
     return fminf(rescue(too_dark, 1.0f), 20.0f) - fminf(rescue(too_bright, 1.5f), 40.0f);
 }
 

@@ -35,10 +35,14 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
     struct {
         Buffer *buffer;
         size_t size;
-    } needs[] = {{&film->sums[0], pixels * sizeof(Sum)}, {&film->sums[1], pixels * sizeof(Sum)},
+    } needs[] = {{&film->sums[0], pixels * sizeof(Sum)},
+                 {&film->sums[1], pixels * sizeof(Sum)},
                  {&film->squares, film->squared ? pixels * sizeof(float) : 0},
-                 {&film->albedo_sums, guide_bytes}, {&film->normal_sums, guide_bytes}, {&film->direct_sums, guide_bytes},
-                 {&film->first_hits, guide_bytes}, {&film->block_sample_buffer, film->block_count * sizeof(uint32_t)}};
+                 {&film->albedo_sums, guide_bytes},
+                 {&film->normal_sums, guide_bytes},
+                 {&film->direct_sums, guide_bytes},
+                 {&film->first_hits, guide_bytes},
+                 {&film->block_sample_buffer, film->block_count * sizeof(uint32_t)}};
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (!buffer_reserve(needs[i].buffer, film->compute, needs[i].size, "the film", error))
             return false;
@@ -48,8 +52,9 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
 }
 
 void film_free(Film *film) {
-    Buffer *buffers[] = {&film->sums[0], &film->sums[1], &film->squares, &film->albedo_sums, &film->normal_sums,
-                         &film->direct_sums, &film->first_hits, &film->block_sample_buffer};
+    Buffer *buffers[] = {
+        &film->sums[0],     &film->sums[1],     &film->squares,    &film->albedo_sums,
+        &film->normal_sums, &film->direct_sums, &film->first_hits, &film->block_sample_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     free(film->block_samples);
@@ -67,17 +72,22 @@ bool film_take_block_counts(Film *film, Error *error) {
         film->samples = MIN(film->samples, film->block_samples[i]);
         film->most_samples = MAX(film->most_samples, film->block_samples[i]);
     }
-    return buffer_write(&film->block_sample_buffer, 0, film->block_count * sizeof(uint32_t), film->block_samples, error);
+    return buffer_write(&film->block_sample_buffer, 0, film->block_count * sizeof(uint32_t),
+                        film->block_samples, error);
 }
 
-bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first, Error *error) {
+bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
+                        Error *error) {
     if (!colors && !film->samples)
         return FAIL(error, "the film has no complete sample yet");
-    FilmInfo info = {film->width, film->height, colors ? 1 : film->samples == film->most_samples ? film->samples : 0};
+    FilmInfo info = {film->width, film->height,
+                     colors                                ? 1
+                     : film->samples == film->most_samples ? film->samples
+                                                           : 0};
     return SET_ARGUMENTS(kernel, first, error, ARG_VALUE(info), ARG_BUFFER(film->block_sample_buffer),
                          ARG_BUFFER(*(colors ? colors : &film->sums[film->front])), ARG_BUFFER(film->squares),
-                         ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums), ARG_BUFFER(film->direct_sums),
-                         ARG_BUFFER(film->first_hits));
+                         ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums),
+                         ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits));
 }
 
 static uint32_t *block_samples_at(const Film *film, size_t pixel) {
@@ -91,7 +101,7 @@ static bool film_gathers(const Film *film, Layer layer) {
 
 static const Buffer *layer_buffer(const Film *film, Layer layer) {
     const Buffer *buffers[LAYER_COUNT] = {&film->sums[film->front], &film->albedo_sums, &film->normal_sums,
-                                          &film->first_hits, &film->first_hits, &film->squares};
+                                          &film->first_hits,        &film->first_hits,  &film->squares};
     return buffers[layer];
 }
 
@@ -119,21 +129,24 @@ bool film_read(Film *film, Layer layer, float *pixels, Error *error) {
     if (!film_gathers(film, layer) || !film->samples)
         return FAIL(error, "the film does not hold that layer");
     film_count_blocks(film);
-    size_t count = (size_t)film->width * film->height, size = stored_size(layer), channels = layer_channels(layer);
+    size_t count = (size_t)film->width * film->height, size = stored_size(layer),
+           channels = layer_channels(layer);
     char *strip = memory_new(MIN(count, STRIP_PIXELS), size, error);
     bool ok = strip;
     for (size_t first = 0; ok && first < count; first += STRIP_PIXELS) {
         size_t length = MIN(count - first, STRIP_PIXELS);
         ok = buffer_read(layer_buffer(film, layer), first * size, length * size, strip, error);
         for (size_t i = 0; ok && i < length; i++)
-            pixel_from_stored(layer, strip + i * size, (float)*block_samples_at(film, first + i), pixels + (first + i) * channels);
+            pixel_from_stored(layer, strip + i * size, (float)*block_samples_at(film, first + i),
+                              pixels + (first + i) * channels);
     }
     free(strip);
     return ok;
 }
 
 // LAYER_DEPTH and LAYER_ID share their stored form.
-static void stored_from_pixel(Layer layer, const float *const layers[LAYER_COUNT], size_t index, float samples, void *stored) {
+static void stored_from_pixel(Layer layer, const float *const layers[LAYER_COUNT], size_t index,
+                              float samples, void *stored) {
     const float *pixel = layers[layer] + index * layer_channels(layer);
     float *sum = stored;
     if (layer == LAYER_DEPTH || layer == LAYER_ID) {
@@ -156,7 +169,8 @@ static bool restore_layer(Film *film, Layer layer, const float *const layers[LAY
     for (size_t first = 0; ok && first < count; first += STRIP_PIXELS) {
         size_t length = MIN(count - first, STRIP_PIXELS);
         for (size_t i = 0; i < length; i++)
-            stored_from_pixel(layer, layers, first + i, (float)*block_samples_at(film, first + i), strip + i * size);
+            stored_from_pixel(layer, layers, first + i, (float)*block_samples_at(film, first + i),
+                              strip + i * size);
         ok = buffer_write(layer_buffer(film, layer), first * size, length * size, strip, error);
     }
     free(strip);

@@ -7,11 +7,11 @@
 typedef struct Film {
     Compute *compute;
     uint32_t width, height, block_count;
-    bool guides, squared;    // which of the optional buffers are gathered
-    uint32_t samples;        // the fewest in any block
+    bool guides, squared; // which of the optional buffers are gathered
+    uint32_t samples;     // the fewest in any block
     uint32_t most_samples;
     uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
-    int front;               // the sums that hold all complete passes; a pass reads them and writes the others
+    int front; // the sums that hold all complete passes; a pass reads them and writes the others
     Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
 } Film;
 
@@ -29,7 +29,8 @@ enum { FILM_ARGUMENT_COUNT = 8 };
 
 // FILM_PARAMETERS (kernels/lib/film_read.cl), from index `first` on. `colors` is NULL, or finished pixels of
 // the same size that stand in for the sums.
-bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first, Error *error);
+bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
+                        Error *error);
 
 // As renderer_read and renderer_restore.
 bool film_read(Film *film, Layer layer, float *pixels, Error *error);

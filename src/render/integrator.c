@@ -5,21 +5,18 @@
 #include "render/world_internal.h"
 #include "shared/features.h"
 
-#include <stdlib.h>
-
 enum {
     PLANE_BYTES = 16, // for one path in one plane of a queue
     MOST_PATH_PLANES = 4,
     SHADOW_PLANES = 3,
-    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 2) * PLANE_BYTES + 4,
+    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 3) * PLANE_BYTES,
     MOST_ROUNDS = RENDER_MAX_BOUNCES + MAX_CROSSINGS + 3,
     ROUNDS_BETWEEN_LOOKS = 16,
+    ITEMS_PER_COMPUTE_UNIT = 2048, // enough to fill one
 };
 
-#define KNOB(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (size_t)(value))
-
 uint64_t integrator_most_paths(const Compute *compute) {
-    uint64_t wanted = compute->device.is_gpu ? 1 << KNOB("BATCH", 23) : 1 << 18;
+    uint64_t wanted = compute->device.is_gpu ? 1 << 23 : 1 << 18;
     return MAX(MIN(wanted, compute->device.memory_bytes / 8 / MOST_BYTES_PER_PATH), BLOCK_PIXELS);
 }
 
@@ -28,7 +25,8 @@ uint64_t integrator_most_bytes(const Compute *compute) {
 }
 
 void path_memory_free(PathMemory *memory) {
-    Buffer *buffers[] = {&memory->lights, &memory->counters, &memory->paths[0], &memory->paths[1], &memory->shadows, &memory->hits, &memory->pane_shadows};
+    Buffer *buffers[] = {&memory->lights,  &memory->counters, &memory->paths[0],    &memory->paths[1],
+                         &memory->shadows, &memory->hits,     &memory->pane_shadows};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
 }
@@ -51,18 +49,21 @@ static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *erro
 
 static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
     const Film *film = &renderer->film;
-    cl_kernel accumulate = kernel_of(renderer, KERNEL_ACCUMULATE), guides = kernel_of(renderer, KERNEL_GUIDES);
+    cl_kernel accumulate = kernel_of(renderer, KERNEL_ACCUMULATE),
+              guides = kernel_of(renderer, KERNEL_GUIDES);
     size_t pixels = (size_t)batch->count * BLOCK_PIXELS;
     uint32_t squared = film->squared;
-    if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                       ARG_BUFFER(renderer->memory.lights), ARG_BUFFER(film->sums[film->front]),
-                       ARG_BUFFER(film->sums[!film->front]), ARG_BUFFER(film->squares), ARG_VALUE(squared)) ||
+    if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
+                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->memory.lights),
+                       ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->sums[!film->front]),
+                       ARG_BUFFER(film->squares), ARG_VALUE(squared)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
     return !film->guides ||
            (bind_scene(renderer, KERNEL_GUIDES, error) &&
-            SET_ARGUMENTS(guides, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks), ARG_BUFFER(film->albedo_sums),
-                          ARG_BUFFER(film->normal_sums), ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits)) &&
+            SET_ARGUMENTS(guides, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
+                          ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums),
+                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits)) &&
             kernel_launch(renderer->compute, guides, pixels, GROUP_SIZE, error));
 }
 
@@ -70,12 +71,16 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
     PathMemory *memory = &renderer->memory;
     cl_kernel kernel = kernel_of(renderer, KERNEL_TRACE_PATHS);
     uint32_t counters[RAY_COUNTERS][RAY_COUNTER_STRIDE];
-    bool ok = reserve(renderer, &memory->lights, (size_t)batch_slots(batch) * PLANE_BYTES, error) && reserve(renderer, &memory->counters, sizeof counters, error) && buffer_clear(&memory->counters, sizeof counters, error) &&
-              bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
-              SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                            ARG_BUFFER(memory->lights), ARG_BUFFER(memory->counters)) &&
-              kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) && queue_film(renderer, batch, error) &&
-              buffer_read(&memory->counters, 0, sizeof counters, counters, error);
+    bool ok =
+        reserve(renderer, &memory->lights, (size_t)batch_slots(batch) * PLANE_BYTES, error) &&
+        reserve(renderer, &memory->counters, sizeof counters, error) &&
+        buffer_clear(&memory->counters, sizeof counters, error) &&
+        bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
+        SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
+                      ARG_BUFFER(memory->lights), ARG_BUFFER(memory->counters)) &&
+        kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) &&
+        queue_film(renderer, batch, error) &&
+        buffer_read(&memory->counters, 0, sizeof counters, counters, error);
     for (int i = 0; ok && i < RAY_COUNTERS; i++)
         renderer->rays += counters[i][0];
     return ok;
@@ -87,27 +92,41 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
     size_t plane = (size_t)slots * PLANE_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
     size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
-    return reserve(renderer, &memory->lights, plane, error) && reserve(renderer, &memory->paths[0], path_planes * plane, error) && reserve(renderer, &memory->paths[1], path_planes * plane, error) &&
-           reserve(renderer, &memory->shadows, SHADOW_PLANES * plane, error) && reserve(renderer, &memory->hits, plane, error) &&
-           reserve(renderer, &memory->pane_shadows, features & FEATURE_THIN_TRANSMISSION ? slots * sizeof(uint32_t) : 0, error) &&
-           reserve(renderer, &memory->counters, counter_bytes, error) && buffer_clear(&memory->counters, counter_bytes, error) &&
-           SET_ARGUMENTS(begin, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                         ARG_BUFFER(memory->lights), ARG_BUFFER(memory->paths[0]), ARG_VALUE(slots), ARG_BUFFER(memory->counters)) &&
-           kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error) && bind_scene(renderer, KERNEL_TRACE, error) &&
-           bind_scene(renderer, KERNEL_PANES, error) && bind_scene(renderer, KERNEL_SHADE, error);
+    return reserve(renderer, &memory->lights, plane, error) &&
+           reserve(renderer, &memory->paths[0], path_planes * plane, error) &&
+           reserve(renderer, &memory->paths[1], path_planes * plane, error) &&
+           reserve(renderer, &memory->shadows, SHADOW_PLANES * plane, error) &&
+           reserve(renderer, &memory->hits, plane, error) &&
+           reserve(renderer, &memory->pane_shadows, features & FEATURE_THIN_TRANSMISSION ? plane : 0,
+                   error) &&
+           reserve(renderer, &memory->counters, counter_bytes, error) &&
+           buffer_clear(&memory->counters, counter_bytes, error) &&
+           SET_ARGUMENTS(begin, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
+                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(memory->lights),
+                         ARG_BUFFER(memory->paths[0]), ARG_VALUE(slots), ARG_BUFFER(memory->counters)) &&
+           kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error) &&
+           bind_scene(renderer, KERNEL_TRACE, error) && bind_scene(renderer, KERNEL_PANES, error) &&
+           bind_scene(renderer, KERNEL_SHADE, error);
 }
 
 // The queues' lengths are known only on the device, so each launch is one that fills it, and loops.
-bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage, Error *error) {
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage,
+                      Error *error) {
     const PathMemory *memory = &renderer->memory;
     uint32_t slots = batch_slots(batch);
-    size_t items = renderer->compute->device.compute_units * (stage == KERNEL_SHADE ? KNOB("SHADE_ITEMS", 8192) : KNOB("TRACE_ITEMS", 1536));
+    size_t filling = (size_t)renderer->compute->device.compute_units * ITEMS_PER_COMPUTE_UNIT,
+           items = MIN(slots, filling);
+    if (stage == KERNEL_SHADE)
+        items = MAX(items, slots / SHADE_PATHS_PER_ITEM);
     cl_kernel kernel = kernel_of(renderer, stage);
-    return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots), ARG_BUFFER(memory->counters),
-                         ARG_BUFFER(memory->paths[round % 2]), ARG_BUFFER(memory->shadows), ARG_BUFFER(memory->hits),
-                         ARG_BUFFER(memory->lights), ARG_BUFFER(memory->pane_shadows)) &&
-           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error, ARG_BUFFER(memory->paths[(round + 1) % 2]), ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
-           kernel_launch(renderer->compute, kernel, MIN(slots, items), stage == KERNEL_SHADE ? KNOB("SHADE_GROUP", GROUP_SIZE) : KNOB("TRACE_GROUP", GROUP_SIZE), error);
+    return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots),
+                         ARG_BUFFER(memory->counters), ARG_BUFFER(memory->paths[round % 2]),
+                         ARG_BUFFER(memory->shadows), ARG_BUFFER(memory->hits), ARG_BUFFER(memory->lights),
+                         ARG_BUFFER(memory->pane_shadows)) &&
+           (stage != KERNEL_SHADE ||
+            SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error, ARG_BUFFER(memory->paths[(round + 1) % 2]),
+                          ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
+           kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);
 }
 
 static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t round, Error *error) {
@@ -123,8 +142,10 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
     if (!wavefront_begin(renderer, batch, error))
         return false;
     const Buffer *counters = &renderer->memory.counters;
-    bool lengthens = renderer->inputs.world->features & (FEATURE_THIN_TRANSMISSION | FEATURE_VOLUME | FEATURE_SHADOW_CATCHER);
-    uint32_t usual = renderer->frame.bounces + 1, most = usual + (lengthens ? MAX_CROSSINGS + 1 : 0), round = 0;
+    bool lengthens = renderer->inputs.world->features &
+                     (FEATURE_THIN_TRANSMISSION | FEATURE_VOLUME | FEATURE_SHADOW_CATCHER);
+    uint32_t usual = renderer->frame.bounces + 1, most = usual + (lengthens ? MAX_CROSSINGS + 1 : 0),
+             round = 0;
     RoundCounters rounds[MOST_ROUNDS];
     do {
         uint32_t end = MIN(round < usual ? MIN(round + ROUNDS_BETWEEN_LOOKS, usual) : round + 2, most);
@@ -134,7 +155,8 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
         if (round < most && !buffer_read(counters, round * sizeof *rounds, sizeof *rounds, rounds, error))
             return false;
     } while (round < most && rounds->paths + rounds->shadows > 0);
-    if (!queue_film(renderer, batch, error) || !buffer_read(counters, 0, round * sizeof *rounds, rounds, error))
+    if (!queue_film(renderer, batch, error) ||
+        !buffer_read(counters, 0, round * sizeof *rounds, rounds, error))
         return false;
     for (uint32_t i = 0; i < round; i++)
         renderer->rays += (uint64_t)rounds[i].paths + rounds[i].shadows + rounds[i].extra_rays;

@@ -8,9 +8,12 @@
 bool kernels_create(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
     const Device *device = &compute->device;
     const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
-    char *options = text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s %s", set->features,
-                                device->is_nvidia ? " -cl-denorms-are-zero -DDEVICE_NVIDIA" : device->is_gpu ? "" : " -DDEVICE_CPU",
-                                set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", more ? more : "");
+    char *options =
+        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s %s", set->features,
+                    device->is_nvidia ? " -cl-denorms-are-zero -cl-nv-maxrregcount=128 -DDEVICE_NVIDIA"
+                    : device->is_gpu  ? ""
+                                      : " -DDEVICE_CPU",
+                    set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", more ? more : "");
     ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
     cl_program program = options ? program_build(compute, &source, error) : NULL;
     free(options);
@@ -32,5 +35,6 @@ void kernels_release(cl_kernel *kernels, size_t count) {
 }
 
 bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error) {
-    return (buffer->memory && buffer->size >= size) || buffer_create(buffer, compute, size, NULL, purpose, error);
+    return (buffer->memory && buffer->size >= size) ||
+           buffer_create(buffer, compute, size, NULL, purpose, error);
 }

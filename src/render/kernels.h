@@ -2,13 +2,12 @@
 #pragma once
 
 #include "compute/program.h"
+#include "shared/frame.h"
 
 extern const EmbeddedFile embedded_kernels[];
 
 // See shared/scattering.h.
 extern const float albedo_tables[][4];
-
-enum { GROUP_SIZE = 128 };
 
 typedef struct KernelSet {
     const char *entry;

@@ -45,7 +45,8 @@ static double cluster_cost(Cluster *cluster) {
 }
 
 static int bin_of(const TreeLight *light, const Cluster *all, int axis) {
-    float place = axis < 3 ? (light->center[axis] - all->min[axis]) / (all->max[axis] - all->min[axis]) : 0.5f + 0.5f * light->normal[axis - 3];
+    float place = axis < 3 ? (light->center[axis] - all->min[axis]) / (all->max[axis] - all->min[axis])
+                           : 0.5f + 0.5f * light->normal[axis - 3];
     return place > 0.0f ? (int)MIN(place * BINS, BINS - 1) : 0;
 }
 
@@ -107,7 +108,8 @@ static LightNode node_around(TreeLight *lights, size_t count, Cluster *all) {
 }
 
 // `next` is the first free node. Returns it, moved on.
-static uint32_t build_node(TreeLight *lights, size_t count, LightNode *nodes, uint32_t index, uint32_t next, unsigned depth, uint32_t trail) {
+static uint32_t build_node(TreeLight *lights, size_t count, LightNode *nodes, uint32_t index, uint32_t next,
+                           unsigned depth, uint32_t trail) {
     Cluster all = EMPTY_CLUSTER;
     for (size_t i = 0; i < count; i++)
         cluster_add(&all, &lights[i]);

@@ -38,10 +38,12 @@ static Direction combine(float a, Direction facet, float b, Direction out) {
 // *share makes up for that, and sums to 1.
 static Direction visible_facet(const View *view, unsigned sample, float *share) {
     Direction out = unit((Direction){view->out.x * view->alpha_x, view->out.y * view->alpha_y, view->out.z});
-    float u = (sample + 0.5f) / FACET_SAMPLES, azimuth = TURN * (sample * FACET_STRIDE % FACET_SAMPLES + 0.5f) / FACET_SAMPLES;
+    float u = (sample + 0.5f) / FACET_SAMPLES,
+          azimuth = TURN * (sample * FACET_STRIDE % FACET_SAMPLES + 0.5f) / FACET_SAMPLES;
     float z = u * u * (1.0f + out.z) - out.z, radius = sqrt(1.0f - z * z);
     *share = 2.0f * u / FACET_SAMPLES;
-    return unit((Direction){(out.x + radius * cos(azimuth)) * view->alpha_x, (out.y + radius * sin(azimuth)) * view->alpha_y, out.z + z});
+    return unit((Direction){(out.x + radius * cos(azimuth)) * view->alpha_x,
+                            (out.y + radius * sin(azimuth)) * view->alpha_y, out.z + z});
 }
 
 // The share of light from a visible facet that leaves along `in` unmasked, if `in` is on that side (1 or -1).
@@ -57,9 +59,13 @@ static float reflected(const View *view, Direction facet) {
 }
 
 // Adds the energy that glass keeps with specularFactor 1, and with 0.
-static void add_glass(float kept[2], const View *view, Direction facet, float eta, float reflection, float share) {
+static void add_glass(float kept[2], const View *view, Direction facet, float eta, float reflection,
+                      float share) {
     float cosine = dot(view->out, facet), squared = refracted_cosine_squared(cosine, eta);
-    float refraction = squared > 0.0f ? unmasked(view, combine(cosine / eta - sqrt(squared), facet, -1.0f / eta, view->out), -1.0f) : reflection;
+    float refraction =
+        squared > 0.0f
+            ? unmasked(view, combine(cosine / eta - sqrt(squared), facet, -1.0f / eta, view->out), -1.0f)
+            : reflection;
     float f0 = fresnel_at_normal(eta), fresnel = f0 + (1.0f - f0) * dielectric_ramp(cosine, eta);
     kept[0] += share * (refraction + fresnel * (reflection - refraction));
     kept[1] += share * refraction;
@@ -71,7 +77,8 @@ static float sheen_albedo(Direction out, float alpha) {
         float u = (i + 0.5f) / SHEEN_STEPS, z = u * u, radius = sqrt(1.0f - z * z);
         for (int j = 0; j < SHEEN_STEPS; j++) {
             float azimuth = 0.5f * TURN * (j + 0.5f) / SHEEN_STEPS;
-            Direction facet = unit((Direction){out.x + radius * cos(azimuth), radius * sin(azimuth), out.z + z});
+            Direction facet =
+                unit((Direction){out.x + radius * cos(azimuth), radius * sin(azimuth), out.z + z});
             sum += 2.0f * u * sheen_reflectance(out.z, z, facet.z, alpha);
         }
     }
@@ -86,13 +93,15 @@ static float alpha_at(unsigned step, unsigned steps) {
 // Fills all layers of all tables for one cosine and roughness.
 static void fill_column(void *unused, size_t column) {
     (void)unused;
-    float cosine = fmax(alpha_at(column % TABLE_COSINES, TABLE_COSINES), 1e-4f), sine = sqrt(1.0f - cosine * cosine);
+    float cosine = fmax(alpha_at(column % TABLE_COSINES, TABLE_COSINES), 1e-4f),
+          sine = sqrt(1.0f - cosine * cosine);
     float alpha = alpha_at(column / TABLE_COSINES, TABLE_ROUGHNESSES), share;
     View view = {{sine, 0.0f, cosine}, alpha, alpha};
     float sheen = sheen_albedo(view.out, fmax(alpha, SHEEN_MIN_ROUGHNESS * SHEEN_MIN_ROUGHNESS));
     for (unsigned layer = 0; layer < TABLE_LAYERS; layer++) {
         size_t entry = (size_t)layer * TABLE_COSINES * TABLE_ROUGHNESSES + column;
-        float amplitude = fmin(alpha_at(layer, TABLE_LAYERS), 0.99f), eta = (1.0f + amplitude) / (1.0f - amplitude);
+        float amplitude = fmin(alpha_at(layer, TABLE_LAYERS), 0.99f),
+              eta = (1.0f + amplitude) / (1.0f - amplitude);
         float *reflection = tables[TABLE_REFLECTION + entry], *glass = tables[TABLE_GLASS + entry];
         reflection[3] = sheen;
         for (unsigned sample = 0; sample < FACET_SAMPLES; sample++) {
@@ -105,7 +114,9 @@ static void fill_column(void *unused, size_t column) {
             add_glass(glass + 2, &view, facet, 1.0f / eta, weight, share);
         }
         for (int azimuth = 0; azimuth < 4; azimuth++) {
-            View turned = {{sine * sqrt(1.0f - azimuth / 3.0f), sine * sqrt(azimuth / 3.0f), cosine}, alpha, alpha_at(layer, TABLE_LAYERS)};
+            View turned = {{sine * sqrt(1.0f - azimuth / 3.0f), sine * sqrt(azimuth / 3.0f), cosine},
+                           alpha,
+                           alpha_at(layer, TABLE_LAYERS)};
             for (unsigned sample = 0; sample < FACET_SAMPLES; sample++) {
                 Direction facet = visible_facet(&turned, sample, &share);
                 tables[TABLE_ANISOTROPIC + entry][azimuth] += share * reflected(&turned, facet);

@@ -35,7 +35,8 @@ void renderer_destroy(Renderer **renderer) {
 }
 
 uint64_t renderer_max_pixels(const Compute *compute, const RenderSettings *settings) {
-    uint64_t usable = compute->device.memory_bytes / 4 * 3, taken = compute->allocated_bytes + integrator_most_bytes(compute);
+    uint64_t usable = compute->device.memory_bytes / 4 * 3,
+             taken = compute->allocated_bytes + integrator_most_bytes(compute);
     uint64_t pixels = (usable - MIN(taken, usable)) / film_bytes_per_pixel(settings);
     pixels = MIN(pixels, compute->device.max_buffer_bytes / sizeof(cl_float4));
     return MIN(pixels, (uint64_t)1 << 30); // kernels index pixels with an int
@@ -44,17 +45,22 @@ uint64_t renderer_max_pixels(const Compute *compute, const RenderSettings *setti
 static bool settings_check(const RenderInputs *inputs, const RenderSettings *settings, Error *error) {
     const Region *tile = &settings->tile;
     if (!settings->width || !settings->height || MAX(settings->width, settings->height) > RENDER_MAX_SIDE)
-        return FAIL(error, "the picture is %ux%u; each side must be from 1 to %d", settings->width, settings->height, RENDER_MAX_SIDE);
-    if (tile->width && (!tile->height || (uint64_t)tile->x + tile->width > settings->width || (uint64_t)tile->y + tile->height > settings->height))
+        return FAIL(error, "the picture is %ux%u; each side must be from 1 to %d", settings->width,
+                    settings->height, RENDER_MAX_SIDE);
+    if (tile->width && (!tile->height || (uint64_t)tile->x + tile->width > settings->width ||
+                        (uint64_t)tile->y + tile->height > settings->height))
         return FAIL(error, "the tile lies outside the picture");
     if (settings->bounces > RENDER_MAX_BOUNCES)
-        return FAIL(error, "%u bounces were asked for; the limit is %d", settings->bounces, RENDER_MAX_BOUNCES);
-    if (!tracer_supports(inputs->tracer, inputs->world->features) || (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES]))
+        return FAIL(error, "%u bounces were asked for; the limit is %d", settings->bounces,
+                    RENDER_MAX_BOUNCES);
+    if (!tracer_supports(inputs->tracer, inputs->world->features) ||
+        (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES]))
         return FAIL(error, "the kernels were compiled without a feature that this render needs");
     return true;
 }
 
-bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const RenderSettings *settings, Error *error) {
+bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const RenderSettings *settings,
+                      Error *error) {
     if (!settings_check(inputs, settings, error))
         return false;
     // A pose or an edit costs about the same to trace; another scene may cost anything.
@@ -68,7 +74,8 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     renderer->blocks_done = 0;
     renderer->paths = renderer->rays = 0;
     renderer->noise = 0.0f;
-    if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings, error))
+    if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings,
+                    error))
         return false;
     renderer->inputs = borrowed;
     return true;
@@ -81,31 +88,38 @@ static bool renderer_is_started(const Renderer *renderer, Error *error) {
 // Traces `span`, which may be any size, in batches that follow the device's measured speed.
 static bool trace_span(Renderer *renderer, Batch span, Error *error) {
     for (Batch batch = span; batch.first < span.first + span.count; batch.first += batch.count) {
-        uint64_t block_paths = (uint64_t)span.samples * BLOCK_PIXELS, left = span.first + span.count - batch.first;
+        uint64_t block_paths = (uint64_t)span.samples * BLOCK_PIXELS,
+                 left = span.first + span.count - batch.first;
         uint64_t batches = (left * block_paths + renderer->batch_paths - 1) / renderer->batch_paths;
         batch.count = (uint32_t)((left + batches - 1) / batches);
         double start = clock_seconds();
         if (!integrator_run(renderer, &batch, error))
             return false;
-        double paths = (double)(batch.count * block_paths), fitting = paths * BATCH_SECONDS / MAX(clock_seconds() - start, 1e-6);
+        double paths = (double)(batch.count * block_paths),
+               fitting = paths * BATCH_SECONDS / MAX(clock_seconds() - start, 1e-6);
         // A small batch says little about a larger one.
         if (fitting < paths || 4.0 * paths >= (double)renderer->batch_paths) {
             fitting = MIN(fitting, 4.0 * (double)renderer->batch_paths);
-            renderer->batch_paths = (uint64_t)MIN(MAX(fitting, FEWEST_BATCH_PATHS), (double)integrator_most_paths(renderer->compute));
+            renderer->batch_paths = (uint64_t)MIN(MAX(fitting, FEWEST_BATCH_PATHS),
+                                                  (double)integrator_most_paths(renderer->compute));
         }
     }
     return true;
 }
 
 static bool samples_fit(const Renderer *renderer, uint32_t samples, Error *error) {
-    return (uint64_t)renderer->settings.sample_offset + renderer->film.most_samples + samples <= RENDER_MAX_SAMPLES ||
+    return (uint64_t)renderer->settings.sample_offset + renderer->film.most_samples + samples <=
+               RENDER_MAX_SAMPLES ||
            FAIL(error, "a pixel can have at most %d samples, the offset included", RENDER_MAX_SAMPLES);
 }
 
 // Goes on with a pass that adds `samples` to every block, for at most `blocks` of them.
 static bool trace_evenly(Renderer *renderer, uint32_t samples, uint32_t blocks, Error *error) {
     Film *film = &renderer->film;
-    Batch span = {.first = renderer->blocks_done, .count = MIN(blocks, film->block_count - renderer->blocks_done), .first_sample = film->samples, .samples = samples};
+    Batch span = {.first = renderer->blocks_done,
+                  .count = MIN(blocks, film->block_count - renderer->blocks_done),
+                  .first_sample = film->samples,
+                  .samples = samples};
     if (film->samples != film->most_samples)
         return FAIL(error, "a render that was sampled adaptively can only go on adaptively");
     if (!samples_fit(renderer, samples, error) || !trace_span(renderer, span, error))
@@ -134,14 +148,18 @@ bool renderer_trace(Renderer *renderer, uint32_t samples, Error *error) {
 }
 
 bool renderer_trace_part(Renderer *renderer, uint64_t paths, Error *error) {
-    return renderer_is_started(renderer, error) && trace_evenly(renderer, 1, (uint32_t)MIN(paths / BLOCK_PIXELS + 1, UINT32_MAX), error);
+    return renderer_is_started(renderer, error) &&
+           trace_evenly(renderer, 1, (uint32_t)MIN(paths / BLOCK_PIXELS + 1, UINT32_MAX), error);
 }
 
-bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples, Error *error) {
+bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples,
+                          Error *error) {
     Film *film = &renderer->film;
-    if (!buffer_reserve(&renderer->tasks, renderer->compute, film->block_count * sizeof *tasks, "the list of blocks", error) ||
+    if (!buffer_reserve(&renderer->tasks, renderer->compute, film->block_count * sizeof *tasks,
+                        "the list of blocks", error) ||
         !buffer_write(&renderer->tasks, 0, count * sizeof *tasks, tasks, error) ||
-        !buffer_copy(&film->sums[film->front], &film->sums[!film->front], sizeof(cl_float4) * film->width * film->height, error) ||
+        !buffer_copy(&film->sums[film->front], &film->sums[!film->front],
+                     sizeof(cl_float4) * film->width * film->height, error) ||
         !trace_span(renderer, (Batch){.count = count, .listed = true, .samples = samples}, error))
         return false;
     film->front = !film->front;
@@ -149,20 +167,23 @@ bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t c
     for (uint32_t i = 0; i < count; i++) {
         uint32_t x = tasks[i].block % across * BLOCK_SIDE, y = tasks[i].block / across * BLOCK_SIDE;
         film->block_samples[tasks[i].block] += samples;
-        renderer->paths += (uint64_t)samples * MIN(film->width - x, BLOCK_SIDE) * MIN(film->height - y, BLOCK_SIDE);
+        renderer->paths +=
+            (uint64_t)samples * MIN(film->width - x, BLOCK_SIDE) * MIN(film->height - y, BLOCK_SIDE);
     }
     return film_take_block_counts(film, error);
 }
 
 RenderProgress renderer_progress(const Renderer *renderer) {
-    return (RenderProgress){renderer->film.samples, renderer->film.most_samples, renderer->paths, renderer->rays, renderer->noise};
+    return (RenderProgress){renderer->film.samples, renderer->film.most_samples, renderer->paths,
+                            renderer->rays, renderer->noise};
 }
 
 bool renderer_read(Renderer *renderer, Layer layer, float *pixels, Error *error) {
     return renderer_is_started(renderer, error) && film_read(&renderer->film, layer, pixels, error);
 }
 
-bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples, Error *error) {
+bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples,
+                      Error *error) {
     return renderer_is_started(renderer, error) && film_restore(&renderer->film, layers, samples, error);
 }
 
@@ -175,9 +196,15 @@ bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *erro
     PickResult result;
     if (!buffer_reserve(&renderer->pick, renderer->compute, sizeof result, "picking", error) ||
         !scene_set_arguments(kernel, &renderer->inputs, &renderer->frame, error) ||
-        !SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(x), ARG_VALUE(y), ARG_BUFFER(renderer->pick)) ||
-        !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) || !buffer_read(&renderer->pick, 0, sizeof result, &result, error))
+        !SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(x), ARG_VALUE(y),
+                       ARG_BUFFER(renderer->pick)) ||
+        !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) ||
+        !buffer_read(&renderer->pick, 0, sizeof result, &result, error))
         return false;
-    *pick = (Pick){result.instance != NONE, {result.position[0], result.position[1], result.position[2]}, result.depth, result.instance, result.material};
+    *pick = (Pick){result.instance != NONE,
+                   {result.position[0], result.position[1], result.position[2]},
+                   result.depth,
+                   result.instance,
+                   result.material};
     return true;
 }

@@ -35,7 +35,9 @@ void path_memory_free(PathMemory *memory);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error);
-bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage, Error *error);
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage,
+                      Error *error);
 
 // One pass that adds `samples` to each block of the tasks.
-bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples, Error *error);
+bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples,
+                          Error *error);

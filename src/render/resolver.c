@@ -33,7 +33,8 @@ Resolver *resolver_create(Compute *compute, const char *kernel_folder, Error *er
         return NULL;
     resolver->compute = compute;
     resolver->denoiser.kernels = resolver->kernels;
-    KernelSet set = {.entry = "resolve.cl", .folder = kernel_folder, .names = KERNEL_NAMES, .count = RESOLVE_KERNEL_COUNT};
+    KernelSet set = {
+        .entry = "resolve.cl", .folder = kernel_folder, .names = KERNEL_NAMES, .count = RESOLVE_KERNEL_COUNT};
     if (!kernels_create(compute, &set, resolver->kernels, error))
         resolver_destroy(&resolver);
     return resolver;
@@ -64,7 +65,8 @@ bool resolver_read_denoised(Resolver *resolver, float *pixels, Error *error) {
     size_t count = (size_t)resolver->denoiser.size.s[0] * resolver->denoiser.size.s[1];
     if (!count)
         return FAIL(error, "nothing has been denoised yet");
-    if (!buffer_read(&resolver->denoiser.buffers[DENOISE_PICTURE], 0, count * sizeof(cl_float4), pixels, error))
+    if (!buffer_read(&resolver->denoiser.buffers[DENOISE_PICTURE], 0, count * sizeof(cl_float4), pixels,
+                     error))
         return false;
     for (size_t i = 0; i < count; i++)
         pixels[4 * i + 3] = MAX(1.0f - pixels[4 * i + 3], 0.0f);
@@ -75,7 +77,8 @@ bool resolver_meter(Resolver *resolver, const Renderer *renderer, float *exposur
     MeterCell cells[METER_CELLS * METER_CELLS];
     cl_kernel kernel = resolver->kernels[RESOLVE_METER];
     if (!buffer_reserve(&resolver->cells, resolver->compute, sizeof cells, "the exposure meter", error) ||
-        !SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(resolver->cells)) || !film_set_arguments(&renderer->film, NULL, kernel, 1, error) ||
+        !SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(resolver->cells)) ||
+        !film_set_arguments(&renderer->film, NULL, kernel, 1, error) ||
         !kernel_launch(resolver->compute, kernel, COUNT_OF(cells), GROUP_SIZE, error) ||
         !buffer_read(&resolver->cells, 0, sizeof cells, cells, error))
         return false;
@@ -83,23 +86,29 @@ bool resolver_meter(Resolver *resolver, const Renderer *renderer, float *exposur
     return true;
 }
 
-static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, const DrawInfo *info, cl_mem image, Error *error) {
+static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, const DrawInfo *info,
+                 cl_mem image, Error *error) {
     cl_kernel kernel = resolver->kernels[RESOLVE_DRAW];
-    return SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(image), ARG_VALUE(*info)) && film_set_arguments(film, colors, kernel, 2, error) &&
+    return SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(image), ARG_VALUE(*info)) &&
+           film_set_arguments(film, colors, kernel, 2, error) &&
            kernel_launch(resolver->compute, kernel, (size_t)info->width * info->height, GROUP_SIZE, error) &&
            compute_finish(resolver->compute, error);
 }
 
-bool resolver_draw(Resolver *resolver, const Renderer *renderer, const Look *look, cl_mem image, uint32_t width, uint32_t height, Error *error) {
+bool resolver_draw(Resolver *resolver, const Renderer *renderer, const Look *look, cl_mem image,
+                   uint32_t width, uint32_t height, Error *error) {
     const Denoiser *denoiser = &resolver->denoiser;
     const Frame *frame = &renderer->frame;
     if (look->view != VIEW_COLOR && !renderer->film.guides)
         return FAIL(error, "that view needs a film with guides");
     bool denoised = look->denoised && look->view == VIEW_COLOR;
-    if (denoised && (denoiser->size.s[0] != (cl_int)frame->film_width || denoiser->size.s[1] != (cl_int)frame->film_height))
+    if (denoised && (denoiser->size.s[0] != (cl_int)frame->film_width ||
+                     denoiser->size.s[1] != (cl_int)frame->film_height))
         return FAIL(error, "this film has not been denoised");
-    DrawInfo info = {width, height, frame->film_x, frame->film_y, exp2f(look->exposure), look->tonemap, look->view, frame->lens.focus};
-    return draw(resolver, &renderer->film, denoised ? &denoiser->buffers[DENOISE_PICTURE] : NULL, &info, image, error);
+    DrawInfo info = {width,         height,     frame->film_x,    frame->film_y, exp2f(look->exposure),
+                     look->tonemap, look->view, frame->lens.focus};
+    return draw(resolver, &renderer->film, denoised ? &denoiser->buffers[DENOISE_PICTURE] : NULL, &info,
+                image, error);
 }
 
 static bool reserve_image(Resolver *resolver, uint32_t width, uint32_t height, Error *error) {
@@ -108,47 +117,66 @@ static bool reserve_image(Resolver *resolver, uint32_t width, uint32_t height, E
     if (resolver->image)
         clReleaseMemObject(resolver->image);
     cl_image_format format = {CL_RGBA, CL_UNORM_INT8};
-    cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
+    cl_image_desc description = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
     cl_int status;
-    resolver->image = clCreateImage(resolver->compute->context, CL_MEM_WRITE_ONLY, &format, &description, NULL, &status);
+    resolver->image =
+        clCreateImage(resolver->compute->context, CL_MEM_WRITE_ONLY, &format, &description, NULL, &status);
     resolver->image_width = width;
     resolver->image_height = height;
     return compute_check(status, "creating the picture on the device", error);
 }
 
 // `pitch` is the width of the picture that `rgba` points into.
-static bool read_image(Resolver *resolver, uint32_t width, uint32_t height, size_t pitch, uint8_t *rgba, Error *error) {
+static bool read_image(Resolver *resolver, uint32_t width, uint32_t height, size_t pitch, uint8_t *rgba,
+                       Error *error) {
     size_t origin[3] = {0}, region[3] = {width, height, 1};
-    return compute_check(clEnqueueReadImage(resolver->compute->queue, resolver->image, CL_TRUE, origin, region, 4 * pitch, 0, rgba, 0, NULL, NULL),
+    return compute_check(clEnqueueReadImage(resolver->compute->queue, resolver->image, CL_TRUE, origin,
+                                            region, 4 * pitch, 0, rgba, 0, NULL, NULL),
                          "reading the picture", error);
 }
 
-bool resolver_draw_pixels(Resolver *resolver, const Renderer *renderer, const Look *look, uint8_t *rgba, uint32_t width, uint32_t height, Error *error) {
-    return reserve_image(resolver, width, height, error) && resolver_draw(resolver, renderer, look, resolver->image, width, height, error) &&
+bool resolver_draw_pixels(Resolver *resolver, const Renderer *renderer, const Look *look, uint8_t *rgba,
+                          uint32_t width, uint32_t height, Error *error) {
+    return reserve_image(resolver, width, height, error) &&
+           resolver_draw(resolver, renderer, look, resolver->image, width, height, error) &&
            (!rgba || read_image(resolver, width, height, width, rgba, error));
 }
 
 // A film's sums hold transparency where LAYER_COLOR holds alpha.
 static void copy_as_sums(cl_float4 *sums, const float *color, size_t pitch, const DrawInfo *tile) {
     for (size_t y = 0; y < tile->height; y++)
-        memcpy(sums + y * tile->width, color + 4 * ((tile->picture_y + y) * pitch + tile->picture_x), tile->width * sizeof *sums);
+        memcpy(sums + y * tile->width, color + 4 * ((tile->picture_y + y) * pitch + tile->picture_x),
+               tile->width * sizeof *sums);
     for (size_t i = 0; i < (size_t)tile->width * tile->height; i++)
         sums[i].s[3] = 1.0f - sums[i].s[3];
 }
 
-bool resolver_develop(Resolver *resolver, const float *color, uint32_t width, uint32_t height, const Look *look, uint8_t *rgba, Error *error) {
+bool resolver_develop(Resolver *resolver, const float *color, uint32_t width, uint32_t height,
+                      const Look *look, uint8_t *rgba, Error *error) {
     uint32_t tile_width = MIN(width, DEVELOP_SIDE), tile_height = MIN(height, DEVELOP_SIDE);
     size_t tile_pixels = (size_t)tile_width * tile_height;
     cl_float4 *sums = memory_new(tile_pixels, sizeof *sums, error);
     bool ok = sums && reserve_image(resolver, tile_width, tile_height, error) &&
-              buffer_reserve(&resolver->developed, resolver->compute, tile_pixels * sizeof *sums, "tone mapping", error);
+              buffer_reserve(&resolver->developed, resolver->compute, tile_pixels * sizeof *sums,
+                             "tone mapping", error);
     for (uint32_t y = 0; ok && y < height; y += tile_height) {
         for (uint32_t x = 0; ok && x < width; x += tile_width) {
-            DrawInfo tile = {MIN(width - x, tile_width), MIN(height - y, tile_height), x, y, exp2f(look->exposure), look->tonemap, VIEW_COLOR, 0.0f};
+            DrawInfo tile = {MIN(width - x, tile_width),
+                             MIN(height - y, tile_height),
+                             x,
+                             y,
+                             exp2f(look->exposure),
+                             look->tonemap,
+                             VIEW_COLOR,
+                             0.0f};
             copy_as_sums(sums, color, width, &tile);
-            ok = buffer_write(&resolver->developed, 0, sizeof *sums * tile.width * tile.height, sums, error) &&
-                 draw(resolver, &(Film){.width = tile.width, .height = tile.height}, &resolver->developed, &tile, resolver->image, error) &&
-                 read_image(resolver, tile.width, tile.height, width, rgba + 4 * ((size_t)y * width + x), error);
+            ok =
+                buffer_write(&resolver->developed, 0, sizeof *sums * tile.width * tile.height, sums, error) &&
+                draw(resolver, &(Film){.width = tile.width, .height = tile.height}, &resolver->developed,
+                     &tile, resolver->image, error) &&
+                read_image(resolver, tile.width, tile.height, width, rgba + 4 * ((size_t)y * width + x),
+                           error);
         }
     }
     free(sums);

@@ -9,12 +9,14 @@
 _Static_assert(SCENE_ARGUMENT_COUNT == WORLD_ARRAY_COUNT + 4, "scene_set_arguments sets that many");
 
 static Lens lens_create(Camera camera, float aspect) {
-    Lens lens = {.near = camera.near, .aperture = camera.aperture, .orthographic = camera.ortho_height > 0.0f};
+    Lens lens = {
+        .near = camera.near, .aperture = camera.aperture, .orthographic = camera.ortho_height > 0.0f};
     glm_vec3_copy(camera.eye, lens.eye);
     camera_basis(&camera, lens.right, lens.up, lens.forward);
     lens.half_height = lens.orthographic ? 0.5f * camera.ortho_height : tanf(0.5f * glm_rad(camera.fov));
     lens.half_width = lens.half_height * aspect;
-    lens.focus = camera.focus > 0.0f ? camera.focus : fmaxf(glm_vec3_distance(camera.eye, camera.target), 1e-20f);
+    lens.focus =
+        camera.focus > 0.0f ? camera.focus : fmaxf(glm_vec3_distance(camera.eye, camera.target), 1e-20f);
     return lens;
 }
 
@@ -25,8 +27,9 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
     return (Frame){
         .lens = lens_create(settings->camera, (float)settings->width / settings->height),
         .world = inputs->world->info,
-        .environment = {environment->map.width, environment->map.height, settings->environment_strength, cosf(rotation),
-                        sinf(rotation), environment->irradiance * settings->environment_strength},
+        .environment = {environment->map.width, environment->map.height, settings->environment_strength,
+                        cosf(rotation), sinf(rotation),
+                        environment->irradiance * settings->environment_strength},
         .width = settings->width,
         .height = settings->height,
         .film_x = tile.x,
@@ -44,8 +47,10 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
 bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Frame *frame, Error *error) {
     KernelArgument world[WORLD_ARRAY_COUNT];
     for (int i = 0; i < WORLD_ARRAY_COUNT; i++)
-        world[i] = i == WORLD_TEXELS ? ARG_BUFFER(inputs->world->textures->texels) : ARG_BUFFER(inputs->world->buffers[i]);
+        world[i] = i == WORLD_TEXELS ? ARG_BUFFER(inputs->world->textures->texels)
+                                     : ARG_BUFFER(inputs->world->buffers[i]);
     return kernel_set_arguments(kernel, 0, world, WORLD_ARRAY_COUNT, error) &&
            SET_ARGUMENTS(kernel, WORLD_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
-                         ARG_BUFFER(inputs->environment->table_buffer), ARG_BUFFER(inputs->tracer->albedo_tables), ARG_VALUE(*frame));
+                         ARG_BUFFER(inputs->environment->table_buffer),
+                         ARG_BUFFER(inputs->tracer->albedo_tables), ARG_VALUE(*frame));
 }

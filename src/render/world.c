@@ -9,8 +9,9 @@
 enum { FREE_TRIANGLE_COPIES = 1 << 16 };
 
 static const char *const ARRAY_PURPOSES[WORLD_ARRAY_COUNT] = {
-    "the BVH",   "the triangles", "the instances", "the mesh parts",        "the vertex attributes", "the materials",
-    "the texture bindings", "the textures", "the lights", "the emissive triangles", "the light tree", "the light tree"};
+    "the BVH",        "the triangles",        "the instances", "the mesh parts", "the vertex attributes",
+    "the materials",  "the texture bindings", "the textures",  "the lights",     "the emissive triangles",
+    "the light tree", "the light tree"};
 
 void *world_array_new(World *world, WorldArray array, size_t count, size_t item_size, Error *error) {
     free(world->host[array].data);
@@ -27,7 +28,9 @@ MeshUse *world_mesh_uses(const Scene *scene, Error *error) {
         uint32_t index = scene->instances[i].mesh;
         uses[index] = uses[index] == MESH_UNUSED ? MESH_FLATTENED : MESH_INSTANCED;
         const Mesh *mesh = &scene->meshes[index];
-        for (uint32_t p = 0; uses[index] == MESH_INSTANCED && p < mesh->primitive_count && copies <= FREE_TRIANGLE_COPIES; p++)
+        for (uint32_t p = 0;
+             uses[index] == MESH_INSTANCED && p < mesh->primitive_count && copies <= FREE_TRIANGLE_COPIES;
+             p++)
             copies += MAX(mesh->primitives[p].triangle_count, 1);
     }
     for (uint32_t i = 0; copies <= FREE_TRIANGLE_COPIES && i < scene->mesh_count; i++)
@@ -52,7 +55,8 @@ World *world_build(const Scene *scene, BvhEffort effort, Error *error) {
 static bool upload_arrays(World *world, Error *error) {
     for (int i = 0; i < WORLD_ARRAY_COUNT; i++) {
         HostArray *array = &world->host[i];
-        if (array->data && !buffer_create(&world->buffers[i], world->compute, array->size, array->data, ARRAY_PURPOSES[i], error))
+        if (array->data && !buffer_create(&world->buffers[i], world->compute, array->size, array->data,
+                                          ARRAY_PURPOSES[i], error))
             return false;
         free(array->data);
         array->data = NULL;
@@ -60,7 +64,8 @@ static bool upload_arrays(World *world, Error *error) {
     return true;
 }
 
-bool world_upload(World *world, const Scene *scene, Compute *compute, const World *same_images, Error *error) {
+bool world_upload(World *world, const Scene *scene, Compute *compute, const World *same_images,
+                  Error *error) {
     world->compute = compute;
     if (!upload_arrays(world, error)) // first, since textures can shrink to what is left
         return false;

@@ -8,9 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance, float corners[3][3]) {
+void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance,
+                       float corners[3][3]) {
     for (size_t corner = 0; corner < 3; corner++) {
-        const float *position = primitive->positions + 3 * (size_t)primitive->indices[3 * (size_t)triangle + corner];
+        const float *position =
+            primitive->positions + 3 * (size_t)primitive->indices[3 * (size_t)triangle + corner];
         if (instance)
             instance_place(instance, position, corners[corner]);
         else
@@ -23,19 +25,22 @@ uint32_t octahedral_encode(const float vector[3]) {
     if (!(sum > 0.0f && isfinite(sum)))
         return NO_DIRECTION;
     float x = vector[0] / sum, y = vector[1] / sum;
-    float u = vector[2] < 0.0f ? copysignf(1.0f - fabsf(y), x) : x, v = vector[2] < 0.0f ? copysignf(1.0f - fabsf(x), y) : y;
+    float u = vector[2] < 0.0f ? copysignf(1.0f - fabsf(y), x) : x,
+          v = vector[2] < 0.0f ? copysignf(1.0f - fabsf(x), y) : y;
     return (uint16_t)lrintf(u * 32767.0f) | (uint32_t)(uint16_t)lrintf(v * 32767.0f) << 16;
 }
 
 // In double precision, as scales from millimetres to kilometres overflow a float determinant.
 static double cofactor(const Instance *instance, int row, int column) {
     const float *a = instance->transform[(row + 1) % 3], *b = instance->transform[(row + 2) % 3];
-    return (double)a[(column + 1) % 3] * b[(column + 2) % 3] - (double)a[(column + 2) % 3] * b[(column + 1) % 3];
+    return (double)a[(column + 1) % 3] * b[(column + 2) % 3] -
+           (double)a[(column + 2) % 3] * b[(column + 1) % 3];
 }
 
 static double determinant(const Instance *instance) {
     const float *top = instance->transform[0];
-    return top[0] * cofactor(instance, 0, 0) + top[1] * cofactor(instance, 0, 1) + top[2] * cofactor(instance, 0, 2);
+    return top[0] * cofactor(instance, 0, 0) + top[1] * cofactor(instance, 0, 1) +
+           top[2] * cofactor(instance, 0, 2);
 }
 
 bool instance_is_mirrored(const Instance *instance) {
@@ -96,9 +101,11 @@ static void pack_primitive(const Primitive *primitive, const Part *part, uint32_
     for (size_t i = 0; primitive->normals && i < vertices; i++)
         words[part->normals + i] = octahedral_encode(primitive->normals + 3 * i);
     for (size_t i = 0; primitive->tangents && i < vertices; i++)
-        words[part->tangents + i] = (octahedral_encode(primitive->tangents + 4 * i) & ~1u) | (primitive->tangents[4 * i + 3] < 0.0f);
+        words[part->tangents + i] =
+            (octahedral_encode(primitive->tangents + 4 * i) & ~1u) | (primitive->tangents[4 * i + 3] < 0.0f);
     for (size_t i = 0; primitive->colors && i < 2 * vertices; i++)
-        words[part->colors + i] = fraction_16(primitive->colors[2 * i]) | fraction_16(primitive->colors[2 * i + 1]) << 16;
+        words[part->colors + i] =
+            fraction_16(primitive->colors[2 * i]) | fraction_16(primitive->colors[2 * i + 1]) << 16;
     for (int set = 0; set < MAX_UV_SETS; set++)
         if (primitive->uvs[set])
             memcpy(words + part->uvs[set], primitive->uvs[set], 2 * sizeof(float) * vertices);
@@ -125,8 +132,10 @@ static uint64_t number_parts(World *world, const Scene *scene, const MeshUse *us
     return count;
 }
 
-static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, uint32_t *mesh_parts, Error *error) {
-    Part *parts = world_array_new(world, WORLD_PARTS, number_parts(world, scene, uses, mesh_parts), sizeof *parts, error);
+static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, uint32_t *mesh_parts,
+                        Error *error) {
+    Part *parts = world_array_new(world, WORLD_PARTS, number_parts(world, scene, uses, mesh_parts),
+                                  sizeof *parts, error);
     if (!parts)
         return false;
     uint64_t words = 0;
@@ -134,7 +143,8 @@ static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, u
         for (uint32_t p = 0; mesh_parts[m] != NONE && p < scene->meshes[m].primitive_count; p++)
             parts[mesh_parts[m] + p] = lay_out(&scene->meshes[m].primitives[p], p, &words);
     if (words >= NONE)
-        return FAIL(error, "the vertex attributes need %.1f GiB; the limit is 16 GiB", (double)words / (1 << 28));
+        return FAIL(error, "the vertex attributes need %.1f GiB; the limit is 16 GiB",
+                    (double)words / (1 << 28));
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         uint32_t mesh = scene->instances[i].mesh;
         for (uint32_t p = 0; uses[mesh] == MESH_FLATTENED && p < scene->meshes[mesh].primitive_count; p++) {
@@ -142,19 +152,22 @@ static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, u
             parts[world->first_parts[i] + p].placement = i;
         }
     }
-    Packing packing = {scene, mesh_parts, parts, world_array_new(world, WORLD_ATTRIBUTES, words, sizeof(uint32_t), error)};
+    Packing packing = {scene, mesh_parts, parts,
+                       world_array_new(world, WORLD_ATTRIBUTES, words, sizeof(uint32_t), error)};
     if (packing.words)
         parallel_for(scene->mesh_count, pack_mesh, &packing);
     return packing.words;
 }
 
 bool world_build_attributes(World *world, const Scene *scene, const MeshUse *uses, Error *error) {
-    Placement *placements = world_array_new(world, WORLD_PLACEMENTS, (size_t)scene->instance_count + 1, sizeof *placements, error);
+    Placement *placements = world_array_new(world, WORLD_PLACEMENTS, (size_t)scene->instance_count + 1,
+                                            sizeof *placements, error);
     if (!placements || !(world->first_parts = memory_new(scene->instance_count, sizeof(uint32_t), error)))
         return false;
     for (uint32_t i = 0; i < scene->instance_count; i++)
         placements[i] = placement_of(&scene->instances[i]);
-    placements[scene->instance_count] = placement_of(&(Instance){.transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
+    placements[scene->instance_count] =
+        placement_of(&(Instance){.transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
     uint32_t *mesh_parts = memory_new(scene->mesh_count, sizeof *mesh_parts, error);
     bool ok = mesh_parts && build_parts(world, scene, uses, mesh_parts, error);
     free(mesh_parts);

@@ -39,7 +39,7 @@ struct World {
     Compute *compute;
     uint32_t features;
     WorldInfo info;
-    uint32_t *first_parts; // of each instance
+    uint32_t *first_parts;  // of each instance
     uint64_t emission_hash; // of all that the light tree took from the materials
     HostArray host[WORLD_ARRAY_COUNT];
     Buffer buffers[WORLD_ARRAY_COUNT];
@@ -79,7 +79,8 @@ static inline void instance_place(const Instance *instance, const float point[3]
 }
 
 // In world space, or in the mesh's own if `instance` is NULL.
-void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance, float corners[3][3]);
+void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance,
+                       float corners[3][3]);
 
 bool instance_is_mirrored(const Instance *instance);
 

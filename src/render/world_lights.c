@@ -32,7 +32,8 @@ uint64_t world_emission_hash(const Scene *scene) {
         float luminance = emitted_luminance(&scene->materials[i]);
         uint32_t bits;
         memcpy(&bits, &luminance, sizeof bits);
-        hash = (hash + bits * 2ull + !(scene->materials[i].factors.flags & MATERIAL_DOUBLE_SIDED)) * 0x100000001b3u;
+        hash = (hash + bits * 2ull + !(scene->materials[i].factors.flags & MATERIAL_DOUBLE_SIDED)) *
+               0x100000001b3u;
     }
     return hash;
 }
@@ -58,12 +59,19 @@ static float texture_brightness(const Scene *scene, const Primitive *primitive, 
         vec3 weights = {1.0f - far, far * across, far * (1.0f - across)}, uv = {0.0f, 0.0f, 1.0f}, color;
         for (size_t corner = 0; corner < 3; corner++)
             for (size_t axis = 0; axis < 2; axis++)
-                uv[axis] += weights[corner] * primitive->uvs[texture->uv_set][2 * (size_t)primitive->indices[3 * (size_t)triangle + corner] + axis];
-        size_t x = nearest_texel(glm_vec3_dot((float *)texture->transform[0], uv), image->width, texture->wrap_u);
-        size_t y = nearest_texel(glm_vec3_dot((float *)texture->transform[1], uv), image->height, texture->wrap_v);
+                uv[axis] +=
+                    weights[corner] *
+                    primitive->uvs[texture->uv_set]
+                                  [2 * (size_t)primitive->indices[3 * (size_t)triangle + corner] + axis];
+        size_t x =
+            nearest_texel(glm_vec3_dot((float *)texture->transform[0], uv), image->width, texture->wrap_u);
+        size_t y =
+            nearest_texel(glm_vec3_dot((float *)texture->transform[1], uv), image->height, texture->wrap_v);
         for (size_t channel = 0; channel < 3; channel++) {
             size_t index = 4 * (y * image->width + x) + channel;
-            color[channel] = image->format == PIXEL_RGBA16 ? ((const uint16_t *)image->pixels)[index] / 65535.0f : ((const uint8_t *)image->pixels)[index] / 255.0f;
+            color[channel] = image->format == PIXEL_RGBA16
+                                 ? ((const uint16_t *)image->pixels)[index] / 65535.0f
+                                 : ((const uint8_t *)image->pixels)[index] / 255.0f;
             color[channel] *= color[channel];
         }
         sum += color_luminance(color);
@@ -73,31 +81,38 @@ static float texture_brightness(const Scene *scene, const Primitive *primitive, 
 
 // Far inside float's range, so that sums and squares over the tree stay finite.
 static bool is_usable(TreeLight *light) {
-    return light->intensity > 1e-30f && light->intensity < 1e30f && glm_vec3_norm(light->center) + light->radius < 1e15f;
+    return light->intensity > 1e-30f && light->intensity < 1e30f &&
+           glm_vec3_norm(light->center) + light->radius < 1e15f;
 }
 
-static void add_triangle(Collection *collection, const Instance *instance, const Primitive *primitive, uint32_t part, uint32_t triangle, uint32_t *trail) {
+static void add_triangle(Collection *collection, const Instance *instance, const Primitive *primitive,
+                         uint32_t part, uint32_t triangle, uint32_t *trail) {
     const Material *material = &collection->scene->materials[primitive->material];
-    bool mirrored = instance_is_mirrored(instance), two_sided = material->factors.flags & MATERIAL_DOUBLE_SIDED;
+    bool mirrored = instance_is_mirrored(instance),
+         two_sided = material->factors.flags & MATERIAL_DOUBLE_SIDED;
     vec3 corners[3], edge_b, edge_c;
     primitive_corners(primitive, triangle, instance, corners);
     glm_vec3_sub(corners[1], corners[0], edge_b);
     glm_vec3_sub(corners[2], corners[0], edge_c);
-    TreeLight light = {.cos_cone = 1.0f, .link = LIGHT_LEAF | (two_sided ? LIGHT_TWO_SIDED : 0) | collection->emitter_count};
+    TreeLight light = {.cos_cone = 1.0f,
+                       .link = LIGHT_LEAF | (two_sided ? LIGHT_TWO_SIDED : 0) | collection->emitter_count};
     light.trail = trail;
     glm_vec3_cross(edge_b, edge_c, light.normal);
     float double_area = glm_vec3_norm(light.normal);
-    bool flip = two_sided ? glm_vec3_dot(light.normal, (vec3){0.3f, 0.8f, 0.5f}) < 0.0f : mirrored; // so that they cluster
+    bool flip = two_sided ? glm_vec3_dot(light.normal, (vec3){0.3f, 0.8f, 0.5f}) < 0.0f
+                          : mirrored; // so that they cluster
     glm_vec3_divs(light.normal, flip ? -double_area : double_area, light.normal);
     for (int corner = 0; corner < 3; corner++)
         glm_vec3_muladds(corners[corner], 1.0f / 3.0f, light.center);
     for (int corner = 0; corner < 3; corner++)
         light.radius = fmaxf(light.radius, glm_vec3_distance(light.center, corners[corner]));
-    light.intensity = 0.5f * double_area * emitted_luminance(material) * texture_brightness(collection->scene, primitive, triangle);
+    light.intensity = 0.5f * double_area * emitted_luminance(material) *
+                      texture_brightness(collection->scene, primitive, triangle);
     if (!is_usable(&light))
         return;
     Emitter *emitter = &collection->emitters[collection->emitter_count++];
-    *emitter = (Emitter){.part = part, .index = triangle, .material = primitive->material | (mirrored ? EMITTER_MIRRORED : 0)};
+    *emitter = (Emitter){
+        .part = part, .index = triangle, .material = primitive->material | (mirrored ? EMITTER_MIRRORED : 0)};
     glm_vec3_copy(corners[0], emitter->a);
     glm_vec3_copy(corners[1], emitter->b);
     glm_vec3_copy(corners[2], emitter->c);
@@ -125,7 +140,8 @@ static void add_instance(Collection *collection, uint32_t index, uint32_t first_
             continue;
         collection->trails[table + p] = (uint32_t)collection->trail_count;
         for (uint32_t t = 0; t < primitive->triangle_count; t++)
-            add_triangle(collection, instance, primitive, first_part + p, t, &collection->trails[collection->trail_count++]);
+            add_triangle(collection, instance, primitive, first_part + p, t,
+                         &collection->trails[collection->trail_count++]);
     }
 }
 
@@ -146,9 +162,11 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
     uint32_t count = 0;
     info->directional_irradiance = 0.0f;
     for (uint32_t i = 0; i < scene->light_count; i++) {
-        if (scene->lights[i].type == LIGHT_DIRECTIONAL && color_luminance(scene->lights[i].intensity) > 0.0f) {
+        if (scene->lights[i].type == LIGHT_DIRECTIONAL &&
+            color_luminance(scene->lights[i].intensity) > 0.0f) {
             punctual[count] = punctual_of(&scene->lights[i]);
-            punctual[count++].range = info->directional_irradiance += color_luminance(scene->lights[i].intensity);
+            punctual[count++].range = info->directional_irradiance +=
+                color_luminance(scene->lights[i].intensity);
         }
     }
     info->directional_count = count;
@@ -156,7 +174,10 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
         punctual[i].range /= info->directional_irradiance;
     for (uint32_t i = 0; i < scene->light_count; i++) {
         const Light *source = &scene->lights[i];
-        TreeLight light = {.normal = {0.0f, 1.0f, 0.0f}, .cos_cone = -1.0f, .intensity = color_luminance(source->intensity), .link = LIGHT_LEAF | LIGHT_PUNCTUAL | count};
+        TreeLight light = {.normal = {0.0f, 1.0f, 0.0f},
+                           .cos_cone = -1.0f,
+                           .intensity = color_luminance(source->intensity),
+                           .link = LIGHT_LEAF | LIGHT_PUNCTUAL | count};
         memcpy(light.center, source->position, sizeof light.center);
         if (source->type == LIGHT_SPOT) {
             memcpy(light.normal, source->direction, sizeof light.normal);
@@ -176,8 +197,10 @@ static bool collect(World *world, Collection *collection, const size_t *mesh_wor
         if (words + mesh_words[scene->instances[i].mesh] <= MOST_TRAIL_WORDS)
             words += mesh_words[scene->instances[i].mesh];
     size_t all_words = scene->instance_count + words;
-    PunctualLight *punctual = world_array_new(world, WORLD_PUNCTUAL_LIGHTS, scene->light_count, sizeof *punctual, error);
-    if (!punctual || !(collection->emitters = world_array_new(world, WORLD_EMITTERS, words, sizeof(Emitter), error)) ||
+    PunctualLight *punctual =
+        world_array_new(world, WORLD_PUNCTUAL_LIGHTS, scene->light_count, sizeof *punctual, error);
+    if (!punctual ||
+        !(collection->emitters = world_array_new(world, WORLD_EMITTERS, words, sizeof(Emitter), error)) ||
         !(collection->trails = world_array_new(world, WORLD_TRAILS, all_words, sizeof(uint32_t), error)) ||
         !(collection->lights = memory_new(words + scene->light_count, sizeof(TreeLight), error)))
         return false;
@@ -198,8 +221,10 @@ bool world_build_lights(World *world, const Scene *scene, Error *error) {
     size_t *mesh_words = memory_new(scene->mesh_count, sizeof *mesh_words, error);
     for (uint32_t i = 0; mesh_words && i < scene->mesh_count; i++)
         mesh_words[i] = trail_words(scene, &scene->meshes[i]);
-    LightNode *nodes = mesh_words && collect(world, &collection, mesh_words, error)
-                           ? world_array_new(world, WORLD_LIGHT_NODES, 2 * collection.light_count, sizeof *nodes, error) : NULL;
+    LightNode *nodes =
+        mesh_words && collect(world, &collection, mesh_words, error)
+            ? world_array_new(world, WORLD_LIGHT_NODES, 2 * collection.light_count, sizeof *nodes, error)
+            : NULL;
     if (nodes && collection.light_count)
         light_tree_build(collection.lights, collection.light_count, nodes);
     world->info.has_light_tree = collection.light_count > 0;

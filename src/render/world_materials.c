@@ -30,7 +30,8 @@ static uint32_t layer_features(const Material *material) {
     features |= is_black(factors->sheen_color) ? 0 : FEATURE_SHEEN;
     features |= factors->iridescence > 0.0f ? FEATURE_IRIDESCENCE : 0;
     features |= factors->anisotropy > 0.0f ? FEATURE_ANISOTROPY : 0;
-    if (features || factors->metallic > 0.0f || factors->specular > 0.0f || factors->flags & MATERIAL_SPECULAR_GLOSSINESS)
+    if (features || factors->metallic > 0.0f || factors->specular > 0.0f ||
+        factors->flags & MATERIAL_SPECULAR_GLOSSINESS)
         features |= FEATURE_SPECULAR;
     if (is_bound(material, SLOT_NORMAL) || is_bound(material, SLOT_CLEARCOAT_NORMAL))
         features |= FEATURE_NORMAL_MAPS;
@@ -58,7 +59,8 @@ uint32_t world_features(const Scene *scene) {
         features |= uses[m] == MESH_INSTANCED ? FEATURE_INSTANCES : 0;
         for (uint32_t p = 0; uses[m] != MESH_UNUSED && p < scene->meshes[m].primitive_count; p++) {
             const Primitive *primitive = &scene->meshes[m].primitives[p];
-            features |= material_features(&scene->materials[primitive->material]) | (primitive->colors ? FEATURE_VERTEX_COLORS : 0);
+            features |= material_features(&scene->materials[primitive->material]) |
+                        (primitive->colors ? FEATURE_VERTEX_COLORS : 0);
         }
     }
     free(uses);
@@ -71,8 +73,9 @@ static MaterialFactors factors_for_device(const Material *material) {
     float turns = factors.anisotropy_rotation / 6.28318531f;
     factors.anisotropy_rotation = turns - floorf(turns);
     uint32_t features = material_features(material);
-    bool may_be_smooth = is_bound(material, SLOT_METALLIC_ROUGHNESS) ||
-                         factors.roughness * factors.roughness * thin_roughening(factors.ior) < 1.001f * SMOOTH_ALPHA;
+    bool may_be_smooth =
+        is_bound(material, SLOT_METALLIC_ROUGHNESS) ||
+        factors.roughness * factors.roughness * thin_roughening(factors.ior) < 1.001f * SMOOTH_ALPHA;
     factors.flags |= features & FEATURE_THIN_TRANSMISSION && may_be_smooth ? MATERIAL_PANE : 0;
     factors.flags |= features & FEATURE_VOLUME ? MATERIAL_MEDIUM : 0;
     return factors;
@@ -93,8 +96,10 @@ bool world_build_materials(World *world, const Scene *scene, Error *error) {
     for (uint32_t m = 0; m < scene->material_count; m++)
         for (int slot = 0; slot < SLOT_COUNT; slot++)
             bound += is_bound(&scene->materials[m], slot);
-    DeviceMaterial *materials = world_array_new(world, WORLD_MATERIALS, scene->material_count, sizeof *materials, error);
-    TextureBinding *bindings = materials ? world_array_new(world, WORLD_BINDINGS, bound, sizeof *bindings, error) : NULL;
+    DeviceMaterial *materials =
+        world_array_new(world, WORLD_MATERIALS, scene->material_count, sizeof *materials, error);
+    TextureBinding *bindings =
+        materials ? world_array_new(world, WORLD_BINDINGS, bound, sizeof *bindings, error) : NULL;
     if (!bindings)
         return false;
     for (uint32_t m = 0, next = 0; m < scene->material_count; m++) {

@@ -30,12 +30,14 @@ static uint64_t total_bytes(const Scene *scene, uint32_t side) {
 
 // Half of the free memory is left for the film and the queues. Offsets are 32-bit counts of words.
 static uint64_t texture_budget(const Compute *compute) {
-    uint64_t used = compute->allocated_bytes, available = compute->device.memory_bytes - MIN(used, compute->device.memory_bytes);
+    uint64_t used = compute->allocated_bytes,
+             available = compute->device.memory_bytes - MIN(used, compute->device.memory_bytes);
     uint64_t budget = MIN(available / 2, compute->device.max_buffer_bytes);
     return MIN(budget, 4ull * UINT32_MAX);
 }
 
-static bool store_image(const Image *image, uint32_t side, uint8_t *texels, TextureBinding *layout, Error *error) {
+static bool store_image(const Image *image, uint32_t side, uint8_t *texels, TextureBinding *layout,
+                        Error *error) {
     if (MAX(image->width, image->height) > side) {
         Image half = {0};
         bool ok = image_halve(image, &half, error) && store_image(&half, side, texels, layout, error);
@@ -55,7 +57,8 @@ static bool store_fill(TextureStore *store, Compute *compute, const Scene *scene
     while (side > 1 && total_bytes(scene, side) > budget)
         side /= 2;
     if (full > budget)
-        log_line(LOG_WARNING, "the textures need %.0f MiB and %s has room for %.0f MiB; reducing them to %u pixels a side",
+        log_line(LOG_WARNING,
+                 "the textures need %.0f MiB and %s has room for %.0f MiB; reducing them to %u pixels a side",
                  (double)full / (1 << 20), compute->device.name, (double)budget / (1 << 20), side);
     size_t size = total_bytes(scene, side), offset = 0;
     uint8_t *texels = memory_new(size, 1, error);
@@ -75,7 +78,8 @@ TextureStore *texture_store_create(Compute *compute, const Scene *scene, Error *
     if (!store)
         return NULL;
     store->users = 1;
-    if (!(store->layouts = memory_new(scene->image_count, sizeof *store->layouts, error)) || !store_fill(store, compute, scene, error))
+    if (!(store->layouts = memory_new(scene->image_count, sizeof *store->layouts, error)) ||
+        !store_fill(store, compute, scene, error))
         texture_store_release(&store);
     return store;
 }

@@ -57,7 +57,8 @@ static const Run *run_holding(const Tree *tree, uint64_t triangle) {
 
 static Triangle tree_triangle(const Tree *tree, uint64_t index) {
     const Run *run = run_holding(tree, index);
-    Triangle triangle = {.part = run->part, .index = (uint32_t)(index - run->first), .material = run->primitive->material};
+    Triangle triangle = {
+        .part = run->part, .index = (uint32_t)(index - run->first), .material = run->primitive->material};
     float corners[3][3];
     primitive_corners(run->primitive, triangle.index, run->instance, corners);
     memcpy(triangle.a, corners[0], sizeof triangle.a);
@@ -86,7 +87,8 @@ static void tree_build(Forest *forest, Tree *tree) {
     Error error;
     if ((tree->corners = memory_new(tree->triangle_count, sizeof *tree->corners, &error)))
         parallel_for((tree->triangle_count + CHUNK - 1) / CHUNK, fill_corners, tree);
-    bool ok = tree->corners && bvh_build_triangles((const float *)tree->corners, tree->triangle_count, forest->effort, &tree->bvh, &error);
+    bool ok = tree->corners && bvh_build_triangles((const float *)tree->corners, tree->triangle_count,
+                                                   forest->effort, &tree->bvh, &error);
     if (!ok && !atomic_exchange(&forest->failed, true))
         *forest->error = error;
     free(tree->corners);
@@ -99,11 +101,13 @@ static void build_if_small(void *context, size_t index) {
         tree_build(forest, &forest->trees[index]);
 }
 
-static void tree_add_mesh(Tree *tree, Run **next, const Mesh *mesh, const Instance *instance, uint32_t first_part) {
+static void tree_add_mesh(Tree *tree, Run **next, const Mesh *mesh, const Instance *instance,
+                          uint32_t first_part) {
     if (!tree->runs)
         tree->runs = *next;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        *(*next)++ = (Run){&mesh->primitives[p], instance, instance && instance_is_mirrored(instance), first_part + p, tree->triangle_count};
+        *(*next)++ = (Run){&mesh->primitives[p], instance, instance && instance_is_mirrored(instance),
+                           first_part + p, tree->triangle_count};
         tree->run_count++;
         tree->triangle_count += mesh->primitives[p].triangle_count;
     }
@@ -114,7 +118,8 @@ static bool forest_grow(Forest *forest, const World *world, const Scene *scene, 
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         uint32_t mesh = scene->instances[i].mesh;
         if (uses[mesh] == MESH_FLATTENED)
-            tree_add_mesh(&forest->trees[scene->mesh_count], &next, &scene->meshes[mesh], &scene->instances[i], world->first_parts[i]);
+            tree_add_mesh(&forest->trees[scene->mesh_count], &next, &scene->meshes[mesh],
+                          &scene->instances[i], world->first_parts[i]);
     }
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         uint32_t mesh = scene->instances[i].mesh;
@@ -125,7 +130,8 @@ static bool forest_grow(Forest *forest, const World *world, const Scene *scene, 
     for (size_t i = 0; i < forest->count; i++)
         triangles += forest->trees[i].triangle_count;
     if (triangles >= BVH_MAX_ITEMS)
-        return FAIL(forest->error, "the scene has %llu unique triangles; the limit is %d", (unsigned long long)triangles, BVH_MAX_ITEMS - 1);
+        return FAIL(forest->error, "the scene has %llu unique triangles; the limit is %d",
+                    (unsigned long long)triangles, BVH_MAX_ITEMS - 1);
     if (triangles > MOST_THOROUGH_TRIANGLES)
         forest->effort = BVH_EFFORT_QUICK;
     parallel_for(forest->count, build_if_small, forest);
@@ -137,7 +143,8 @@ static bool forest_grow(Forest *forest, const World *world, const Scene *scene, 
 
 // The tree that a placement shows. A flattened instance's own placement shows an empty one.
 static const Tree *tree_of(const Forest *forest, const Scene *scene, size_t placement) {
-    return &forest->trees[placement < scene->instance_count ? scene->instances[placement].mesh : scene->mesh_count];
+    return &forest->trees[placement < scene->instance_count ? scene->instances[placement].mesh
+                                                            : scene->mesh_count];
 }
 
 // Padded for the rounding of a ray's transform into the mesh's space.
@@ -157,12 +164,14 @@ static Bounds placed_bounds(const Bounds *bounds, const Placement *placement) {
     return placed;
 }
 
-static bool top_build(const Forest *forest, const Scene *scene, const Placement *placements, Bvh *top, Error *error) {
+static bool top_build(const Forest *forest, const Scene *scene, const Placement *placements, Bvh *top,
+                      Error *error) {
     size_t count = (size_t)scene->instance_count + 1;
     Bounds *boxes = memory_new(count, sizeof *boxes, error);
     for (size_t i = 0; boxes && i < count; i++) {
         const Bvh *bvh = &tree_of(forest, scene, i)->bvh;
-        boxes[i] = bvh->node_count ? placed_bounds(&bvh->bounds, &placements[i]) : (Bounds){{1, 1, 1}, {0, 0, 0}};
+        boxes[i] =
+            bvh->node_count ? placed_bounds(&bvh->bounds, &placements[i]) : (Bounds){{1, 1, 1}, {0, 0, 0}};
     }
     bool ok = boxes && bvh_build_boxes(boxes, count, top, error);
     free(boxes);
@@ -182,7 +191,8 @@ static void copy_nodes(BvhNode *nodes, const Bvh *bvh, uint32_t first_node, uint
             else if (first_item != NONE)
                 *child += first_item << BVH_LEAF_COUNT_BITS;
             else
-                *child = BVH_LEAF | (bvh->items[(*child & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS] + 1) << BVH_LEAF_COUNT_BITS;
+                *child = BVH_LEAF | (bvh->items[(*child & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS] + 1)
+                                        << BVH_LEAF_COUNT_BITS;
         }
         nodes[first_node + n] = node;
     }
@@ -196,7 +206,8 @@ static bool forest_join(World *world, Forest *forest, const Bvh *top, Error *err
         triangle_count += forest->trees[i].bvh.item_count;
     }
     BvhNode *nodes = world_array_new(world, WORLD_NODES, MAX(node_count, 1), sizeof *nodes, error);
-    Triangle *triangles = nodes ? world_array_new(world, WORLD_TRIANGLES, triangle_count, sizeof *triangles, error) : NULL;
+    Triangle *triangles =
+        nodes ? world_array_new(world, WORLD_TRIANGLES, triangle_count, sizeof *triangles, error) : NULL;
     if (!triangles)
         return false;
     nodes[0] = (BvhNode){.children = {EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF}}; // for an empty scene
@@ -212,7 +223,8 @@ static bool forest_join(World *world, Forest *forest, const Bvh *top, Error *err
     return true;
 }
 
-bool world_build_trees(World *world, const Scene *scene, const MeshUse *uses, BvhEffort effort, Error *error) {
+bool world_build_trees(World *world, const Scene *scene, const MeshUse *uses, BvhEffort effort,
+                       Error *error) {
     Placement *placements = world->host[WORLD_PLACEMENTS].data;
     Forest forest = {.count = (size_t)scene->mesh_count + 1, .effort = effort, .error = error};
     Bvh top = {0};
@@ -223,7 +235,8 @@ bool world_build_trees(World *world, const Scene *scene, const MeshUse *uses, Bv
     bool ok = (forest.trees = memory_new(forest.count, sizeof(Tree), error)) &&
               (forest.runs = memory_new(world->host[WORLD_PARTS].size / sizeof(Part), sizeof(Run), error)) &&
               forest_grow(&forest, world, scene, uses) &&
-              (!two_levels || top_build(&forest, scene, placements, &top, error)) && forest_join(world, &forest, &top, error);
+              (!two_levels || top_build(&forest, scene, placements, &top, error)) &&
+              forest_join(world, &forest, &top, error);
     for (size_t i = 0; ok && i <= scene->instance_count; i++)
         placements[i].root = tree_of(&forest, scene, i)->first_node;
     for (size_t i = 0; forest.trees && i < forest.count; i++)

@@ -1,0 +1,114 @@
+// Traces the rays of a queue: plainly, or on NVIDIA with warps that refill themselves.
+#ifndef LIB_QUEUE_TRACE_CL
+#define LIB_QUEUE_TRACE_CL
+
+#include "lib/queues.cl"
+
+typedef struct RayQueues {
+    global const float4 *paths, *shadows;
+    global float4 *hits, *path_lights;
+    global float4 *pane_shadows; // the index of a shadow ray in x, and its pane_span in z and w
+    global RoundCounters *round;
+    uint capacity;
+} RayQueues;
+
+// FIND_CLOSEST serves the path queue, and FIND_BLOCKER the shadow queue.
+INLINE Walk queued_walk_begin(const Scene *scene, const RayQueues *queues, uint index, enum WalkGoal goal) {
+    uint slot;
+    if (goal == FIND_BLOCKER) {
+        Shadow shadow = queue_get_shadow(queues->shadows, queues->capacity, index, &slot);
+        return walk_begin(scene, shadow.ray, shadow.length, 0);
+    }
+    Path path = queue_get_path(queues->paths, queues->capacity, index, &slot);
+    return walk_begin(scene, path.ray, FAR_AWAY, path_walk_flags(&path));
+}
+
+INLINE void queued_walk_end(const RayQueues *queues, const Walk *walk, uint index, enum WalkGoal goal) {
+    if (goal == FIND_CLOSEST) {
+        queues->hits[index] = hit_pack(walk->hit);
+    } else if (walk->hit.triangle == NONE && walk_passed_panes(walk)) {
+        queues->pane_shadows[atomic_inc(&queues->round->pane_shadows)] =
+            (float4)(as_float(index), 0.0f, walk->pane_span);
+    } else if (walk->hit.triangle == NONE) {
+        uint slot;
+        Shadow shadow = queue_get_shadow(queues->shadows, queues->capacity, index, &slot);
+        queues->path_lights[slot] += shadow.light;
+    }
+}
+
+// A warp takes new rays once fewer of its lanes than this are busy. Camera rays are so alike that it is
+// faster to keep them together to the end.
+enum { REFILL_SCATTERED = 26, REFILL_CAMERA = 1 };
+
+#ifdef DEVICE_NVIDIA
+enum { WARP_SIZE = 32 };
+
+INLINE uint warp_vote(bool condition) {
+    uint lanes;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                     : "=r"(lanes)
+                     : "r"((uint)condition));
+    return lanes;
+}
+
+INLINE uint warp_first(uint value) {
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
+    return value;
+}
+
+// Persistent threads (Aila and Laine 2009).
+INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count, global uint *taken,
+                        enum WalkGoal goal, uint refill) {
+    uint lane = get_local_id(0) % WARP_SIZE, index = NONE;
+    uint next = 0, end = 0; // the part of the queue that this warp has claimed
+    bool drained = count == 0;
+    Candidate stack[STACK_SIZE];
+    Walk walk;
+    walk.node = WALK_DONE;
+    for (;;) {
+        bool idle = walk.node == WALK_DONE;
+        if (idle && index != NONE) {
+            queued_walk_end(queues, &walk, index, goal);
+            index = NONE;
+        }
+        uint idlers = warp_vote(idle);
+        if (next == end && !drained) {
+            next = min(warp_first(lane == 0 ? atomic_add(taken, WARP_SIZE) : 0), count);
+            end = min(next + WARP_SIZE, count);
+            drained = end == count;
+        }
+        uint mine = next + popcount(idlers & ((1u << lane) - 1));
+        next = min(next + popcount(idlers), end);
+        if (idle && mine < end) {
+            index = mine;
+            walk = queued_walk_begin(scene, queues, index, goal);
+        }
+        uint busy = popcount(warp_vote(walk.node != WALK_DONE));
+        if (busy == 0)
+            return;
+        uint enough = drained && next == end ? 1 : refill;
+        while (busy >= enough) {
+#pragma unroll
+            for (int i = 0; i < 2; i++)
+                if (walk_is_at_node(&walk))
+                    walk_node(scene, &walk, stack, goal);
+#pragma unroll
+            for (int i = 0; i < 2; i++)
+                if (walk_is_at_leaf(&walk))
+                    walk_leaf(scene, &walk, stack, goal);
+            busy = popcount(warp_vote(walk.node != WALK_DONE));
+        }
+    }
+}
+#else
+INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count, global uint *taken,
+                        enum WalkGoal goal, uint refill) {
+    for (uint index = get_global_id(0); index < count; index += get_global_size(0)) {
+        Walk walk = queued_walk_begin(scene, queues, index, goal);
+        walk_finish(scene, &walk, goal);
+        queued_walk_end(queues, &walk, index, goal);
+    }
+}
+#endif
+
+#endif

@@ -1,0 +1,146 @@
+// Kernels that call the shipped functions one at a time, for the tests.
+#include "lib/path.cl"
+#include "probe_types.h"
+
+#define PROBE(name, Input, Output)                                                                           \
+    kernel void name(SCENE_PARAMETERS, uint count, global const Input *input, global Output *output)
+#define PROBE_BEGIN                                                                                          \
+    Scene scene = SCENE_FROM_PARAMETERS;                                                                     \
+    uint i = get_global_id(0);                                                                               \
+    if (i >= count)                                                                                          \
+    return
+
+INLINE float noise(uint i, uint dimension) {
+    return fraction_of(hash(hash(i) + hash(dimension + 77u)));
+}
+
+INLINE float2 noise_pair(uint i) {
+    return (float2)(noise(i, 0), noise(i, 1));
+}
+
+PROBE(probe_layouts, uint, uint2) {
+    uint i = get_global_id(0), index = 0;
+#define MEASURE(type, last)                                                                                  \
+    if (i == index++)                                                                                        \
+        output[i] = (uint2)(sizeof(type), (global const char *)&((global const type *)input)->last -         \
+                                              (global const char *)input);
+    SHARED_STRUCTS(MEASURE)
+}
+
+PROBE(probe_walk, ProbeRay, ProbeHit) {
+    PROBE_BEGIN;
+    Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
+    Walk walk = walk_begin(&scene, ray, input[i].limit, 0);
+    walk_finish(&scene, &walk, FIND_CLOSEST);
+    output[i].blocked = find_hit(&scene, ray, input[i].limit, 0, FIND_BLOCKER).triangle != NONE;
+    if (walk.hit.triangle != NONE) {
+        Surface surface = surface_at(&scene, walk.hit, ray.direction);
+        output[i] = (ProbeHit){walk.limit, surface.placement, surface.triangle_index, output[i].blocked};
+    }
+}
+
+// The distance to what a ray meets that leaves the first hit: to the near side for even i, else the far one.
+// -1 if there was no first hit, and 0 if it meets nothing.
+PROBE(probe_departure, ProbeRay, float) {
+    PROBE_BEGIN;
+    Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
+    output[i] = -1.0f;
+    for (int leg = 0; leg < 2; leg++) {
+        Walk walk = walk_begin(&scene, ray, FAR_AWAY, 0);
+        walk_finish(&scene, &walk, FIND_CLOSEST);
+        if (leg)
+            output[i] = walk.hit.triangle == NONE ? 0.0f : walk.limit;
+        if (walk.hit.triangle == NONE)
+            return;
+        Surface surface = surface_at(&scene, walk.hit, ray.direction);
+        float3 away = sample_spherical_cap(0.999f * noise_pair(i), 0.0f);
+        ray.direction = to_world(basis_around(i % 2 ? -surface.face_normal : surface.face_normal), away);
+        ray.origin = surface_departure(&surface, ray.direction, i % 2);
+    }
+}
+
+// Each warp's result, mapped back to the unit square by its distribution function: so it must be uniform.
+PROBE(probe_warps, uint, float2) {
+    uint i = get_global_id(0);
+    if (i >= count)
+        return;
+    float2 u = noise_pair(i), disc = sample_disc(u), triangle = sample_triangle(u);
+    float3 cosine = sample_cosine_hemisphere(u), cap = sample_spherical_cap(u, -0.5f);
+    float tent = sample_tent(u.x), after = u.x;
+    bool chosen = sample_choice(&after, 0.3f);
+    float2 results[] = {
+        (float2)(dot(disc, disc), atan2pi(disc.y, disc.x) / 2 + 0.5f),
+        (float2)(square(normalize(cosine).z), atan2pi(cosine.y, cosine.x) / 2 + 0.5f),
+        (float2)((normalize(cap).z + 0.5f) / 1.5f, atan2pi(cap.y, cap.x) / 2 + 0.5f),
+        (float2)(square(triangle.x + triangle.y), triangle.x / (triangle.x + triangle.y)),
+        (float2)(0.5f + tent - 0.5f * tent * fabs(tent), u.y),
+        (float2)(after, chosen ? 0.3f * u.y : 0.3f + 0.7f * u.y),
+        sampler_pair(sampler_create((uint2)(i % 509, i / 509), 5, 0), PAIR_LIGHT),
+        sampler_blue_pair(sampler_create((uint2)(3, 4), 5, i), PAIR_LIGHT),
+        (float2)(sampler_pair(sampler_create((uint2)(i / 64, 0), i % 64, 0), PAIR_LIGHT).x,
+                 sampler_pair(sampler_create((uint2)(i / 64, 0), i % 64, 0), PAIR_SCATTER).x)};
+    output[i] = results[*input];
+}
+
+// Sample i of one pixel, from each sampler; and sample 0 of pixel i of a square of 16.
+PROBE(probe_sobol, uint, float2) {
+    uint i = get_global_id(0);
+    Sampler sampler = *input == 2 ? sampler_create((uint2)(32 + i % 16, 48 + i / 16), 0, 9)
+                                  : sampler_create((uint2)(5, 7), i, 9);
+    if (i < count)
+        output[i] = *input ? sampler_blue_pair(sampler, PAIR_SCATTER) : sampler_pair(sampler, PAIR_SCATTER);
+}
+
+INLINE uint cell_of(float3 direction) {
+    uint row = min((uint)((0.5f + 0.5f * direction.z) * CELL_ROWS), CELL_ROWS - 1u);
+    return row * CELL_COLUMNS +
+           min((uint)((atan2pi(direction.y, direction.x) / 2 + 0.5f) * CELL_COLUMNS), CELL_COLUMNS - 1u);
+}
+
+INLINE float3 grid_direction(uint i) {
+    uint cell = i % CELLS, point = i / CELLS;
+    float z = 2.0f * (cell / CELL_COLUMNS + (point / CELL_POINTS_A_SIDE + noise(i, 5)) / CELL_POINTS_A_SIDE) /
+                  CELL_ROWS -
+              1.0f;
+    float half_turns =
+        2.0f * (cell % CELL_COLUMNS + (point % CELL_POINTS_A_SIDE + noise(i, 6)) / CELL_POINTS_A_SIDE) /
+            CELL_COLUMNS -
+        1.0f;
+    return (float3)(root(1.0f - z * z) * (float2)(cospi(half_turns), sinpi(half_turns)), z);
+}
+
+// The material of triangle 1, which must face +Z. The input is the direction to the viewer, and eta.
+PROBE(probe_bsdf, float4, ProbeSample) {
+    PROBE_BEGIN;
+    float3 out = unit(input->xyz);
+    Surface surface = surface_at(&scene, (Hit){1, NONE, (float2)(0.3f)}, -out);
+    Bsdf bsdf;
+    material_bsdf(&bsdf, &scene, &surface, out, input->w);
+    BsdfSample sample = bsdf_sample(&bsdf, noise_pair(i), noise(i, 2));
+    Scattering scattering = bsdf_eval(&bsdf, grid_direction(i));
+    bool counted = sample.pdf > 0.0f && largest(sample.weight) > 0.0f;
+    output[i] = (ProbeSample){counted ? cell_of(sample.direction) : NONE, scattering.pdf,
+                              average(scattering.value), counted ? average(sample.weight) : 0.0f};
+}
+
+PROBE(probe_environment, uint, ProbeSample) {
+    PROBE_BEGIN;
+    float3 direction;
+    float4 sampled = environment_sample(&scene, noise_pair(i), &direction),
+           seen = environment_eval(&scene, grid_direction(i));
+    // The weighting by the pdf keeps both estimates to the part of the map that is sampled.
+    float weight = sampled.w > 0.0f ? average(sampled.xyz) / (sampled.w + 0.1f) : 0.0f;
+    output[i] =
+        (ProbeSample){cell_of(direction), seen.w, average(seen.xyz) * seen.w / (seen.w + 0.1f), weight};
+}
+
+// The input is a Receiver. Gives the sampled triangle of instance 0 and the chance reported for it; the
+// chance of that triangle by its trail; and the chance of triangle i.
+PROBE(probe_light_tree, float4, float4) {
+    PROBE_BEGIN;
+    Receiver receiver = {input[0].xyz, input[1].xyz};
+    float chance = 1.0f;
+    uint triangle = emitters[light_tree_sample(&scene, receiver, noise(i, 0), &chance) & LIGHT_INDEX].index;
+    output[i] = (float4)(triangle, chance, light_tree_chance(&scene, receiver, 0, 0, triangle),
+                         i < input[0].w ? light_tree_chance(&scene, receiver, 0, 0, i) : 0.0f);
+}

@@ -1,0 +1,134 @@
+#include "render/rig.h"
+
+#include "base/memory.h"
+#include "render/kernels.h"
+#include "render/scene_arguments.h"
+#include "shared/features.h"
+
+#include <string.h>
+
+extern const EmbeddedFile embedded_probes[];
+
+static const char *const PROBE_NAMES[] = {"probe_layouts",     "probe_walk",      "probe_departure",
+                                          "probe_warps",       "probe_sobol",     "probe_bsdf",
+                                          "probe_environment", "probe_light_tree"};
+
+Compute *compute;
+static Tracer *tracers[INTEGRATOR_WAVEFRONT + 1];
+static cl_kernel probes[COUNT_OF(PROBE_NAMES)];
+
+int rig_open(void **state) {
+    (void)state;
+    Error error;
+    DeviceList list;
+    require_ok(device_list_create(&list, &error));
+    const Device *device = device_list_choose(&list, getenv("PINHOLE_TEST_DEVICE"), &error);
+    require_ok(device && (compute = compute_create(device, NULL, &error)));
+    print_message("device: %s\n", device->name);
+    device_list_free(&list);
+    return 0;
+}
+
+int rig_close(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(tracers); i++)
+        tracer_destroy(&tracers[i]);
+    kernels_release(probes, COUNT_OF(probes));
+    compute_destroy(&compute);
+    return 0;
+}
+
+Shot shot_create(const Scene *scene, const char *environment, Integrator integrator) {
+    Error error;
+    Shot shot;
+    TracerOptions options = {.features = FEATURES_ALL, .integrator = integrator, .guides = true};
+    require_ok(tracers[integrator] || (tracers[integrator] = tracer_create(compute, &options, &error)));
+    require_ok((shot.world = world_build(scene, BVH_EFFORT_THOROUGH, &error)) &&
+               world_upload(shot.world, scene, compute, NULL, &error));
+    require_ok((shot.environment = environment_load(environment, &error)) &&
+               environment_upload(shot.environment, compute, &error));
+    require_ok(shot.renderer = renderer_create(compute, &error));
+    shot.inputs = (RenderInputs){shot.world, shot.environment, tracers[integrator]};
+    return shot;
+}
+
+void shot_free(Shot *shot) {
+    renderer_destroy(&shot->renderer);
+    environment_destroy(&shot->environment);
+    world_destroy(&shot->world);
+}
+
+static size_t film_pixels(const RenderSettings *settings) {
+    return settings->tile.width ? (size_t)settings->tile.width * settings->tile.height
+                                : (size_t)settings->width * settings->height;
+}
+
+float *shot_layer(Shot *shot, const RenderSettings *settings, Layer layer) {
+    Error error;
+    float *pixels = memory_new(film_pixels(settings), layer_channels(layer) * sizeof *pixels, &error);
+    require_ok(pixels && renderer_read(shot->renderer, layer, pixels, &error));
+    return pixels;
+}
+
+float *shot_render(Shot *shot, const RenderSettings *settings, uint32_t samples) {
+    Error error;
+    require_ok(renderer_restart(shot->renderer, &shot->inputs, settings, &error) &&
+               renderer_trace(shot->renderer, samples, &error));
+    return shot_layer(shot, settings, LAYER_COLOR);
+}
+
+RenderSettings view_from(Point eye, Point target, float height) {
+    Camera camera = {
+        {eye.x, eye.y, eye.z}, {target.x, target.y, target.z}, {0, 1, 0}, .fov = 40, .ortho_height = height};
+    return (RenderSettings){
+        .camera = camera, .width = 16, .height = 16, .bounces = 32, .environment_strength = 1};
+}
+
+Color pixels_mean(const float *pixels, size_t count) {
+    double sums[4] = {0};
+    for (size_t i = 0; i < 4 * count; i++)
+        sums[i % 4] += pixels[i] / (double)count;
+    return (Color){sums[0], sums[1], sums[2], sums[3]};
+}
+
+Color scene_mean(Scene *scene, const char *environment, const RenderSettings *settings, uint32_t samples) {
+    Shot shot = shot_create(scene, environment, INTEGRATOR_AUTO);
+    float *pixels = shot_render(&shot, settings, samples);
+    Color mean = pixels_mean(pixels, film_pixels(settings));
+    free(pixels);
+    shot_free(&shot);
+    scene_free(scene);
+    return mean;
+}
+
+void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *input, size_t input_size,
+                size_t output_item_size) {
+    Error error;
+    KernelSet set = {"probes.cl", FEATURES_ALL, NULL, embedded_probes, PROBE_NAMES, COUNT_OF(PROBE_NAMES)};
+    require_ok(probes[0] || kernels_create(compute, &set, probes, &error));
+    size_t index = 0;
+    while (index < COUNT_OF(probes) && strcmp(PROBE_NAMES[index], name) != 0)
+        index++;
+    require(index < COUNT_OF(probes), "no probe %s", name);
+    RenderSettings settings = view_from((Point){0, 0, 1}, (Point){0, 0, 0}, 1);
+    settings.environment_rotation = 25;
+    Frame frame = frame_create(&shot->inputs, &settings);
+    Buffer in = {0}, out = {0};
+    void *output = memory_new(count, output_item_size, &error);
+    require_ok(output && buffer_create(&in, compute, input_size, input, "input", &error) &&
+               buffer_create(&out, compute, count * output_item_size, output, "output", &error) &&
+               scene_set_arguments(probes[index], &shot->inputs, &frame, &error) &&
+               SET_ARGUMENTS(probes[index], SCENE_ARGUMENT_COUNT, &error, ARG_VALUE(count), ARG_BUFFER(in),
+                             ARG_BUFFER(out)) &&
+               kernel_launch(compute, probes[index], count, GROUP_SIZE, &error) &&
+               buffer_read(&out, 0, count * output_item_size, output, &error));
+    buffer_free(&in);
+    buffer_free(&out);
+    return output;
+}
+
+float random_float(void) {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (float)(state >> 40) * 0x1p-24f;
+}

@@ -1,0 +1,48 @@
+// The device, and short ways to render on it. $PINHOLE_TEST_DEVICE chooses one as --device does.
+#pragma once
+
+#include "check.h"
+#include "render/resolver.h"
+#include "render/shapes.h"
+
+extern Compute *compute;
+
+// A cmocka group's set-up and tear-down.
+int rig_open(void **state);
+int rig_close(void **state);
+
+// A scene on the device, with a renderer.
+typedef struct Shot {
+    World *world;
+    Environment *environment;
+    RenderInputs inputs;
+    Renderer *renderer;
+} Shot;
+
+// The tracer has every feature, so that all tests share one compilation.
+Shot shot_create(const Scene *scene, const char *environment, Integrator integrator);
+void shot_free(Shot *shot);
+
+// Restarts, traces and returns LAYER_COLOR; release with free().
+float *shot_render(Shot *shot, const RenderSettings *settings, uint32_t samples);
+float *shot_layer(Shot *shot, const RenderSettings *settings, Layer layer);
+
+// An orthographic view of `height` from `eye` towards `target`, 16 pixels square, with 32 bounces.
+RenderSettings view_from(Point eye, Point target, float height);
+
+typedef struct Color {
+    double r, g, b, a;
+} Color;
+
+Color pixels_mean(const float *pixels, size_t count);
+
+// The mean of a render. Frees the scene.
+Color scene_mean(Scene *scene, const char *environment, const RenderSettings *settings, uint32_t samples);
+
+// Runs a kernel of probes.cl over `count` work-items. Its parameters are the scene's, the count, an input and
+// an output. Returns the output; release with free().
+void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *input, size_t input_size,
+                size_t output_item_size);
+
+// From 0 to just below 1, the same on every run.
+float random_float(void);

@@ -1,0 +1,71 @@
+// Launches every kernel on a tiny scene. CTest runs this under Oclgrind, which reports bad accesses and
+// races.
+#include "render/rig.h"
+
+enum { WIDTH = 11, HEIGHT = 9 };
+
+static void resolve_all_ways(Shot *shot, RenderSettings view) {
+    Error error;
+    Resolver *resolver = resolver_create(compute, NULL, &error);
+    uint8_t rgba[2 * WIDTH * HEIGHT * 4];
+    float exposure;
+    require_ok(resolver && resolver_denoise(resolver, shot->renderer, &error) &&
+               resolver_meter(resolver, shot->renderer, &exposure, &error));
+    view.camera.eye[0] += 0.1f;
+    view.width -= 2;
+    free(shot_render(shot, &view, 1));
+    require_ok(resolver_denoise(resolver, shot->renderer, &error));
+    for (enum View shown = VIEW_COLOR; shown <= VIEW_COST; shown++) {
+        Look look = {exposure, shown % (TONEMAP_NONE + 1), shown, true};
+        require_ok(resolver_draw_pixels(resolver, shot->renderer, &look, rgba, 2 * WIDTH, HEIGHT, &error));
+        const uint8_t *middle = &rgba[sizeof rgba / 2];
+        assert_true(middle[0] + middle[1] + middle[2] > 0);
+    }
+    resolver_destroy(&resolver);
+}
+
+static void every_kernel_runs(void **state) {
+    Scene scene = scene_of_everything();
+    add_sphere(&scene, metal(0.3f), (Point){0, -1.2f, 0}, 0.2f, 20);
+    for (int i = 0; i < 42; i++) // enough to be instanced
+        add_instance(&scene)->transform[0][3] = 0.5f * (i - 21) + 0.25f;
+    Shot shot = shot_create(&scene, "studio", *(Integrator *)*state);
+    RenderSettings view = view_from((Point){0.3f, 0.2f, 4}, (Point){0}, 0);
+    view.width = WIDTH;
+    view.height = HEIGHT;
+    view.bounces = 3;
+    view.guides = view.adaptive = true;
+    float *pixels = shot_render(&shot, &view, 2);
+    Color mean = pixels_mean(pixels, (size_t)WIDTH * HEIGHT);
+    assert_true(mean.g > 0.2 && mean.g < 2 && mean.a > 0.999);
+    free(pixels);
+
+    // A restored film of two samples that claims sixteen reaches the adaptive kernels quickly.
+    Error error;
+    float *layers[LAYER_COUNT] = {0};
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        layers[layer] = shot_layer(&shot, &view, layer);
+    for (size_t i = 0; i < (size_t)WIDTH * HEIGHT; i++)
+        layers[LAYER_STATISTICS][2 * i] = 16;
+    bool done;
+    Pick pick;
+    view.transparent = true;
+    require_ok(renderer_restart(shot.renderer, &shot.inputs, &view, &error) &&
+               renderer_restore(shot.renderer, (const float *const *)layers, 16, &error) &&
+               renderer_refine(shot.renderer, 1e-4f, 17, &done, &error) &&
+               renderer_pick(shot.renderer, 0.5f, 0.5f, &pick, &error));
+    assert_true(renderer_progress(shot.renderer).most_samples == 17 && pick.hit);
+    view.transparent = false;
+    resolve_all_ways(&shot, view);
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        free(layers[layer]);
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
+int main(void) {
+    static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
+    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_kernel_runs, &megakernel),
+                                       cmocka_unit_test_prestate(every_kernel_runs, &wavefront)};
+    return cmocka_run_group_tests(tests, rig_open, rig_close);
+}

@@ -1,0 +1,45 @@
+#include "check.h"
+#include "render/exposure.h"
+
+enum { SIDE = 50 };
+
+// The top `share` of the picture is `top`, and the rest is `rest` with this alpha.
+static float exposure_of(float top, float share, float rest, float rest_alpha) {
+    static float pixels[SIDE * SIDE][4];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int is_top = i < share * SIDE * SIDE;
+        pixels[i][0] = pixels[i][1] = pixels[i][2] = is_top ? top : rest;
+        pixels[i][3] = is_top ? 1 : rest_alpha;
+    }
+    return exposure_choose(pixels[0], SIDE, SIDE);
+}
+
+static void a_well_exposed_picture_is_left_alone(void **state) {
+    (void)state;
+    assert_true(exposure_of(0.08f, 1, 0, 1) == 0);
+    assert_true(exposure_of(1, 1, 0, 1) == 0);
+    assert_true(exposure_of(0.7f, 0.3f, 0.01f, 1) == 0); // a lit subject in the dark
+    assert_true(exposure_of(500, 0.05f, 0.3f, 1) == 0);  // a lamp in view
+}
+
+static void dark_and_burnt_pictures_are_rescued(void **state) {
+    (void)state;
+    require_near(1e-3 * exp2f(exposure_of(1e-3f, 1, 0, 1)), 0.15, 0.05);
+    require_near(700 * exp2f(exposure_of(700, 1, 0, 1)), 0.4, 0.2);
+}
+
+static void an_empty_background_does_not_count(void **state) {
+    (void)state;
+    assert_true(exposure_of(0.3f, 0.06f, 0, 0) == 0);
+    assert_true(exposure_of(0.3f, 0.06f, 0, 1) == 0);
+    assert_true(exposure_of(0, 1, 0, 1) == 0);
+    assert_true(exposure_of(NAN, 1, 0, 1) == 0);
+    require_near(exposure_choose((float[]){1e-3f, 1e-3f, 1e-3f, 1}, 1, 1), exposure_of(1e-3f, 1, 0, 1), 1e-4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_well_exposed_picture_is_left_alone),
+                                       cmocka_unit_test(dark_and_burnt_pictures_are_rescued),
+                                       cmocka_unit_test(an_empty_background_does_not_count)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
