@@ -102,20 +102,20 @@ bool exr_available(Error *) {
     return true;
 }
 
-bool exr_write(FILE *stream, const void *context, Error *error) {
-    const auto *picture = static_cast<const ExrPicture *>(context);
+bool exr_write(FILE *stream, const void *picture, Error *error) {
+    const auto *source = static_cast<const ExrPicture *>(picture);
     StdioOutput output(stream);
     try {
         library_start();
-        Imf::Header header(int(picture->width), int(picture->height));
+        Imf::Header header(int(source->width), int(source->height));
         header.compression() = Imf::ZIP_COMPRESSION;
-        for (size_t i = 0; i < picture->channel_count; i++)
-            header.channels().insert(picture->channels[i].name, Imf::Channel(Imf::FLOAT));
-        for (size_t i = 0; i < picture->attribute_count; i++)
-            header.insert(picture->attributes[i].name, Imf::StringAttribute(picture->attributes[i].value));
+        for (size_t i = 0; i < source->channel_count; i++)
+            header.channels().insert(source->channels[i].name, Imf::Channel(Imf::FLOAT));
+        for (size_t i = 0; i < source->attribute_count; i++)
+            header.insert(source->attributes[i].name, Imf::StringAttribute(source->attributes[i].value));
         Imf::OutputFile file(output, header);
-        file.setFrameBuffer(frame_buffer(picture->channels, picture->channel_count, header.dataWindow()));
-        file.writePixels(int(picture->height));
+        file.setFrameBuffer(frame_buffer(source->channels, source->channel_count, header.dataWindow()));
+        file.writePixels(int(source->height));
     } catch (const std::exception &exception) {
         if (!output.failure)
             return FAIL(error, "%s", exception.what());

@@ -17,7 +17,7 @@
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)   // 16384 x 16384
 #define LIMIT_ASSIMP_BYTES (UINT64_C(384) << 20) // for an empty file; both grow with its size
-#define LIMIT_ASSIMP_SECONDS UINT64_C(2)
+#define LIMIT_ASSIMP_SECONDS UINT64_C(1)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error);

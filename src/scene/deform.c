@@ -66,7 +66,7 @@ void deformer_apply(const Deformer *deformer, Scene *scene) {
     for (int a = 0; a < DEFORM_COUNT; a++)
         if (attributes[a])
             morph(deformer, weights, a, attributes[a], primitive->vertex_count);
-    if (deformer->influence_count)
+    if (deformer->influence_count && primitive->positions)
         skin_vertices(deformer, rig, primitive);
     for (size_t v = 0; primitive->normals && v < primitive->vertex_count; v++)
         glm_vec3_normalize(primitive->normals + 3 * v);

@@ -139,7 +139,7 @@ Camera scene_framing_camera(const Scene *scene, float aspect) {
     Bounds bounds = scene_bounds(scene);
     vec3 size;
     glm_vec3_sub(bounds.max, bounds.min, size);
-    float azimuth = 30, elevation = 20;
+    float azimuth = -30, elevation = 20; // from the left, so that the sky's sun models the shape
     if (size[2] <= 0.4f * fminf(size[0], size[1]))
         azimuth = elevation = 0;
     else if (size[0] <= 0.1f * fminf(size[1], size[2]))

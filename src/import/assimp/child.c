@@ -30,7 +30,7 @@ static Allowance allowance_for(const Source *file, AssimpFormat format) {
     uint64_t size =
         file->size * (format == FORMAT_3MF || format == FORMAT_FBX ? 8 : 1); // these are compressed
     return (Allowance){MIN(LIMIT_ASSIMP_BYTES + 64 * size, limit_memory_bytes()),
-                       LIMIT_ASSIMP_SECONDS + 2 * size / MIB};
+                       LIMIT_ASSIMP_SECONDS + 4 * size / MIB};
 }
 
 // 0 where the system does not say.
@@ -65,7 +65,7 @@ static void child_confine(Allowance allowance) {
         setrlimit(RLIMIT_AS, &(struct rlimit){used + allowance.bytes, used + allowance.bytes});
     setrlimit(RLIMIT_CPU, &(struct rlimit){allowance.seconds, allowance.seconds + 1});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    alarm((unsigned)(30 * allowance.seconds)); // against a lock that another thread held at the fork
+    alarm((unsigned)(60 * allowance.seconds)); // against a lock that another thread held at the fork
     json_set_alloc_funcs(allocate_or_end, free);
 }
 

@@ -42,12 +42,12 @@ static const char *const EXTENSIONS[PART_COUNT] = {
     [OPACITY] = "PINHOLE_materials_opacity", // how other formats' opacity maps arrive
 };
 
-#define FIELD(name) offsetof(MaterialFactors, name), sizeof((MaterialFactors *)0)->name / sizeof(float)
+#define FIELD(name) offsetof(MaterialFactors, name), sizeof((MaterialFactors *)0)->name
 
 static const struct {
     enum Part part;
     const char *key;
-    size_t offset, count;
+    size_t offset, size;
     float low, high;
 } FACTORS[] = {
     {ROOT, "emissiveFactor", FIELD(emissive), 0, 1e6f},
@@ -128,7 +128,7 @@ static void parts_find(const json_t *json, const json_t *parts[PART_COUNT]) {
 static void factors_read(const json_t *parts[PART_COUNT], MaterialFactors *factors) {
     for (size_t i = 0; i < COUNT_OF(FACTORS); i++)
         value_floats(parts[FACTORS[i].part], FACTORS[i].key, (float *)((char *)factors + FACTORS[i].offset),
-                     FACTORS[i].count, FACTORS[i].low, FACTORS[i].high);
+                     FACTORS[i].size / sizeof(float), FACTORS[i].low, FACTORS[i].high);
     const json_t *root = parts[ROOT];
     for (int i = 0; i < 3; i++)
         factors->emissive[i] *=
