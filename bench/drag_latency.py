@@ -45,7 +45,9 @@ class Screen:
     def patch(self) -> NDArray[np.float64]:
         image = self.x11.XGetImage(self.display, self.window, LEFT, TOP, SIDE, SIDE, c_ulong(-1), Z_PIXMAP)
         green = np.ctypeslib.as_array(image.contents.data, (SIDE, SIDE, 4))[::4, ::4, 1]
-        cells: NDArray[np.float64] = green.reshape(SIDE // CELL, CELL // 4, SIDE // CELL, -1).mean(axis=(1, 3))
+        cells: NDArray[np.float64] = green.reshape(SIDE // CELL, CELL // 4, SIDE // CELL, -1).mean(
+            axis=(1, 3)
+        )
         self.x11.XDestroyImage(image)
         return cells
 
@@ -77,7 +79,16 @@ def trial(screen: Screen, direction: int, moving: bool) -> float:
 def main() -> None:
     with subprocess.Popen(sys.argv[1:]) as viewer:
         try:
-            search = ["xdotool", "search", "--sync", "--all", "--pid", str(viewer.pid), "--name", " [1-9][0-9]* spp"]
+            search = [
+                "xdotool",
+                "search",
+                "--sync",
+                "--all",
+                "--pid",
+                str(viewer.pid),
+                "--name",
+                " [1-9][0-9]* spp",
+            ]
             screen = Screen(int(subprocess.check_output(search, timeout=300)))
             for name, moving in [("in mid-drag", True), ("from still", False)]:
                 times = [trial(screen, (-1) ** index, moving) for index in range(TRIALS)]

@@ -30,9 +30,9 @@ static void text_tidy(char *to, size_t size, const char *from) {
 static bool candidate_describe(Candidate *candidate, Error *error) {
     Device *device = &candidate->device;
     char name[1024] = "", driver[1024] = "", platform[1024] = "";
-    cl_device_type type;
-    cl_uint vendor;
-    cl_bool unified;
+    cl_device_type type = 0;
+    cl_uint vendor = 0;
+    cl_bool unified = CL_FALSE;
 #define QUERY(what, value)                                                                                   \
     { what, sizeof(value), &(value) }
     const struct {

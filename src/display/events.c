@@ -24,10 +24,7 @@ static void event_add(GLFWwindow *window, Event event) {
 
 static void on_move(GLFWwindow *window, double x, double y) {
     EventQueue *queue = glfwGetWindowUserPointer(window);
-    int points, pixels;
-    glfwGetWindowSize(window, &points, NULL);
-    glfwGetFramebufferSize(window, &pixels, NULL);
-    double scale = points > 0 ? (double)pixels / points : 1;
+    double scale = queue->width_points > 0 ? (double)queue->width_pixels / queue->width_points : 1;
     queue->x = (float)(x * scale);
     queue->y = (float)(y * scale);
     event_add(window, (Event){.kind = EVENT_MOVE});
@@ -69,13 +66,21 @@ static void on_damage(GLFWwindow *window) {
     ((EventQueue *)glfwGetWindowUserPointer(window))->damaged = true;
 }
 
-static void on_resize(GLFWwindow *window, int width, int height) {
-    (void)width, (void)height;
+static void on_pixels(GLFWwindow *window, int width, int height) {
+    (void)height;
+    ((EventQueue *)glfwGetWindowUserPointer(window))->width_pixels = width;
     on_damage(window);
+}
+
+static void on_points(GLFWwindow *window, int width, int height) {
+    (void)height;
+    ((EventQueue *)glfwGetWindowUserPointer(window))->width_points = width;
 }
 
 void events_attach(EventQueue *queue, GLFWwindow *window) {
     *queue = (EventQueue){.damaged = true};
+    glfwGetFramebufferSize(window, &queue->width_pixels, NULL);
+    glfwGetWindowSize(window, &queue->width_points, NULL);
     glfwSetWindowUserPointer(window, queue);
     glfwSetCursorPosCallback(window, on_move);
     glfwSetMouseButtonCallback(window, on_button);
@@ -84,7 +89,8 @@ void events_attach(EventQueue *queue, GLFWwindow *window) {
     glfwSetCharCallback(window, on_text);
     glfwSetDropCallback(window, on_drop);
     glfwSetWindowRefreshCallback(window, on_damage);
-    glfwSetFramebufferSizeCallback(window, on_resize);
+    glfwSetFramebufferSizeCallback(window, on_pixels);
+    glfwSetWindowSizeCallback(window, on_points);
 }
 
 bool events_take(EventQueue *queue, Event *event) {

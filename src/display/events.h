@@ -22,8 +22,9 @@ typedef struct EventQueue {
     Event events[256];
     size_t count;
     float x, y;
-    int buttons;  // bit for each that is down
-    bool damaged; // the window needs drawing again
+    int width_pixels, width_points; // GLFW reports the pointer in points
+    int buttons;                    // bit for each that is down
+    bool damaged;                   // the window needs drawing again
 } EventQueue;
 
 // The queue must stay where it is while the window lives.

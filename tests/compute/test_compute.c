@@ -73,7 +73,8 @@ static void programs_are_cached_by_options_and_survive_damage(void **state) {
 
 static void pocl_generates_each_kernel_once(void **state) {
     (void)state;
-    if (!strstr(compute->device.platform_name, "Portable") || !strstr(getenv("POCL_CACHE_DIR"), cache_home)) {
+    const char *scratch = getenv("POCL_CACHE_DIR");
+    if (!strstr(compute->device.platform_name, "Portable") || !scratch || !strstr(scratch, cache_home)) {
         print_message("the device is not PoCL with a scratch folder\n");
         skip();
     }
@@ -83,6 +84,38 @@ static void pocl_generates_each_kernel_once(void **state) {
     assert_int_equal(after.gl_pathc, before.gl_pathc + 1);
     globfree(&before);
     globfree(&after);
+}
+
+static bool polls_run_out(void *context) {
+    return (*(int *)context)-- == 0;
+}
+
+static void sliced_launches_are_whole_unless_interrupted(void **state) {
+    (void)state;
+    enum { ITEMS = 64 * 1100 };
+    static cl_uint values[ITEMS];
+    Error error;
+    cl_program program =
+        build("kernel void add(global uint *out) { out[get_global_id(0)]++; }", NULL, &error);
+    require_ok(program);
+    cl_kernel kernel = program_kernel(program, "add", &error);
+    Buffer buffer = {0};
+    require_ok(kernel && buffer_create(&buffer, compute, sizeof values, values, "values", &error) &&
+               kernel_set_arguments(kernel, 0, &ARG_BUFFER(buffer), 1, &error));
+    int polls = 1000;
+    compute->interrupt = polls_run_out;
+    compute->interrupt_context = &polls;
+    require_ok(kernel_launch(compute, kernel, ITEMS, 64, &error));
+    polls = 1;
+    assert_false(kernel_launch(compute, kernel, ITEMS, 64, &error));
+    compute->interrupt = NULL;
+    require_ok(buffer_read(&buffer, 0, sizeof values, values, &error));
+    assert_true(values[0] == 2 && values[ITEMS - 1] == 1);
+    for (int i = 1; i < ITEMS; i++)
+        assert_in_range(values[i], 1, values[i - 1]);
+    buffer_free(&buffer);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
 }
 
 static void a_failed_build_names_the_file_and_line(void **state) {
@@ -138,6 +171,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(programs_are_cached_by_options_and_survive_damage),
         cmocka_unit_test(pocl_generates_each_kernel_once),
+        cmocka_unit_test(sliced_launches_are_whole_unless_interrupted),
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
         cmocka_unit_test(buffers_are_copied_counted_and_limited),
         cmocka_unit_test(devices_are_chosen_by_index_kind_and_name),

@@ -17,7 +17,7 @@ static Frame frames_run(Scheduler *scheduler, int count, double sample_seconds) 
     Frame frame = {0};
     for (int i = 0; i < count; i++) {
         uint32_t film[2];
-        frame.level = scheduler_moving_level(scheduler, WINDOW);
+        frame.level = scheduler_moving_level(scheduler, WINDOW, false);
         scheduler_film_size(WINDOW, frame.level, film);
         frame.pixels = (uint64_t)film[0] * film[1];
         Work work = scheduler_work(scheduler, frame.pixels, true);
@@ -48,6 +48,8 @@ static void the_resolution_drops_only_when_one_sample_does_not_fit(void **state)
     assert_true(frame.level > 0 && frame.samples == 1);
     require_near(frame.seconds * 60, 0.75, 0.25);
     assert_int_equal(frames_run(&scheduler, 30, 0.011).level, 0);
+    scheduler.level = 5;
+    assert_int_equal(scheduler_moving_level(&scheduler, WINDOW, true), 0);
 }
 
 static void jitter_never_makes_the_resolution_flap(void **state) {

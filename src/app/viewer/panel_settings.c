@@ -63,8 +63,12 @@ static void statistics_build(const Viewer *viewer) {
     char caption[64];
     snprintf(caption, sizeof caption, "%.1f ms", picture_frame_milliseconds(picture));
     widget_graph(picture->frame_milliseconds, PICTURE_TIMED_FRAMES, caption);
-    line_build(TONE_PLAIN, "%u spp at %ux%u%s", picture->shown_samples, picture->settings.width,
-               picture->settings.height, picture->finished ? ", done" : "");
+    const Canvas *canvas = &viewer->display->canvas;
+    if (picture->shown_samples)
+        line_build(TONE_PLAIN, "%u spp at %ux%u%s", picture->shown_samples, canvas->width, canvas->height,
+                   picture->finished ? ", done" : "");
+    else
+        line_build(TONE_PLAIN, "sharpening to %ux%u", picture->settings.width, picture->settings.height);
     double rays = (double)renderer_progress(picture->renderer).rays;
     line_build(TONE_FAINT, "%.1f Mrays/s, %s",
                picture->traced_seconds ? 1e-6 * rays / picture->traced_seconds : 0,

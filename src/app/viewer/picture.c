@@ -10,6 +10,11 @@
 static const double SETTLE_SECONDS = 0.15; // without a change, before the resolution rises
 static const double METER_INTERVAL = 0.25, ADAPTATION_SECONDS = 0.3;
 
+enum {
+    METERED_PATHS = 1 << 17, // a film with fewer is too noisy to judge the exposure by
+    FILTERED_SAMPLES = 32,   // later frames may be cheaper to show than moving ones, as the filter fades
+};
+
 bool picture_create(Viewer *viewer, Error *error) {
     Compute *compute = viewer->display->compute;
     viewer->picture.scheduler = scheduler_start(viewer->setup.options.fps, compute->device.is_gpu);
@@ -97,7 +102,8 @@ static bool exposure_adapt(Viewer *viewer, bool last, Error *error) {
     Picture *picture = &viewer->picture;
     double now = clock_seconds();
     bool exact = last || !picture->exposure_known;
-    if (exact || now - picture->metered_at >= METER_INTERVAL) {
+    bool reliable = renderer_progress(picture->renderer).paths >= METERED_PATHS;
+    if (exact || (reliable && now - picture->metered_at >= METER_INTERVAL)) {
         if (!resolver_meter(viewer->stage.resolver, picture->renderer, &picture->metered_exposure, error))
             return false;
         picture->metered_at = now;
@@ -171,7 +177,7 @@ static bool film_show(Viewer *viewer, bool requested, bool *drawn, Error *error)
     picture->finished = last;
     if (!new_samples)
         return true;
-    if (!picture->shown_samples) // later frames are cheaper, as the filter fades
+    if (picture->shown_samples < FILTERED_SAMPLES)
         scheduler_shown(&picture->scheduler, film_pixels(picture), seconds);
     float *times = picture->frame_milliseconds;
     memmove(times, times + 1, (PICTURE_TIMED_FRAMES - 1) * sizeof *times);
@@ -206,11 +212,11 @@ bool picture_advance(Viewer *viewer, bool *drawn, Error *error) {
         resolver_forget(viewer->stage.resolver);
 
     bool moving = changes & (CHANGE_VIEW | CHANGE_SCENE), ok = true;
+    bool resting = clock_seconds() - picture->changed_at >= SETTLE_SECONDS;
+    const uint32_t *size = viewer->setup.options.size;
     if (moving)
-        ok = film_restart(viewer, scheduler_moving_level(&picture->scheduler, viewer->setup.options.size),
-                          error);
-    else if (!changes && picture->level && picture->shown_samples &&
-             clock_seconds() - picture->changed_at >= SETTLE_SECONDS)
+        ok = film_restart(viewer, scheduler_moving_level(&picture->scheduler, size, resting), error);
+    else if (!changes && resting && picture->level && picture->shown_samples)
         ok = film_restart(viewer, scheduler_finer_level(picture->level), error);
     // A film's first picture comes before its second sample, even if input keeps putting it off.
     bool awaited = film_samples(picture) && !picture->shown_samples;

@@ -10,8 +10,9 @@ static const double WORK_SHARE = 0.8; // of a frame; the rest is for the panel a
 static const double OVERRUN = 1.15, ROOMY = 0.85;
 enum { ROOMY_FRAMES = 4 };
 
-// Below this many pixels a scene is hard to recognise, so a slow device gives up frame rate first.
-static const double FEW_PIXELS = 20000, FEW_PIXELS_BUDGET = 0.025;
+// With very few pixels a scene is hard to recognise, and launches cost more than the pixels do. So a slow
+// device gives up frame rate first.
+static const struct { double pixels, budget; } SMALL_FILMS[] = {{20000, 0.025}, {5500, 0.05}};
 
 // Drawing the window takes cores from a CPU device.
 static const double CPU_SHOW_INTERVAL = 0.1;
@@ -36,7 +37,9 @@ static double level_load(const Scheduler *scheduler, const uint32_t window[2], u
     uint32_t film[2];
     scheduler_film_size(window, level, film);
     double pixels = (double)film[0] * film[1];
-    double budget = pixels <= FEW_PIXELS ? fmax(scheduler->budget, FEW_PIXELS_BUDGET) : scheduler->budget;
+    double budget = scheduler->budget;
+    for (size_t i = 0; i < COUNT_OF(SMALL_FILMS) && pixels <= SMALL_FILMS[i].pixels; i++)
+        budget = fmax(budget, SMALL_FILMS[i].budget);
     return pixels * (scheduler->path_seconds + scheduler->pixel_seconds) / budget;
 }
 
@@ -47,11 +50,11 @@ static unsigned level_finest(const Scheduler *scheduler, const uint32_t window[2
     return level;
 }
 
-unsigned scheduler_moving_level(Scheduler *scheduler, const uint32_t window[2]) {
+unsigned scheduler_moving_level(Scheduler *scheduler, const uint32_t window[2], bool from_rest) {
     // The full resolution is worth a tighter fit.
     unsigned roomy = level_load(scheduler, window, 0) <= 1 ? 0 : level_finest(scheduler, window, ROOMY);
     scheduler->roomy_frames = roomy < scheduler->level ? scheduler->roomy_frames + 1 : 0;
-    if (level_load(scheduler, window, scheduler->level) > OVERRUN) {
+    if (from_rest || level_load(scheduler, window, scheduler->level) > OVERRUN) {
         scheduler->level = level_finest(scheduler, window, 1);
     } else if (scheduler->roomy_frames >= ROOMY_FRAMES) {
         scheduler->level = roomy;

@@ -28,8 +28,9 @@ Scheduler scheduler_start(double fps, bool is_gpu);
 
 void scheduler_film_size(const uint32_t window[2], unsigned level, uint32_t film[2]);
 
-// The level for a frame in which the view has changed. Call it once for each such frame.
-unsigned scheduler_moving_level(Scheduler *scheduler, const uint32_t window[2]);
+// The level for a frame in which the view has changed. Call it once for each such frame. A movement that
+// starts from rest owes nothing to the level of the last.
+unsigned scheduler_moving_level(Scheduler *scheduler, const uint32_t window[2], bool from_rest);
 
 // The next step towards the full resolution, once the view is still.
 unsigned scheduler_finer_level(unsigned level);

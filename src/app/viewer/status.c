@@ -58,7 +58,7 @@ bool status_update(Viewer *viewer) {
     if (expired)
         status_clear(status);
 
-    char state[sizeof status->state], title[sizeof status->title];
+    char state[sizeof status->state] = "", title[sizeof status->title];
     state_describe(viewer, state, sizeof state);
     bool new_state = strcmp(state, status->state) != 0;
     if (!new_state && !viewer->picture.finished && now - status->titled_at < TITLE_INTERVAL)

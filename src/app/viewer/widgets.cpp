@@ -61,8 +61,7 @@ void style_set(float scale) {
                       ImGuiCol_ButtonActive, ImGuiCol_HeaderHovered, ImGuiCol_HeaderActive})
         colors[color] = grey(0.34f, 1);
     colors[ImGuiCol_SliderGrab] = colors[ImGuiCol_SliderGrabActive] = ImVec4(0.58f, 0.36f, 0.12f, 1);
-    for (int color : {ImGuiCol_CheckMark, ImGuiCol_PlotLines,
-                      ImGuiCol_PlotHistogram})
+    for (int color : {ImGuiCol_CheckMark, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram})
         colors[color] = ImVec4(0.85f, 0.55f, 0.2f, 1);
     ImGui::GetStyle() = style;
     font_load(std::round(14 * scale));
