@@ -3,7 +3,7 @@
 python3 -m bench.drag_latency build/pinhole SCENE [FLAGS]
 
 The pointer jumps with the right button down, and the clock runs until the X server holds a picture of the
-turned view. Trials start either in the middle of a drag, or at a random moment while a still picture is refined.
+turned view. Trials start in the middle of a drag, or at a random moment while a still picture is refined.
 """
 
 import ctypes

@@ -67,7 +67,7 @@ def test_shared_copied_and_headless_pictures_agree_after_moving(launch, sponza):
 
 
 def test_the_denoised_shared_window_follows_a_drag_and_a_reload(launch, sponza):
-    window = launch(*sponza, "--spp", 64, "--interop", "shared")
+    window = launch(*sponza, "--spp", 64, "--exposure", 2, "--interop", "shared")
     window.settled()
     window.keep("panel")
     window.xdotool("mousemove", "--window", window.id, 700, 360, "mousedown", RIGHT)
