@@ -69,15 +69,20 @@ def make_light(matrix: Array, light: Json) -> Json:
     made: Json = {"type": light["type"], "to_world": mi.ScalarTransform4f(matrix @ TURN_AROUND)}
     made["irradiance" if light["type"] == "directional" else "intensity"] = strength
     if cone := light.get("spot"):
-        made["beam_width"] = math.degrees(cone["innerConeAngle"])
-        made["cutoff_angle"] = math.degrees(cone["outerConeAngle"])
+        # Mitsuba fades linearly and glTF by a square, so this narrower edge lets as much light through.
+        inner, outer = math.degrees(cone["innerConeAngle"]), math.degrees(cone["outerConeAngle"])
+        made |= {"beam_width": inner, "cutoff_angle": inner + (outer - inner) * 2 / 3}
     return made
 
 
 def make_environment(name: str) -> Json:
     """From a value of pinhole's --env: a file or R,G,B."""
     if name.endswith(".hdr"):
-        return {"type": "envmap", "filename": name, "to_world": mi.ScalarTransform4f().rotate([0, 1, 0], 90)}
+        # Mitsuba puts the first and last rows on the poles. With a row added at every edge, that is right.
+        rows = np.array(mi.Bitmap(name)).repeat(2, axis=0)
+        rows = (np.concatenate([rows[:1], rows]) + np.concatenate([rows, rows[-1:]])) / 2
+        turn = mi.ScalarTransform4f().rotate([0, 1, 0], 90)
+        return {"type": "envmap", "bitmap": mi.Bitmap(rows), "to_world": turn}
     return {"type": "constant", "radiance": rgb(name.split(","))}
 
 

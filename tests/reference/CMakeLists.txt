@@ -1,0 +1,3 @@
+pinhole_python_test(mitsuba device)
+pinhole_python_test(sponza device)
+pinhole_python_test(devices_agree device)
