@@ -130,7 +130,8 @@ class Comparison:
         """Varies one setting at a time, and keeps each change that lowers error x seconds."""
         choices = PEERS[name].choices
         best: Json = {key: values[0] for key, values in choices.items()}
-        changes = [{}] + [{key: value} for key, values in choices.items() for value in values[1:]]
+        changes: list[Json] = [{}]
+        changes += [{key: value} for key, values in choices.items() for value in values[1:]]
         least, deadline = float("inf"), float("inf")
         for change in changes:
             if time.monotonic() > deadline:
@@ -182,7 +183,7 @@ def main() -> int:
         results = {"pinhole": comparison.measure_pinhole("pinhole")}
         if scene == "emitters":
             results[BY_POWER] = comparison.measure_pinhole(
-                BY_POWER, PINHOLE_KERNEL_OPTIONS="-DTUNE_POWER_ONLY=1"
+                BY_POWER, PINHOLE_KERNEL_OPTIONS="-DLIGHTS_BY_POWER"
             )
         for peer in peers:
             try:

@@ -49,7 +49,7 @@ def aim(eye: Vector, target: Vector) -> Json:
     back = unit(np.subtract(eye, target))
     right = unit(np.cross([0, 1, 0], back))
     columns = np.eye(4)
-    columns[:, :3] = [right, np.cross(back, right), back, eye]
+    columns[:, :3] = np.array([right, np.cross(back, right), back, eye])
     return {"matrix": columns.round(7).ravel().tolist()}
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from bench.scenes.gltf import Document, emitter, glass, matte, surface
 from bench.scenes.shapes import Shape, arc, box, join, lathe, quad, sphere, tube
 
-CREAM = matte("Cream plaster", (0.78, 0.72, 0.63))
+CREAM = matte("Cream plaster", (0.70, 0.62, 0.52))
+CHALK = matte("Chalk", (0.88, 0.86, 0.82))
 CORAL = matte("Coral plaster", (0.80, 0.27, 0.19))
 SAFFRON = matte("Saffron plaster", (0.85, 0.50, 0.10))
 TEAL = matte("Teal plaster", (0.04, 0.36, 0.40))
@@ -47,27 +48,31 @@ def add_courtyard(scene: Document) -> None:
     scene.place(box((-9, -0.3, -9), (9, 0, 8)), CREAM)
     scene.place(arcade(5, 2.1, 0.75, 1.75, 3.6, 0.45), CORAL, (-4.2, 0, -2.4))
     scene.place(box((-4.5, 0, -7), (-4.2, 3.6, 3)), SAFFRON)
-    scene.place(box((-4.2, 0, -6.3), (7, 1.5, -6)), TEAL)
+    scene.place(box((-4.2, 0, -6.3), (7, 1.3, -6)), TEAL)
     steps = [box((-4.2, 0, -2.4), (-2.0 - 0.3 * i, 0.17 * (i + 1), -1.2 - 0.001 * i)) for i in range(7)]
     scene.place(join(steps), CREAM)
-    scene.place(box((3.9, 0, 1.4), (4.2, 5.6, 6.2)), CREAM)
+    # Out of view: rafters that stripe the arcade, and an awning that shades the still life.
+    scene.place(join([box((x, 3.6, -2.85), (x + 0.3, 3.7, -0.2)) for x in np.arange(-3.3, 6.2, 0.7)]), CREAM)
+    scene.place(box((3.5, 7, 3.1), (8.3, 7.1, 8.1)), CREAM)
+    # Behind the camera, a sunlit wall throws soft light back.
+    scene.place(box((-4.5, 0, 3), (-4.2, 5, 8)), CREAM)
 
 
 def add_still_life(scene: Document) -> None:
     ball = scene.geometry(sphere(56))
-    lacquer = surface("Lacquer", (0.55, 0.015, 0.02), 0.5, clearcoat={"clearcoatFactor": 1})
-    scene.place(plinth(1.9, 0.1), CREAM, (0.4, 0, 0.3))
+    lacquer = surface("Lacquer", (0.55, 0.01, 0.015), 0.5, clearcoat={"clearcoatFactor": 1})
+    scene.place(plinth(1.9, 0.1), CHALK, (0.4, 0, 0.3))
     scene.place(plinth(0.55, 0.6), TEAL, (0.55, 0, -0.3))
     scene.place(trefoil(), surface("Gold", (1, 0.74, 0.32), 0.22, 1), (0.55, 1.12, -0.3), 0.18, 15)
     scene.place(ball, glass("Glass", (0.9, 0.98, 0.97)), (-0.5, 0.571, 0.75), 0.47)
     scene.place(ball, lacquer, (1.5, 0.46, 0.6), 0.36)
     scene.place(ball, surface("Steel", (0.9, 0.9, 0.92), 0.05, 1), (0.65, 0.33, 1.25), 0.23)
-    scene.place(ball, emitter("Lamp", (6, 4, 2)), (0.05, 0.21, 1.6), 0.11)
+    scene.place(ball, emitter("Lamp", (9, 5, 1.8)), (0.05, 0.21, 1.6), 0.11)
 
 
 def showcase() -> Document:
     scene = Document()
-    scene.camera((0.6, 1.25, 6.6), (0.1, 1.05, 0), 30)
+    scene.camera((1.3, 1.05, 6.2), (0.15, 1.0, 0), 29)
     add_courtyard(scene)
     add_still_life(scene)
     return scene
