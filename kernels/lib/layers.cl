@@ -178,11 +178,12 @@ INLINE void bsdf_from_layers(Bsdf *bsdf, global const float4 *tables, const Laye
     }
     layer_diffuse(bsdf, layers, share);
 
-    // Highlights are few but bright, so they get more samples than their albedo alone would earn.
+    // Highlights are few but bright, so they get more samples than their albedo alone would earn. Not on a
+    // thin sheet: a path that crosses it must not weigh more than 1, or a pixel's alpha could fall below 0.
     float total = 0.0f;
 #pragma unroll
     for (int lobe = 0; lobe < LOBE_COUNT; lobe++) {
-        if (lobe == LOBE_SPECULAR || lobe == LOBE_COAT)
+        if ((lobe == LOBE_SPECULAR || lobe == LOBE_COAT) && !bsdf_has(bsdf, LOBE_THIN))
             bsdf->chances[lobe] *= 2.0f;
         total += bsdf->chances[lobe];
     }

@@ -49,7 +49,7 @@ INLINE float4 light_for_film(const Scene *scene, float3 light, uint depth) {
 
 INLINE float4 path_escape(const Scene *scene, const Path *path) {
     if (path->depth == 0 && scene->frame.transparent)
-        return (float4)(0.0f, 0.0f, 0.0f, average(path->weight));
+        return (float4)(0.0f, 0.0f, 0.0f, saturate(average(path->weight)));
     float4 light = environment_eval(scene, path->ray.direction);
     float weight = path->pdf > 0.0f
                        ? mis_weight(path->pdf, environment_light_pdf(scene, path_receiver(path), light.w))
@@ -137,7 +137,7 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
     if (HAS(SHADOW_CATCHER) && path->depth == 0 && scene->frame.transparent &&
         surface.material->factors.flags & MATERIAL_SHADOW_CATCHER) {
         step.shadow = shadow_for_catcher(scene, &surface, sampler);
-        step.shadow.light = (float4)(0.0f, 0.0f, 0.0f, average(path->weight));
+        step.shadow.light = (float4)(0.0f, 0.0f, 0.0f, saturate(average(path->weight)));
         return step;
     }
     Boundary boundary = boundary_at(scene, &surface, path->media, path->ray.direction, &step.rays);

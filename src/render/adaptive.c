@@ -9,7 +9,7 @@
 
 // Every pixel gets this many before its variance is trusted. Later samples come in multiples of the step,
 // which keeps Sobol points evenly spread.
-enum { SURVEY_SAMPLES = 16, SAMPLE_STEP = 8 };
+enum { SURVEY_SAMPLES = 16, SAMPLE_STEP = 8, MOST_ROUND_SAMPLES = 512 };
 
 static bool read_variances(Renderer *renderer, float *variances, Error *error) {
     Film *film = &renderer->film;
@@ -34,45 +34,65 @@ static float block_deviation(const Film *film, const float *variances, uint32_t 
     return sqrtf(0.75f * variances[block] + 0.0625f * around);
 }
 
-static bool refine(Renderer *renderer, float *variances, BlockTask *tasks, float noise, uint32_t sample_limit,
-                   bool *done, Error *error) {
+// Fills in the number of samples that each block still needs for this mean squared
+// error. Returns whether any does. A block that falls short gets a fifth extra, so that it need not soon return.
+static bool count_needs(const Film *film, const float *variances, double aim, uint32_t sample_limit, uint32_t *needs) {
+    double mean_deviation = 0.0;
+    for (uint32_t block = 0; block < film->block_count; block++)
+        mean_deviation += (double)block_deviation(film, variances, block) / film->block_count;
+    bool any = false;
+    for (uint32_t block = 0; block < film->block_count; block++) {
+        uint32_t has = film->block_samples[block], room = sample_limit - MIN(has, sample_limit);
+        double target = block_deviation(film, variances, block) * mean_deviation / aim;
+        double wanted = target > has ? ceil((1.2 * target - has) / SAMPLE_STEP) * SAMPLE_STEP : 0.0;
+        needs[block] = (uint32_t)MIN(wanted, (double)room);
+        any |= needs[block] > 0;
+    }
+    return any;
+}
+
+// All blocks of a round get the same power of two: the one that does the most work in a few batches. It comes
+// from counts alone, never from timings, so that the render repeats bit for bit.
+static uint32_t round_samples(const Renderer *renderer, const uint32_t *needs) {
+    uint64_t best = 1, best_work = 0;
+    for (uint64_t samples = 1; samples <= MOST_ROUND_SAMPLES; samples *= 2) {
+        uint64_t work = 0;
+        for (uint32_t block = 0; block < renderer->film.block_count; block++)
+            work += needs[block] >= samples ? samples * BLOCK_PIXELS : 0;
+        if (work > best_work && (samples <= SAMPLE_STEP || work <= 4 * integrator_most_paths(renderer->compute))) {
+            best = samples;
+            best_work = work;
+        }
+    }
+    return (uint32_t)best;
+}
+
+static bool refine(Renderer *renderer, float *variances, uint32_t *needs, BlockTask *tasks, float noise, uint32_t sample_limit, bool *done, Error *error) {
     const Film *film = &renderer->film;
     if (!read_variances(renderer, variances, error))
         return false;
-    double mean_deviation = 0.0, squared_error = 0.0;
-    for (uint32_t block = 0; block < film->block_count; block++)
-        variances[block] = variances[block] >= 0.0f ? MIN(variances[block], 1e12f) : 0.0f;
+    double squared_error = 0.0, goal = (double)noise * noise;
     for (uint32_t block = 0; block < film->block_count; block++) {
-        mean_deviation += (double)block_deviation(film, variances, block) / film->block_count;
+        variances[block] = variances[block] >= 0.0f ? MIN(variances[block], 1e12f) : 0.0f;
         squared_error += (double)variances[block] / film->block_samples[block] / film->block_count;
     }
     renderer->noise = (float)sqrt(squared_error);
-    *done = renderer->noise <= noise;
 
     // Aims to halve the squared error, not for the goal at once, so that a render stopped early is even too.
-    // Where blocks at their limit keep the error up, the aim is lowered until some block has work.
-    uint32_t count = 0, room = UINT32_MAX;
-    double aim = MAX(0.5 * squared_error, 0.95 * noise * noise), wanted = 0.0;
-    for (int attempt = 0; !*done && !count && attempt < 8; attempt++, aim *= 0.25) {
-        for (uint32_t block = 0; block < film->block_count; block++) {
-            uint32_t has = film->block_samples[block];
-            double target =
-                MIN(block_deviation(film, variances, block) * mean_deviation / aim, (double)sample_limit);
-            if (has < target) {
-                tasks[count++] = (BlockTask){block, has};
-                wanted += target - has;
-                room = MIN(room, sample_limit - has);
-            }
-        }
+    // Where blocks at their limit keep the error up, the others stop a little past their share of the goal.
+    bool needed = false;
+    for (double aim = squared_error; !needed && squared_error > goal && aim > 0.8 * goal;) {
+        aim = MAX(0.5 * aim, aim > goal ? goal : 0.8 * goal);
+        needed = count_needs(film, variances, aim, sample_limit, needs);
     }
-    if (!count) {
-        *done = true;
+    *done = !needed;
+    if (*done)
         return true;
-    }
-    // From counts alone, never from timings, so that the render repeats bit for bit.
-    double fitting = (double)integrator_most_paths(renderer->compute) / BLOCK_PIXELS / count;
-    uint32_t samples = (uint32_t)MIN(MIN(0.5 * wanted / count, fitting), 256.0) / SAMPLE_STEP * SAMPLE_STEP;
-    return renderer_trace_tasks(renderer, tasks, count, MIN(MAX(samples, SAMPLE_STEP), room), error);
+    uint32_t samples = round_samples(renderer, needs), count = 0;
+    for (uint32_t block = 0; block < film->block_count; block++)
+        if (needs[block] >= samples)
+            tasks[count++] = (BlockTask){block, film->block_samples[block]};
+    return renderer_trace_tasks(renderer, tasks, count, samples, error);
 }
 
 bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, bool *done, Error *error) {
@@ -91,8 +111,10 @@ bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, boo
     }
     float *variances = memory_new(film->block_count, sizeof *variances, error);
     BlockTask *tasks = variances ? memory_new(film->block_count, sizeof *tasks, error) : NULL;
-    bool ok = tasks && refine(renderer, variances, tasks, noise, sample_limit, done, error);
+    uint32_t *needs = tasks ? memory_new(film->block_count, sizeof *needs, error) : NULL;
+    bool ok = needs && refine(renderer, variances, needs, tasks, noise, sample_limit, done, error);
     free(variances);
     free(tasks);
+    free(needs);
     return ok;
 }
