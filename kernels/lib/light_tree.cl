@@ -23,7 +23,7 @@ INLINE float2 angle_of(float cosine) {
 // Roughly the irradiance from the node. It is 0 only where none of its lights can shine.
 INLINE float light_importance(global const LightNode *node, Receiver receiver) {
     float4 sphere = ROW(node, 0), cone = ROW(node, 1);
-#if defined(LIGHTS_BY_POWER) || TUNE_POWER_ONLY // the baseline that bench/ measures the tree against
+#ifdef LIGHTS_BY_POWER // the baseline that bench/ measures the tree against
     return cone.z;
 #endif
     uint link = as_uint(cone.w);

@@ -5,6 +5,8 @@
 #include "lib/media.cl"
 #include "lib/shadow.cl"
 
+enum { FACETED_FROM_DEPTH = 24 };
+
 typedef struct Path {
     Ray ray;
     float3 weight;
@@ -154,6 +156,9 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
     if (material_is_unlit(surface.material) || (last && !pane))
         return step;
 
+    // Smooth normals on a coarse solid can hold light in total reflection for ever; its true faces cannot.
+    if (surface_bounds_medium(&surface) && path->depth >= FACETED_FROM_DEPTH)
+        surface.normal = surface.face_normal;
     Bsdf bsdf;
     float wavelength =
         surface_bounds_medium(&surface) ? path_wavelength(scene, path, sampler, boundary) : 0.0f;
