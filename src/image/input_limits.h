@@ -15,9 +15,9 @@
 #define LIMIT_PLACED_PRIMITIVES UINT64_C(128000000) // instances times the primitives of their meshes
 #define LIMIT_TRIANGLES UINT64_C(128000000)         // as stored; instances cost none
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
-#define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)   // 16384 x 16384
-#define LIMIT_ASSIMP_BYTES (UINT64_C(384) << 20) // for an empty file; both grow with its size
-#define LIMIT_ASSIMP_SECONDS UINT64_C(1)
+#define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)    // 16384 x 16384
+#define LIMIT_LIBRARY_BYTES (UINT64_C(384) << 20) // for Assimp and Draco; both grow with the input
+#define LIMIT_LIBRARY_SECONDS UINT64_C(1)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error);

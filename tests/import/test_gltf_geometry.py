@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from dumps import near
-from samples import CORNERS, INDICES, UVS, Quad, compressed, flat_picture, staged
+from samples import CORNERS, HERE, INDICES, UVS, Quad, compressed, flat_picture, staged
 
 SQUARE = np.array(CORNERS)[INDICES]
 
@@ -128,6 +128,16 @@ def test_draco(folder):
     assert sorted(primitive.positions.round(3).tolist()) == sorted(SQUARE.tolist())
     near(primitive.uv0, primitive.positions[:, :2] * [1, -1] + [0, 1], 1e-2)
     quad["bufferViews"][-1]["byteLength"] = 20
+    folder.refuse(quad, "KHR_draco_mesh_compression")
+
+
+@pytest.mark.parametrize("offset, value", [(90, b"\0"), (107, b"\x7f")])
+def test_draco_streams_that_stall_the_library(folder, offset, value):
+    quad, stream = Quad().draco(), (HERE / "quad.drc").read_bytes()
+    broken = stream[:offset] + value + stream[offset + 1 :]
+    quad.primitive["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = quad.view(broken)
+    near(folder.load(quad).primitive.positions, SQUARE)  # from its fallback
+    del quad["accessors"][0]["bufferView"]
     folder.refuse(quad, "KHR_draco_mesh_compression")
 
 

@@ -1,5 +1,4 @@
-// The formats that Assimp reads. The library is not safe on broken files, so it runs in a child process with
-// limits on memory and time, and hands back a GLB, which our own reader checks like any other.
+// The formats that Assimp reads. A confined child (see confine.h) turns them into a GLB for our own reader.
 #pragma once
 
 #include "import/importer.h"

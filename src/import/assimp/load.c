@@ -116,5 +116,5 @@ bool convert_load(Converter *converter, const Source *file) {
     const char *reason = aiGetErrorString();
     if (strstr(reason, "bad_alloc"))
         return FAIL(error, "%s", "");
-    return FAIL(error, "not a valid %s file: %.500s", extension, reason);
+    return FAIL(error, "not a valid %s file: %.500s", extension, *reason ? reason : "it holds no model");
 }

@@ -34,8 +34,7 @@ static size_t component_size(uint64_t type) {
                                                : 0;
 }
 
-// 0 for MAT2 and MAT3, which nothing that is rendered uses.
-static size_t accessor_width(const json_t *accessor) {
+size_t accessor_width(const json_t *accessor) {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (value_is(accessor, "type", types[i]))

@@ -10,6 +10,9 @@ typedef struct Selection {
     uint32_t *elements;
 } Selection;
 
+// Components an element; 0 for MAT2 and MAT3, which nothing that is rendered uses.
+size_t accessor_width(const json_t *accessor);
+
 // How many elements the accessor claims to have, unchecked; 0 if there is no such accessor.
 uint64_t accessor_claimed_count(const Gltf *gltf, const json_t *reference);
 

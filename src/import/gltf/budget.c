@@ -70,6 +70,7 @@ static void node_count(Gltf *gltf, const json_t *node, Totals *totals) {
         totals->triangles = sum_saturated(totals->triangles, facts->triangles);
         totals->bytes += deformed ? 2 * facts->bytes : facts->bytes;
     }
+    facts->shown = true;
     facts->planned |= !deformed;
     const json_t *attributes =
         json_object_get(value_extension(node, "EXT_mesh_gpu_instancing"), "attributes");

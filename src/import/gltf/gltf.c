@@ -87,9 +87,9 @@ bool gltf_import(Importer *importer, const Source *file) {
     bool ok = gltf_document_read(&gltf, file) && version_check(&gltf) &&
               extensions_check(&gltf, "extensionsRequired", true) &&
               extensions_check(&gltf, "extensionsUsed", false) && tables_create(&gltf) &&
-              gltf_nodes_read(&gltf) && gltf_budget_check(&gltf) && variants_read(&gltf) &&
-              gltf_meshes_read(&gltf) && gltf_skins_read(&gltf) && gltf_animations_read(&gltf) &&
-              gltf_lights_read(&gltf) && gltf_cameras_read(&gltf);
+              gltf_nodes_read(&gltf) && gltf_budget_check(&gltf) && gltf_draco_expand(&gltf) &&
+              variants_read(&gltf) && gltf_meshes_read(&gltf) && gltf_skins_read(&gltf) &&
+              gltf_animations_read(&gltf) && gltf_lights_read(&gltf) && gltf_cameras_read(&gltf);
     if (ok && gltf.skipped_count)
         log_line(LOG_NOTE, "%s: points and lines are skipped, having no surface (primitives: %u)",
                  importer->path, gltf.skipped_count);

@@ -12,7 +12,7 @@ bool gltf_import(Importer *importer, const Source *file);
 
 // What one copy of a glTF mesh costs, known before it is read.
 typedef struct MeshFacts {
-    bool known, has_joints, planned;
+    bool known, has_joints, shown, planned;
     uint32_t target_count, primitive_count;
     uint32_t shared; // the scene's mesh for nodes that do not deform it, counted from 1
     uint64_t triangles;
@@ -31,9 +31,9 @@ typedef struct Gltf {
     Error *error;
     json_t *root;
     Source binary; // a GLB's own buffer
-    // One entry for each of the file's items, zero until it is used. Indices are counted from 1.
+    // One entry for each of the file's items and a spare, zero until used. Indices are counted from 1.
     Source *buffers, *views;
-    uint32_t *materials; // into Scene.materials; one more entry holds the default material
+    uint32_t *materials; // into Scene.materials; the spare entry is the default material
     uint32_t *images;    // into Importer.images, or NONE for one that is missing
     uint32_t *nodes;     // its first in Rig.nodes
     MeshFacts *meshes;
@@ -52,6 +52,10 @@ bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);
 // meshopt.c: the view's compression object under either name, or NULL.
 const json_t *gltf_meshopt_find(const json_t *view);
 bool gltf_meshopt_decode(Gltf *gltf, const json_t *compression, const Source *stored, Source *decoded);
+
+// draco_expand.c: decodes the compressed primitives of the meshes in use, and rewrites their JSON to plain
+// accessors over one added view, which takes the spare entry of `views`.
+bool gltf_draco_expand(Gltf *gltf);
 
 // material.c: the index in Scene.materials, or NONE on failure. A NULL reference gives the default material.
 uint32_t gltf_material_use(Gltf *gltf, const json_t *reference);

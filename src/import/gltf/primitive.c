@@ -1,7 +1,6 @@
 #include "base/memory.h"
 #include "image/input_limits.h"
 #include "import/gltf/accessor.h"
-#include "import/gltf/draco.h"
 #include "import/gltf/values.h"
 
 #include <stdlib.h>
@@ -11,32 +10,9 @@ enum { MOST_JOINT_SETS = 8 };
 typedef struct Reader {
     Gltf *gltf;
     const json_t *json, *attributes;
-    DracoMesh *draco; // NULL if the primitive is not compressed
-    const json_t *draco_ids;
     Selection vertices;
     Primitive *primitive;
 } Reader;
-
-static bool draco_open(Reader *reader) {
-    Gltf *gltf = reader->gltf;
-    const json_t *extension = value_extension(reader->json, "KHR_draco_mesh_compression");
-    if (!extension)
-        return true;
-    Source view;
-    Bytes bytes;
-    if (gltf_view_open(gltf, json_object_get(extension, "bufferView"), &view) &&
-        source_load(&view, &bytes, gltf->error)) {
-        reader->draco = draco_decode(bytes.data, bytes.size, gltf->error);
-        free(bytes.data);
-    }
-    if (reader->draco) {
-        reader->draco_ids = json_object_get(extension, "attributes");
-        return true;
-    }
-    error_prefix(gltf->error, "KHR_draco_mesh_compression");
-    const json_t *positions = gltf_peek(gltf, "accessors", json_object_get(reader->attributes, "POSITION"));
-    return json_object_get(positions, "bufferView") != NULL; // the file's uncompressed fallback
-}
 
 // Turns corners of any mode, where NULL means 0, 1, 2 and so on, into a list of triangles.
 static uint32_t *triangles_assemble(const uint32_t *corners, uint64_t mode, uint32_t count, Error *error) {
@@ -55,11 +31,6 @@ static uint32_t *triangles_assemble(const uint32_t *corners, uint64_t mode, uint
 static bool triangles_read(Reader *reader) {
     Gltf *gltf = reader->gltf;
     Primitive *primitive = reader->primitive;
-    if (reader->draco) {
-        reader->vertices.count = reader->draco->vertex_count;
-        primitive->triangle_count = reader->draco->triangle_count;
-        return (primitive->indices = draco_indices(reader->draco, gltf->error)) != NULL;
-    }
     uint32_t count = accessor_count(gltf, json_object_get(reader->attributes, "POSITION")), *corners = NULL;
     reader->vertices.count = count;
     const json_t *reference = json_object_get(reader->json, "indices");
@@ -90,8 +61,6 @@ static bool vertices_select(Reader *reader) {
         low = MIN(low, indices[i]), high = MAX(high, indices[i]);
     if (high >= vertices->count)
         return FAIL(reader->gltf->error, "index %u is past its %u vertices", high, vertices->count);
-    if (reader->draco)
-        return true;
     if (high - low < count) {
         *vertices = (Selection){.first = low, .count = high - low + 1};
         for (size_t i = 0; low && i < count; i++)
@@ -118,10 +87,7 @@ static bool attribute_read(const Reader *reader, const json_t *attributes, const
     const json_t *reference = json_object_get(attributes, name);
     if (!reference)
         return true;
-    const json_t *id = attributes == reader->attributes ? json_object_get(reader->draco_ids, name) : NULL;
-    bool normalized = json_is_true(json_object_get(gltf_peek(gltf, "accessors", reference), "normalized"));
-    *values = id ? draco_attribute(reader->draco, value_whole(id), width, normalized, gltf->error)
-                 : accessor_read_floats(gltf, reference, width, &reader->vertices);
+    *values = accessor_read_floats(gltf, reference, width, &reader->vertices);
     if (!*values)
         error_prefix(gltf->error, "%s", name);
     return *values != NULL;
@@ -190,14 +156,12 @@ bool gltf_primitive_read(Gltf *gltf, const json_t *json, unsigned uv_sets, Primi
                      .attributes = json_object_get(json, "attributes"),
                      .primitive = primitive};
     // Counted again, because a Draco stream may hold more than its accessors claim.
-    bool ok = draco_open(&reader) && triangles_read(&reader) &&
-              limit_check(gltf->triangle_count += primitive->triangle_count, LIMIT_TRIANGLES, "triangles",
-                          gltf->error);
+    bool ok = triangles_read(&reader) && limit_check(gltf->triangle_count += primitive->triangle_count,
+                                                     LIMIT_TRIANGLES, "triangles", gltf->error);
     if (ok && primitive->triangle_count)
         ok = vertices_select(&reader) && attributes_read(&reader, uv_sets) &&
              (!deformer || (targets_read(&reader, deformer) &&
                             (deformer->skin == NONE || influences_read(&reader, deformer))));
     free(reader.vertices.elements);
-    draco_free(reader.draco);
     return ok;
 }
