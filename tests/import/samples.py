@@ -10,6 +10,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 HERE = Path(__file__).resolve().parent
@@ -127,7 +128,7 @@ class Quad(dict):
         view = self["bufferViews"][self["accessors"][accessor]["bufferView"]]
         raw = self.binary[view["byteOffset"] :][: view["byteLength"]]
         count, size = len(raw) // stride, ctypes.c_size_t
-        library = ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
+        library = ctypes.CDLL(ctypes.util.find_library("meshoptimizer") or pytest.skip("needs meshoptimizer"))
         stream = ctypes.create_string_buffer(4096)
         if mode == "ATTRIBUTES":
             length = library.meshopt_encodeVertexBuffer(stream, size(4096), raw, size(count), size(stride))
