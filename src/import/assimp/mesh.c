@@ -115,7 +115,7 @@ bool convert_mesh(Converter *converter, const struct aiMesh *mesh, uint32_t *ski
     attribute_write(converter, attributes, "NORMAL", &primitive.normals, count, 3);
     attribute_write(converter, attributes, "COLOR_0", &primitive.colors, count, 4);
     for (int set = 0; set < MAX_UV_SETS; set++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%d", set);
         attribute_write(converter, attributes, name, &primitive.uvs[set], count, 2);
     }
