@@ -59,7 +59,8 @@ kernel void resolve_draw(write_only image2d_t image, DrawInfo draw, FILM_PARAMET
         (fraction_of((pixel.x + draw.picture_x) * 0xc13fa9a9u + (pixel.y + draw.picture_y) * 0x91e10da5u) -
          0.5f);
     // Rounded here, since devices may round less exactly when they store.
-    write_imagef(image, pixel, floor(255.0f * (float4)(encoded, alpha) + (float4)((float3)(0.5f + dither), 0.5f)) / 255.0f);
+    write_imagef(image, pixel,
+                 floor(255.0f * (float4)(encoded, alpha) + (float4)((float3)(0.5f + dither), 0.5f)) / 255.0f);
 }
 
 // For each of the meter's cells: summed luminance, summed alpha and the number of pixels.

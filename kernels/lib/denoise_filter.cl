@@ -4,6 +4,10 @@
 
 #include "lib/denoise_pixel.cl"
 
+// How fast a weight decays with a difference in brightness, in standard deviations, and with shape_bend.
+#define CONTRAST_STRICTNESS 0.3f
+#define BEND_STRICTNESS 12.0f
+
 // exp(-x), near enough, and 0 from x = 8 on.
 INLINE float decay(float x) {
     return square(square(square(saturate(1.0f - 0.125f * x))));
@@ -29,7 +33,7 @@ kernel void denoise_filter(global float4 *restrict filtered, global const float4
             Shape other_shape = shape_load(shapes, pixel_index(size, at));
             float4 other = lighting[pixel_index(size, at)];
             float contrast = fabs(luminance(other.xyz) - brightness) * rsqrt(own.w + other.w + 1e-30f);
-            float unlike = TUNE_CONTRAST * contrast + TUNE_BEND * shape_bend(shape, other_shape) +
+            float unlike = CONTRAST_STRICTNESS * contrast + BEND_STRICTNESS * shape_bend(shape, other_shape) +
                            shape_gap(shape, other_shape.depth, spacing);
             float weight = other_shape.id == shape.id ? (tap & 1 ? 0.5f : 0.25f) * decay(unlike) : 0.0f;
             sum += weight * other;

@@ -4,8 +4,6 @@
 
 #include "lib/camera.cl"
 
-#define NOISE_FLOOR 0.01f
-
 // One work-item a pixel. Samples are added one by one, so that the sums do not depend on the batches.
 kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks,
                             global const float4 *path_lights, global const float4 *sums_before,
@@ -31,26 +29,33 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
         squares[pixel] = squared;
 }
 
-// One work-item a block: the variance of one sample's luminance, relative to the squared mean and averaged
-// over the block. NOISE_FLOOR keeps nearly black pixels from taking all the samples.
+// One work-item a block. Gives the variance of one sample's luminance relative to the squared brightness, and
+// the brightness, each averaged over the block. `dark` keeps nearly black pixels from taking all the samples.
 kernel void film_block_variances(Frame frame, uint block_count, global const uint *block_samples,
-                                 global const float4 *sums, global const float *squares,
-                                 global float *variances) {
+                                 global const float4 *sums, global const float *squares, float dark,
+                                 global float2 *results) {
     uint block = get_global_id(0);
     if (block >= block_count)
         return;
-    float samples = block_samples[block], total = 0.0f, pixels = 0.0f;
-    for (uint inside = 0; inside < BLOCK_PIXELS; inside++) {
-        uint2 at = batch_sample((Batch){.first = block, .samples = 1}, 0, frame.film_width, inside).pixel;
-        if (film_holds(&frame, at)) {
-            uint pixel = at.y * frame.film_width + at.x;
-            float mean = luminance(sums[pixel].xyz) / samples;
-            total += fmax(squares[pixel] - samples * mean * mean, 0.0f) /
-                     ((samples - 1.0f) * (mean * mean + NOISE_FLOOR));
-            pixels += 1.0f;
+    uint2 first = batch_sample((Batch){.first = block, .samples = 1}, 0, frame.film_width, 0).pixel;
+    uint2 size = min((uint2)(frame.film_width, frame.film_height) - first, (uint2)(BLOCK_SIDE));
+    float samples = block_samples[block], pixels = size.x * size.y, log_sum = 0.0f;
+    float2 total = 0.0f;
+    for (int pass = 0; pass < 2; pass++) {
+        // A firefly brightens its own pixel, and would hide its error if that were the only yardstick.
+        float most = 4.0f * exp2(log_sum / pixels);
+        for (uint i = 0; i < size.x * size.y; i++) {
+            uint pixel = (first.y + i / size.x) * frame.film_width + first.x + i % size.x;
+            float mean = luminance(sums[pixel].xyz) / samples, yardstick = mean * mean + dark * dark;
+            if (pass == 0)
+                log_sum += log2(yardstick);
+            else
+                total += (float2)(fmax(squares[pixel] - samples * mean * mean, 0.0f) /
+                                      ((samples - 1.0f) * fmin(yardstick, most)),
+                                  mean);
         }
     }
-    variances[block] = total / pixels;
+    results[block] = total / pixels;
 }
 
 #endif

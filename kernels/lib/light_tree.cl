@@ -30,7 +30,7 @@ INLINE float light_importance(global const LightNode *node, Receiver receiver) {
     float3 offset = receiver.position - sphere.xyz;
     float squared = dot(offset, offset) + 1e-30f, inverse_distance = rsqrt(squared);
     float sine = sphere.w * inverse_distance;
-    float falloff = cone.z / GREATER(squared, TUNE_NEAR * sphere.w * sphere.w);
+    float falloff = cone.z / GREATER(squared, 0.25f * sphere.w * sphere.w);
     if (sine >= 1.0f)
         return falloff;
     float2 subtended = angle_of(sine).yx;

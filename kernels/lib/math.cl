@@ -3,7 +3,6 @@
 #define LIB_MATH_CL
 
 #include "shared/geometry.h"
-#include "shared/tune.h"
 
 // HAS() makes constant operands on purpose.
 #ifdef __clang__

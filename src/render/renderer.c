@@ -73,7 +73,7 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     renderer->restarts++;
     renderer->blocks_done = 0;
     renderer->paths = renderer->rays = 0;
-    renderer->noise = 0.0f;
+    renderer->noise = renderer->dark = 0.0f;
     if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings,
                     error))
         return false;

@@ -23,6 +23,7 @@ struct Renderer {
     uint64_t batch_paths; // as many as the device traces in a short time
     uint64_t paths, rays;
     float noise;
+    float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
 };
 
 // The most paths in a batch on this device, and the memory that they need.

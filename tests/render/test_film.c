@@ -137,9 +137,9 @@ static void adaptive_sampling_spends_where_it_is_noisy(void **state) {
     assert_true(progress.noise <= 0.08f && progress.most_samples >= 3 * progress.samples);
     float *color = shot_layer(&shot, &view, LAYER_COLOR);
     size_t pixels = (size_t)view.width * HEIGHT;
-    double squared = 0;
+    double squared = 0, dark = 0.1 * pixels_mean(reference, pixels).g;
     for (size_t i = 1; i < 4 * pixels; i += 4)
-        squared += pow(color[i] - reference[i], 2) / (pow(reference[i], 2) + 0.01) / pixels;
+        squared += pow(color[i] - reference[i], 2) / (pow(reference[i], 2) + pow(dark, 2)) / pixels;
     require_near(sqrt(squared), 0.07, 0.03);
     free(color);
     free(reference);

@@ -21,15 +21,17 @@ static int close_resolver(void **state) {
 // The mean of many dithered pixels of one colour, in 8-bit steps.
 static Color developed(Color color, enum Tonemap tonemap, float exposure) {
     enum { SIDE = 32 };
+    const double channels[] = {color.r, color.g, color.b, color.a};
     float pixels[SIDE * SIDE][4];
     uint8_t rgba[SIDE * SIDE][4];
     for (int i = 0; i < 4 * SIDE * SIDE; i++)
-        pixels[i / 4][i % 4] = (float)(double[]){color.r, color.g, color.b, color.a}[i % 4];
+        pixels[i / 4][i % 4] = (float)channels[i % 4];
     Error error;
     require_ok(resolver_develop(resolver, pixels[0], SIDE, SIDE,
                                 &(Look){.exposure = exposure, .tonemap = tonemap}, rgba[0], &error));
-    for (int i = 0; i < 4 * SIDE * SIDE; i++)
-        pixels[i / 4][i % 4] = rgba[i / 4][i % 4];
+    for (int i = 0; i < SIDE * SIDE; i++)
+        for (int channel = 0; channel < 4; channel++)
+            pixels[i][channel] = rgba[i][channel];
     return pixels_mean(pixels[0], COUNT_OF(pixels));
 }
 
