@@ -1,6 +1,7 @@
 #include "compute/compute.h"
 
 #include "base/memory.h"
+#include "compute/drivers.h"
 
 #include <stdatomic.h>
 
@@ -35,9 +36,11 @@ bool buffer_create(Buffer *buffer, Compute *compute, size_t size, const void *co
     if (!size)
         contents = zeros;
     cl_int status;
+    drivers_enter();
     cl_mem memory =
         clCreateBuffer(compute->context, CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0),
                        size ? size : sizeof zeros, (void *)contents, &status);
+    drivers_leave();
     if (!compute_check(status, "allocating", error)) {
         compute->allocated_bytes -= size;
         error_prefix(error, "%s (%.0f MiB)", purpose, mebibytes(size));
@@ -49,7 +52,9 @@ bool buffer_create(Buffer *buffer, Compute *compute, size_t size, const void *co
 
 void buffer_free(Buffer *buffer) {
     if (buffer->memory) {
+        drivers_enter();
         clReleaseMemObject(buffer->memory);
+        drivers_leave();
         buffer->owner->allocated_bytes -= buffer->size;
     }
     *buffer = (Buffer){0};

@@ -61,6 +61,8 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
     text_tidy(device->driver, sizeof device->driver, driver);
     text_tidy(device->platform_name, sizeof device->platform_name, platform);
     bool simulator = (type & CL_DEVICE_TYPE_GPU) && (type & CL_DEVICE_TYPE_CPU);
+    if (simulator)
+        drivers_serialize();
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !simulator;
     device->is_nvidia = vendor == VENDOR_NVIDIA && strstr(platform, "NVIDIA"); // not through Mesa or PoCL
     candidate->rank = simulator ? 0 : !device->is_gpu ? 1 : unified ? 2 : 3;

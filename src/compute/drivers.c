@@ -100,3 +100,20 @@ void drivers_configure(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, configure);
 }
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool serial;
+
+void drivers_serialize(void) {
+    serial = true;
+}
+
+void drivers_enter(void) {
+    if (serial)
+        pthread_mutex_lock(&turn);
+}
+
+void drivers_leave(void) {
+    if (serial)
+        pthread_mutex_unlock(&turn);
+}

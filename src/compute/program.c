@@ -6,6 +6,7 @@
 #include "compute/cache.h"
 #include "compute/compile.h"
 #include "compute/compiler_process.h"
+#include "compute/drivers.h"
 #include "compute/source.h"
 
 #include <stdlib.h>
@@ -57,9 +58,11 @@ cl_program program_build(Compute *compute, const ProgramSource *source, Error *e
     cl_program program = NULL;
     if (text) {
         uint64_t key = program_key(&compute->device, text, options);
+        drivers_enter();
         bool cached = (program = program_load(compute, key, options)) != NULL;
         if (!cached)
             program = program_compile(compute, key, text, options, error);
+        drivers_leave();
         if (program)
             log_line(LOG_DETAIL, "%s: %s in %.0f ms (%s)", source->entry,
                      cached ? "loaded from the kernel cache" : "compiled", (clock_seconds() - start) * 1e3,
@@ -74,7 +77,9 @@ cl_program program_build(Compute *compute, const ProgramSource *source, Error *e
 
 cl_kernel program_kernel(cl_program program, const char *name, Error *error) {
     cl_int status;
+    drivers_enter();
     cl_kernel kernel = clCreateKernel(program, name, &status);
+    drivers_leave();
     if (compute_check(status, "creating the kernel", error))
         return kernel;
     error_prefix(error, "%s", name);

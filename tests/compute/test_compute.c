@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "compute/program.h"
 
 #include <string.h>
@@ -84,6 +85,26 @@ static void pocl_generates_each_kernel_once(void **state) {
     assert_int_equal(after.gl_pathc, before.gl_pathc + 1);
     globfree(&before);
     globfree(&after);
+}
+
+static void build_task(void *context, size_t index) {
+    Error error;
+    char options[32];
+    snprintf(options, sizeof options, "-DVALUE=%zu", index / 2); // pairs write the same cache entry
+    cl_program program =
+        build("kernel void set(global float *out) { *out = sin(out[VALUE]); }", options, &error);
+    cl_kernel kernel = program ? program_kernel(program, "set", &error) : NULL;
+    ((cl_kernel *)context)[index] = kernel;
+    if (program)
+        clReleaseProgram(program);
+}
+
+static void threads_can_build_at_once(void **state) {
+    (void)state;
+    cl_kernel kernels[6];
+    parallel_for(COUNT_OF(kernels), build_task, kernels);
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        assert_int_equal(clReleaseKernel(kernels[i]), CL_SUCCESS);
 }
 
 static bool polls_run_out(void *context) {
@@ -171,6 +192,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(programs_are_cached_by_options_and_survive_damage),
         cmocka_unit_test(pocl_generates_each_kernel_once),
+        cmocka_unit_test(threads_can_build_at_once),
         cmocka_unit_test(sliced_launches_are_whole_unless_interrupted),
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
         cmocka_unit_test(buffers_are_copied_counted_and_limited),
