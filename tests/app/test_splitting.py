@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import MPI_ON_LOOPBACK, command, read_exr_channels, read_png, require_mpi, run
+from helpers import MPI_ON_LOOPBACK, command, read_exr_channels, read_pfm, read_png, require_mpi, run
 
 PASSES = ["--aov", "albedo,normal,depth,id", "--transparent"]
 
@@ -72,6 +72,15 @@ def test_tiled(scene):
     assert "6 tiles" in done.stderr
     assert_same("tiled.exr", "single.exr")
     assert np.abs(read_png("tiled.png") - read_png("single.png")).max() <= 1
+
+
+def test_a_picture_that_does_not_fit_is_tiled(corner):
+    if "Portable Computing Language" not in run("--list-devices").stdout.splitlines()[0]:
+        pytest.skip("only PoCL can be told to have less memory")
+    scene = [*corner, "--size", "4096x2100", "--bounces", 0, "--spp", 1, "--verbose"]
+    assert "tiles" not in run(*scene, "-o", "whole.pfm").stderr
+    assert "tiles" in run(*scene, "-o", "tiled.pfm", env={"POCL_MEMORY_LIMIT": 1}).stderr
+    assert np.array_equal(read_pfm("tiled.pfm"), read_pfm("whole.pfm"))
 
 
 def test_tiled_denoising_has_no_seams(corner):
