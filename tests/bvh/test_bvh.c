@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "bvh/bvh.h"
 #include "check.h"
+#include "walk.h"
 
 #include <float.h>
 #include <string.h>
@@ -49,6 +50,28 @@ static void shape_identical(size_t index, uint64_t *random, float corners[9]) {
 static void shape_flat(size_t index, uint64_t *random, float corners[9]) {
     shape_soup(index, random, corners);
     corners[1] = corners[4] = corners[7] = index % 2 ? 0 : 3;
+}
+
+// Small triangles, crossed by a few long slivers whose boxes are nearly empty.
+static void shape_slivers(size_t index, uint64_t *random, float corners[9]) {
+    scatter(random, -1, 2, 0.01f, corners);
+    for (int axis = 0; index % 100 == 0 && axis < 3; axis++)
+        corners[axis] = -corners[axis];
+}
+
+// Where floats are coarse, so that a cut which rounds inwards loses part of an edge.
+static void shape_far_slivers(size_t index, uint64_t *random, float corners[9]) {
+    shape_slivers(index % 10, random, corners);
+    for (int i = 0; i < 9; i++)
+        corners[i] = 4 * corners[i] + 300000;
+}
+
+// Exponential along each axis in turn, which leads the SAH deeper than the stack.
+static void shape_spokes(size_t index, uint64_t *random, float corners[9]) {
+    float reach = ldexpf(1, 48 - (int)MIN(index / 3, 115));
+    scatter(random, 0, 0, reach / 1024, corners);
+    for (size_t i = index % 3; i < 9; i += 3)
+        corners[i] += reach;
 }
 
 static float *triangles_make(Shape *shape, size_t count) {
@@ -139,15 +162,17 @@ static Census check_structure(const Bvh *bvh) {
     return census;
 }
 
-// Looks for the triangle at its corners, along its edges and inside it.
+// Looks for the triangle all along its edges, where its boxes are tightest.
 static void check_triangle_is_found(const Bvh *bvh, const float *corners, uint32_t item) {
     const float *own = corners + (size_t)9 * item;
-    for (int u = 0; u <= 4; u++)
-        for (int v = 0; u + v <= 4; v++) {
+    enum { STEPS = 16 };
+    for (int u = 0; u <= STEPS; u++)
+        for (int v = 0; u + v <= STEPS; v += u ? MAX(STEPS - u, 1) : 1) {
             double point[3];
             for (int axis = 0; axis < 3; axis++) {
-                point[axis] =
-                    (4.0 - u - v) / 4 * own[axis] + u / 4.0 * own[3 + axis] + v / 4.0 * own[6 + axis];
+                point[axis] = ((double)(STEPS - u - v) * own[axis] + (double)u * own[3 + axis] +
+                               (double)v * own[6 + axis]) /
+                              STEPS;
                 assert_true(point[axis] >= bvh->bounds.min[axis] && point[axis] <= bvh->bounds.max[axis]);
             }
             require(tree_leads_to(bvh, 0, point, item), "triangle %u is lost at (%d, %d)", item, u, v);
@@ -182,9 +207,10 @@ static void test_enough_for_threads(void **state) {
 
 static void test_hostile_shapes(void **state) {
     (void)state;
-    Shape *shapes[] = {shape_far_away, shape_exponential, shape_nested, shape_identical, shape_flat};
+    Shape *shapes[] = {shape_far_away, shape_exponential, shape_nested, shape_identical,
+                       shape_flat,     shape_far_slivers, shape_spokes};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        check_shape(shapes[i], 106);
+        check_shape(shapes[i], 348);
         check_shape(shapes[i], 1500);
     }
 }
@@ -241,6 +267,38 @@ static void test_boxes_get_a_leaf_each(void **state) {
     bvh_free(&bvh);
 }
 
+static void test_thorough_tree_saves_work(void **state) {
+    (void)state;
+    enum { COUNT = 8000, RAYS = 3000 };
+    float *corners = triangles_make(shape_slivers, COUNT);
+    Error error;
+    Bvh trees[2];
+    WalkCounts counts[2] = {{0}};
+    for (BvhEffort effort = BVH_EFFORT_QUICK; effort <= BVH_EFFORT_THOROUGH; effort++)
+        require_ok(bvh_build_triangles(corners, COUNT, effort, &trees[effort], &error));
+    uint64_t random = 3;
+    int hits = 0;
+    for (int ray = 0; ray < RAYS; ray++) {
+        Walk walks[2] = {{.distance = INFINITY}};
+        for (int axis = 0; axis < 3; axis++) {
+            walks[0].origin.raw[axis] = 2 * random_unit(&random) - 1;
+            walks[0].direction.raw[axis] = 2 * random_unit(&random) - 1;
+        }
+        walks[1] = walks[0];
+        for (int i = 0; i < 2; i++)
+            walk_tree(&trees[i], (const vec3s *)corners, false, &walks[i], &counts[i]);
+        assert_int_equal(walks[0].triangle, walks[1].triangle);
+        hits += walks[0].triangle != NONE;
+    }
+    assert_true(hits > RAYS / 10);
+    uint64_t quick = counts[0].nodes + counts[0].triangles, thorough = counts[1].nodes + counts[1].triangles;
+    assert_in_range(quick, RAYS, RAYS * COUNT / 100);
+    assert_in_range(thorough, RAYS, quick * 9 / 10);
+    bvh_free(&trees[0]);
+    bvh_free(&trees[1]);
+    free(corners);
+}
+
 enum { RACE_TRIANGLES = 40000, RACE_BUILDS = 3 };
 
 typedef struct Race {
@@ -276,9 +334,13 @@ static void test_threads_do_not_change_the_tree(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_every_small_count),     cmocka_unit_test(test_enough_for_threads),
-        cmocka_unit_test(test_hostile_shapes),        cmocka_unit_test(test_unusable_triangles_are_left_out),
-        cmocka_unit_test(test_boxes_get_a_leaf_each), cmocka_unit_test(test_threads_do_not_change_the_tree),
+        cmocka_unit_test(test_every_small_count),
+        cmocka_unit_test(test_enough_for_threads),
+        cmocka_unit_test(test_hostile_shapes),
+        cmocka_unit_test(test_unusable_triangles_are_left_out),
+        cmocka_unit_test(test_boxes_get_a_leaf_each),
+        cmocka_unit_test(test_thorough_tree_saves_work),
+        cmocka_unit_test(test_threads_do_not_change_the_tree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
