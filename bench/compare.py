@@ -99,9 +99,7 @@ class Comparison:
             seconds = (
                 (report["cpu_seconds"] - one_sample) * spp / (spp - 1) if by_cpu else report["trace_seconds"]
             )
-            curve.append(
-                Point(spp, seconds, pictures.relative_square(picture - self.reference, self.reference))
-            )
+            curve.append(Point(spp, seconds, pictures.relative_error(picture, self.reference)))
             print(f"{name} {curve[-1]}", flush=True)
         return self.conclude(name, curve, picture)
 
@@ -198,7 +196,12 @@ def main() -> int:
     results = program.run_parts("compare", options, measure)
     if results:
         print_table(results)
-        plot(options.output / "compare.png", results, "CPU seconds" if options.clock == "cpu" else "seconds")
+        plot(
+            options.output / "compare.png",
+            results,
+            "CPU seconds" if options.clock == "cpu" else "seconds",
+            "relative MSE",
+        )
     complete = all(peer in results.get(scene, {}) for scene in options.only for peer in peers)
     agreed = all(result["agrees"] for renderers in results.values() for result in renderers.values())
     return 0 if complete and agreed else 1

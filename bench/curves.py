@@ -28,7 +28,7 @@ def seconds_to_reach(curve: list[Point], error: float) -> float:
     )
 
 
-def plot(path: Path, scenes: Json, time_label: str) -> None:
+def plot(path: Path, scenes: Json, time_label: str, error_label: str) -> None:
     """One panel for each scene, with a curve for each renderer."""
     from matplotlib.figure import Figure
 
@@ -39,7 +39,7 @@ def plot(path: Path, scenes: Json, time_label: str) -> None:
         for name, result in renderers.items():
             seconds, errors = ([point[key] for point in result["curve"]] for key in ("seconds", "error"))
             axes.loglog(seconds, errors, "o-", label=name)
-        axes.set(title=scene, xlabel=time_label, ylabel="relative MSE")
+        axes.set(title=scene, xlabel=time_label, ylabel=error_label)
         axes.tick_params(which="minor", labelbottom=False, labelleft=False)
         axes.grid(alpha=0.3)
         axes.legend()

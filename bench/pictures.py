@@ -36,6 +36,16 @@ def relative_square(difference: Array, reference: Array) -> float:
     return float((difference**2 / (reference**2 + floor)).mean(dtype=float))
 
 
+def relative_error(picture: Array, reference: Array) -> float:
+    return relative_square(picture - reference, reference)
+
+
+def display_error(picture: Array, reference: Array) -> float:
+    """MSE after tone mapping, in which a firefly counts no more than a white pixel."""
+    gain = middle_grey_gain(reference)
+    return float(((displayed(picture, gain) - displayed(reference, gain)) ** 2).mean(dtype=float))
+
+
 def block_means(picture: Array, size: int) -> Array:
     rows, columns = picture.shape[0] // size, picture.shape[1] // size
     blocks = picture[: rows * size, : columns * size].reshape(rows, size, columns, size, 3)

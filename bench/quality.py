@@ -11,6 +11,7 @@ from bench.scenes.gltf import Json
 from bench.scenes.shapes import Array
 
 PLAIN_SAMPLES = 32
+MEASURES = {"relative MSE": pictures.relative_error, "display MSE": pictures.display_error}
 
 
 def render(options: argparse.Namespace, *flags: object) -> tuple[Array, Json]:
@@ -18,25 +19,30 @@ def render(options: argparse.Namespace, *flags: object) -> tuple[Array, Json]:
 
 
 def measure_adaptive(options: argparse.Namespace, _: Path) -> Json:
-    scene, most = program.data("gltf/ToyCar") / "ToyCar.gltf", options.reference_spp
-    reference, _report = render(options, scene, "--spp", 4 * most, "--seed", 1000)
-
-    def sample(*flags: object) -> Point:
-        picture, report = render(options, scene, *flags)
-        error = pictures.relative_square(picture - reference, reference)
-        point = Point(report["mean_spp"], report["trace_seconds"], error)
-        print(point, "", *flags, flush=True)
-        return point
-
-    uniform = [sample("--spp", most // divisor) for divisor in (32, 8, 2)]
-    adaptive = [sample("--noise", threshold, "--spp", 4 * most) for threshold in options.thresholds]
-    gains = [seconds_to_reach(uniform, point.error) / point.seconds for point in adaptive]
-    for threshold, gain in zip(options.thresholds, gains, strict=True):
-        print(f"--noise {threshold} reaches its error {gain:.2f} times sooner than uniform sampling")
-    curves = {"uniform": uniform, "--noise": adaptive}
-    results = {name: {"curve": [asdict(point) for point in curve]} for name, curve in curves.items()}
-    plot(options.output / "quality-adaptive.png", {"ToyCar": results}, "seconds")
-    return results | {"gains": gains}
+    scene = [program.data("gltf/ToyCar") / "ToyCar.gltf", "--env", options.env]
+    most = options.reference_spp
+    reference = render(options, *scene, "--spp", 4 * most, "--seed", 1000)[0]
+    runs: dict[str, list[list[object]]] = {
+        "uniform": [["--spp", most // divisor] for divisor in (32, 8, 2)],
+        "adaptive": [["--noise", threshold, "--spp", 4 * most] for threshold in options.thresholds],
+    }
+    curves: dict[str, dict[str, list[Point]]] = {measure: {name: [] for name in runs} for measure in MEASURES}
+    for name, choices in runs.items():
+        for flags in choices:
+            picture, report = render(options, *scene, *flags)
+            for measure, error_of in MEASURES.items():
+                point = Point(report["mean_spp"], report["trace_seconds"], error_of(picture, reference))
+                curves[measure][name].append(point)
+                print(f"{measure:12} {point} ", *flags, flush=True)
+    results: Json = {}
+    for measure, both in curves.items():
+        gains = [seconds_to_reach(both["uniform"], point.error) / point.seconds for point in both["adaptive"]]
+        for threshold, gain in zip(options.thresholds, gains, strict=True):
+            print(f"--noise {threshold} reaches its {measure} {gain:.2f} times as soon as uniform sampling")
+        results[measure] = {name: {"curve": [asdict(point) for point in both[name]]} for name in both}
+        results[measure]["adaptive"]["gains"] = gains
+    plot(options.output / "quality-adaptive.png", results, "seconds", "error")
+    return results
 
 
 def measure_still(options: argparse.Namespace, _: Path) -> Json:
@@ -54,8 +60,8 @@ def measure_still(options: argparse.Namespace, _: Path) -> Json:
     )
     pictures.save_strip(options.output / "quality-still.png", [reference, filtered, plain])
     results = {
-        "4 filtered samples": pictures.relative_square(filtered - reference, reference),
-        f"{PLAIN_SAMPLES} plain samples": pictures.relative_square(plain - reference, reference),
+        "4 filtered samples": pictures.relative_error(filtered, reference),
+        f"{PLAIN_SAMPLES} plain samples": pictures.relative_error(plain, reference),
         "change of brightness": pictures.disagreement(filtered, reference, 1)[0],
     }
     print(", ".join(f"{name}: {value:.4g}" for name, value in results.items()), flush=True)
@@ -105,6 +111,7 @@ def main() -> int:
     parser = program.parser(__doc__, parts)
     parser.add_argument("--reference-spp", type=int, default=1024, help="four times this for `adaptive`")
     parser.add_argument("--thresholds", type=float, nargs="+", default=[0.04, 0.02], help="for --noise")
+    parser.add_argument("--env", default="sky", help="for `adaptive`")
     parser.add_argument("--frames", type=int, nargs="+", default=[20, 40], help="of the flight, from 1")
     options = parser.parse_args()
     results = program.run_parts("quality", options, lambda part, scratch: parts[part](options, scratch))
