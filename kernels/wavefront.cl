@@ -66,6 +66,7 @@ kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *r
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): another work-item has set it
     for (uint i = get_local_id(0); i < listed_count; i += get_local_size(0)) {
         uint index = listed[i];
         Path path = queue_get_path(paths, capacity, index, &slot);

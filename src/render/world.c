@@ -8,6 +8,9 @@
 // A small scene then needs no top tree.
 enum { FREE_TRIANGLE_COPIES = 1 << 16 };
 
+// Its corners, its indices and its share of the nodes.
+enum { LEAST_TRIANGLE_BYTES = sizeof(Triangle) + 12 + 8 };
+
 static const char *const ARRAY_PURPOSES[WORLD_ARRAY_COUNT] = {
     "the BVH",        "the triangles",        "the instances", "the mesh parts", "the vertex attributes",
     "the materials",  "the texture bindings", "the textures",  "the lights",     "the emissive triangles",
@@ -36,6 +39,27 @@ MeshUse *world_mesh_uses(const Scene *scene, Error *error) {
     for (uint32_t i = 0; copies <= FREE_TRIANGLE_COPIES && i < scene->mesh_count; i++)
         uses[i] = MIN(uses[i], MESH_FLATTENED);
     return uses;
+}
+
+bool world_check_fit(const Scene *scene, const Device *device, Error *error) {
+    static const Device SMALLEST = {
+        .name = "the smallest device", .max_buffer_bytes = 128 << 20, .memory_bytes = 512 << 20};
+    MeshUse *uses = world_mesh_uses(scene, error);
+    if (!uses)
+        return false;
+    uint64_t triangles = 0;
+    for (uint32_t m = 0; m < scene->mesh_count; m++)
+        for (uint32_t p = 0; uses[m] != MESH_UNUSED && p < scene->meshes[m].primitive_count; p++)
+            triangles += scene->meshes[m].primitives[p].triangle_count;
+    free(uses);
+    device = device ? device : &SMALLEST;
+    uint64_t most =
+        MIN(device->max_buffer_bytes / sizeof(Triangle), device->memory_bytes / LEAST_TRIANGLE_BYTES);
+    return triangles <= most ||
+           FAIL(error,
+                "the scene has %llu unique triangles, which need %llu MiB or more; %s has room for %llu",
+                (unsigned long long)triangles, (unsigned long long)(triangles * LEAST_TRIANGLE_BYTES >> 20),
+                device->name, (unsigned long long)most);
 }
 
 World *world_build(const Scene *scene, BvhEffort effort, Error *error) {

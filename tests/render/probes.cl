@@ -3,7 +3,8 @@
 #include "probe_types.h"
 
 #define PROBE(name, Input, Output)                                                                           \
-    kernel void name(SCENE_PARAMETERS, uint count, global const Input *input, global Output *output)
+    kernel void name(SCENE_PARAMETERS, uint count, global const Input *input,                                \
+                     global __typeof__(Output) *output)
 #define PROBE_BEGIN                                                                                          \
     Scene scene = SCENE_FROM_PARAMETERS;                                                                     \
     uint i = get_global_id(0);                                                                               \
@@ -99,13 +100,10 @@ INLINE uint cell_of(float3 direction) {
 
 INLINE float3 grid_direction(uint i) {
     uint cell = i % CELLS, point = i / CELLS;
-    float z = 2.0f * (cell / CELL_COLUMNS + (point / CELL_POINTS_A_SIDE + noise(i, 5)) / CELL_POINTS_A_SIDE) /
-                  CELL_ROWS -
-              1.0f;
-    float half_turns =
-        2.0f * (cell % CELL_COLUMNS + (point % CELL_POINTS_A_SIDE + noise(i, 6)) / CELL_POINTS_A_SIDE) /
-            CELL_COLUMNS -
-        1.0f;
+    uint row = cell / CELL_COLUMNS * CELL_POINTS_A_SIDE + point / CELL_POINTS_A_SIDE;
+    uint column = cell % CELL_COLUMNS * CELL_POINTS_A_SIDE + point % CELL_POINTS_A_SIDE;
+    float z = 2.0f * (row + noise(i, 5)) / (CELL_ROWS * CELL_POINTS_A_SIDE) - 1.0f;
+    float half_turns = 2.0f * (column + noise(i, 6)) / (CELL_COLUMNS * CELL_POINTS_A_SIDE) - 1.0f;
     return (float3)(root(1.0f - z * z) * (float2)(cospi(half_turns), sinpi(half_turns)), z);
 }
 

@@ -213,6 +213,19 @@ static void textures_shrink_to_fit_the_device(void **state) {
     scene_free(&scene);
 }
 
+static void too_many_triangles_are_refused_before_building(void **state) {
+    (void)state;
+    Scene scene = {0};
+    add_sphere(&scene, matte(1), (Point){0}, 1, 100);
+    Device small = compute->device;
+    small.max_buffer_bytes = 1 << 20;
+    Error error;
+    require_ok(world_check_fit(&scene, NULL, &error) && world_check_fit(&scene, &compute->device, &error));
+    assert_false(world_check_fit(&scene, &small, &error));
+    assert_non_null(strstr(error.message, "40000 unique triangles"));
+    scene_free(&scene);
+}
+
 int main(void) {
     static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
     const struct CMUnitTest tests[] = {
@@ -225,6 +238,7 @@ int main(void) {
         cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
         cmocka_unit_test(guides_and_picking_see_the_surface),
         cmocka_unit_test(edited_materials_take_effect),
-        cmocka_unit_test(textures_shrink_to_fit_the_device)};
+        cmocka_unit_test(textures_shrink_to_fit_the_device),
+        cmocka_unit_test(too_many_triangles_are_refused_before_building)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }
