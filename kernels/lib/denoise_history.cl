@@ -112,7 +112,7 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
             count += weight * old_counts[old];
             total += weight;
         }
-        picture.w = saturate(picture.w);
+        picture.w = scale > 1.2f ? -1.0f : saturate(picture.w); // a much coarser picture would only blur
     }
     carried[index] = total > 0.0f ? history / total : (float4)(0.0f);
     carried_counts[index] =

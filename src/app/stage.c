@@ -14,6 +14,7 @@ typedef struct Loader {
     const Options *options;
     Compute *compute;
     uint32_t features;
+    bool fits_any_device;
     double tracer_milliseconds, resolver_milliseconds;
     Task scene_task, environment_task, world_task, tracer_task, resolver_task;
 } Loader;
@@ -79,7 +80,11 @@ static bool scene_read(void *context, Error *error) {
         return false;
     stage->startup.load = milliseconds_since(start);
     loader->features = world_features(&stage->scene);
-    task_start(&loader->world_task, world_make, loader);
+    // Whether a larger scene is worth building is known only once there is a device.
+    Error ignored;
+    loader->fits_any_device = world_check_fit(&stage->scene, NULL, &ignored);
+    if (loader->fits_any_device)
+        task_start(&loader->world_task, world_make, loader);
     return true;
 }
 
@@ -137,6 +142,9 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
     Loader loader = {.stage = stage, .request = request, .options = request->options};
     step_report(&loader, STAGE_READING);
     bool ok = files_read(&loader, error);
+    if (ok && !loader.fits_any_device &&
+        (ok = world_check_fit(&stage->scene, &loader.compute->device, error)))
+        task_start(&loader.world_task, world_make, &loader);
     if (ok && !(request->tracer && tracer_supports(request->tracer, loader.features)))
         task_start(&loader.tracer_task, tracer_compile, &loader);
     if (ok && request->resolver)

@@ -20,12 +20,12 @@ INLINE float2 noise_pair(uint i) {
 }
 
 PROBE(probe_layouts, uint, uint2) {
-    uint i = get_global_id(0), index = 0;
 #define MEASURE(type, last)                                                                                  \
-    if (i == index++)                                                                                        \
-        output[i] = (uint2)(sizeof(type), (global const char *)&((global const type *)input)->last -         \
-                                              (global const char *)input);
-    SHARED_STRUCTS(MEASURE)
+    (uint2)(sizeof(type),                                                                                    \
+            (global const char *)&((global const type *)input)->last - (global const char *)input)
+    uint2 layouts[] = {SHARED_STRUCTS(MEASURE)};
+    if (get_global_id(0) < count)
+        output[get_global_id(0)] = layouts[get_global_id(0)];
 }
 
 PROBE(probe_walk, ProbeRay, ProbeHit) {

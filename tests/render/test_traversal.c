@@ -9,7 +9,8 @@
 
 static void shared_structs_agree(void **state) {
     (void)state;
-#define EXPECT(type, last) {sizeof(type), offsetof(type, last)},
+#define EXPECT(type, last)                                                                                   \
+    { sizeof(type), offsetof(type, last) }
     const uint32_t expected[][2] = {SHARED_STRUCTS(EXPECT)};
     Scene scene = {0};
     Shot shot = shot_create(&scene, "none", INTEGRATOR_AUTO);
