@@ -110,7 +110,7 @@ def main() -> int:
     parts = {"adaptive": measure_adaptive, "still": measure_still, "motion": measure_motion}
     parser = program.parser(__doc__, parts)
     parser.add_argument("--reference-spp", type=int, default=1024, help="four times this for `adaptive`")
-    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.04, 0.02], help="for --noise")
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.1, 0.05], help="for --noise")
     parser.add_argument("--env", default="sky", help="for `adaptive`")
     parser.add_argument("--frames", type=int, nargs="+", default=[20, 40], help="of the flight, from 1")
     options = parser.parse_args()
