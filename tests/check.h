@@ -23,5 +23,8 @@
 #define require_ok(call) require(call, "%s", error.message)
 
 #define require_near(actual, expected, tolerance)                                                            \
-    require(fabs((double)(actual) - (double)(expected)) <= (tolerance), "%s is %.9g, not %.9g within %g",    \
-            #actual, (double)(actual), (double)(expected), (double)(tolerance))
+    do {                                                                                                     \
+        double measured_ = (actual), wanted_ = (expected), allowed_ = (tolerance);                           \
+        require(fabs(measured_ - wanted_) <= allowed_, "%s is %.9g, not %.9g within %g", #actual, measured_, \
+                wanted_, allowed_);                                                                          \
+    } while (0)

@@ -21,11 +21,7 @@ static double irradiance_from(Light light) {
     return irradiance(&scene, "none", 1);
 }
 
-#define require_close(actual, expected)                                                                      \
-    do {                                                                                                     \
-        double ratio = (actual) / (expected);                                                                \
-        require_near(ratio, 1, 0.01);                                                                        \
-    } while (0)
+#define require_close(actual, expected) require_near((actual) / (expected), 1, 0.01)
 
 static void punctual_lights_have_gltf_units(void **state) {
     (void)state;
