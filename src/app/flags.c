@@ -7,7 +7,7 @@ const char *const TONEMAP_NAMES[] = {"neutral", "agx", "aces", "none", NULL};
 const char *const DENOISER_NAMES[] = {"off", "fast", "oidn", NULL};
 const char *const LAYER_NAMES[] = {"", "albedo", "normal", "depth", "id", "", NULL};
 static const char *const INTEROP_NAMES[] = {"auto", "shared", "copy", NULL};
-static const char *const INTEGRATOR_NAMES[] = {"auto", "megakernel", "wavefront", NULL};
+const char *const INTEGRATOR_NAMES[] = {"auto", "megakernel", "wavefront", NULL};
 
 #define HEADING(title) .help = (title), .kind = FLAG_HEADING
 #define INTO(type, member) .kind = FLAG_##type, .offset = offsetof(Options, member)

@@ -108,3 +108,4 @@ void options_free(Options *options);
 // The words that the flags take, indexed by their enums and ended by NULL.
 extern const char *const TONEMAP_NAMES[];
 extern const char *const DENOISER_NAMES[];
+extern const char *const INTEGRATOR_NAMES[];

@@ -59,6 +59,7 @@ static void numbers_read_back_exactly(void **state) {
     options.exposure = (OptionalNumber){true, -1.1f};
     options.environment_rotation = 100.0f / 3;
     options.tonemap = TONEMAP_AGX;
+    options.integrator = INTEGRATOR_WAVEFRONT;
     Options parsed = read_back(&options, &VIEW);
     assert_memory_equal(parsed.eye.value, VIEW.eye, sizeof VIEW.eye);
     assert_memory_equal(parsed.target.value, VIEW.target, sizeof VIEW.target);
@@ -68,6 +69,7 @@ static void numbers_read_back_exactly(void **state) {
     assert_true(parsed.exposure.value == -1.1f &&
                 parsed.environment_rotation == options.environment_rotation);
     assert_true(parsed.tonemap == TONEMAP_AGX && parsed.bounces == 3 && parsed.size[1] == 48);
+    assert_int_equal(parsed.integrator, INTEGRATOR_WAVEFRONT);
     options_free(&parsed);
 }
 

@@ -106,6 +106,7 @@ static void sampling_put(FILE *line, const Options *options) {
     count_put(line, "--seed", options->seed);
     count_put(line, "--sample-offset", options->sample_offset);
     text_put(line, "--device", options->device);
+    text_put(line, "--integrator", options->integrator ? INTEGRATOR_NAMES[options->integrator] : NULL);
     text_put(line, "--kernel-dir", options->kernel_folder);
 }
 

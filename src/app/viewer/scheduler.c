@@ -12,7 +12,7 @@ enum { ROOMY_FRAMES = 4 };
 
 // With very few pixels a scene is hard to recognise, and launches cost more than the pixels do. So a slow
 // device gives up frame rate first.
-static const struct { double pixels, budget; } SMALL_FILMS[] = {{20000, 0.025}, {5500, 0.05}};
+static const struct { double pixels, budget; } SMALL_FILMS[] = {{20000, 0.024}, {2500, 0.035}};
 
 // Drawing the window takes cores from a CPU device.
 static const double CPU_SHOW_INTERVAL = 0.1;
