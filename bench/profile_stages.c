@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 16, REPEATS = 15, STAGES = KERNEL_SHADE - KERNEL_TRACE + 1 };
+enum { MOST_ROUNDS = 16, REPEATS = 15, STAGES = 3 };
+
+static const TracerKernel STAGE_KERNELS[STAGES] = {KERNEL_TRACE, KERNEL_PANES, KERNEL_SHADE};
 
 typedef struct Profile {
     Scene scene;
@@ -72,7 +74,7 @@ static bool profile_frame(Profile *profile, int repeat, Error *error) {
     for (uint32_t round = 0; round < profile->rounds; round++) {
         for (int stage = 0; stage < STAGES; stage++) {
             double start = clock_seconds();
-            if (!wavefront_launch(profile->renderer, &batch, round, KERNEL_TRACE + stage, error) ||
+            if (!wavefront_launch(profile->renderer, &batch, round, STAGE_KERNELS[stage], error) ||
                 !compute_finish(profile->compute, error))
                 return false;
             profile->milliseconds[round][stage][repeat] = 1e3 * (clock_seconds() - start);

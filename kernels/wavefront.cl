@@ -1,7 +1,7 @@
-// The integrator for GPUs (Laine et al. 2013). A round traces all queued rays with a small kernel, and then
-// shades the hits with a large one, which queues the next round's rays without gaps.
+// The integrator for GPUs (Laine et al. 2013). A round traces all queued rays (wavefront_trace.cl), and then
+// shades the hits, which queues the next round's rays without gaps.
 #include "lib/film.cl"
-#include "lib/queue_trace.cl"
+#include "lib/queues.cl"
 
 kernel void wavefront_begin(Frame frame, Batch batch, global const BlockTask *tasks,
                             global float4 *path_lights, global float4 *paths, uint capacity,
@@ -15,22 +15,6 @@ kernel void wavefront_begin(Frame frame, Batch batch, global const BlockTask *ta
     Path path = path_begin(camera_ray(&frame, at));
     queue_put_path(paths, capacity, atomic_inc(&rounds->paths), &path, slot);
     path_lights[slot] = 0.0f;
-}
-
-// wavefront_round in integrator.c sets them in this order.
-#define ROUND_PARAMETERS                                                                                     \
-    uint round, uint capacity, global RoundCounters *rounds, global const float4 *restrict paths,            \
-        global float4 *restrict shadows, global float4 *restrict hits, global float4 *restrict path_lights,  \
-        global float4 *restrict pane_shadows
-
-// A path has at most one shadow ray in a round, so no two work-items add to the same light.
-kernel void wavefront_trace(SCENE_PARAMETERS, ROUND_PARAMETERS) {
-    Scene scene = SCENE_FROM_PARAMETERS;
-    RayQueues queues = {paths, shadows, hits, path_lights, pane_shadows, rounds + round, capacity};
-    trace_queue(&scene, &queues, queues.round->paths, &queues.round->paths_taken, FIND_CLOSEST,
-                round == 0 ? REFILL_CAMERA : REFILL_SCATTERED);
-    trace_queue(&scene, &queues, queues.round->shadows, &queues.round->shadows_taken, FIND_BLOCKER,
-                REFILL_SCATTERED);
 }
 
 kernel void wavefront_panes(SCENE_PARAMETERS, ROUND_PARAMETERS) {

@@ -5,6 +5,12 @@
 
 #include "lib/path.cl"
 
+// wavefront_launch in integrator.c sets them in this order.
+#define ROUND_PARAMETERS                                                                                     \
+    uint round, uint capacity, global RoundCounters *rounds, global const float4 *restrict paths,            \
+        global float4 *restrict shadows, global float4 *restrict hits, global float4 *restrict path_lights,  \
+        global float4 *restrict pane_shadows
+
 // A path's planes: origin and slot; direction and counts; weight and pdf; and what only some scenes need.
 #define PATHS_NEED_HISTORY ((FEATURES & PATH_HISTORY_FEATURES) != 0)
 

@@ -27,6 +27,12 @@ enum Feature {
 // With any of these, a path remembers its last scattering and the media that it is in.
 enum { PATH_HISTORY_FEATURES = FEATURE_EMITTERS | FEATURE_PUNCTUAL | FEATURE_VOLUME };
 
+// All that a walk of the BVH asks about.
+enum {
+    TRAVERSAL_FEATURES = FEATURE_INSTANCES | FEATURE_TEXTURES | FEATURE_VERTEX_COLORS | FEATURE_SINGLE_SIDED |
+                         FEATURE_ALPHA | FEATURE_THIN_TRANSMISSION
+};
+
 // In kernels, FEATURES comes from the compiler's options.
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 

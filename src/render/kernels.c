@@ -3,17 +3,21 @@
 #include "base/memory.h"
 #include "shared/features.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 bool kernels_create(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
     const Device *device = &compute->device;
     const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
-    char *options =
-        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s %s", set->features,
-                    device->is_nvidia ? " -cl-denorms-are-zero -cl-nv-maxrregcount=128 -DDEVICE_NVIDIA"
-                    : device->is_gpu  ? ""
-                                      : " -DDEVICE_CPU",
-                    set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", more ? more : "");
+    char registers[32] = "";
+    if (device->is_nvidia && set->registers)
+        snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
+    char *options = text_format(
+        error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s %s", set->features,
+        device->is_nvidia ? " -DDEVICE_NVIDIA -cl-denorms-are-zero"
+        : device->is_gpu  ? ""
+                          : " -DDEVICE_CPU",
+        registers, set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", more ? more : "");
     ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
     cl_program program = options ? program_build(compute, &source, error) : NULL;
     free(options);

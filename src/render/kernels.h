@@ -16,6 +16,7 @@ typedef struct KernelSet {
     const EmbeddedFile *more_files; // likewise
     const char *const *names;
     size_t count;
+    unsigned registers; // for each work-item, on NVIDIA; 0 lets the compiler choose
 } KernelSet;
 
 // Fills `kernels` in the order of the names. On failure, some may have been made: release them all the same.

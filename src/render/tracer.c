@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 static const char *const KERNEL_NAMES[TRACER_KERNEL_COUNT] = {
-    "trace_paths",     "film_accumulate", "film_block_variances", "wavefront_begin", "wavefront_trace",
-    "wavefront_panes", "wavefront_shade", "guides_gather",        "guides_pick"};
+    "trace_paths",     "film_accumulate", "film_block_variances", "wavefront_begin", "wavefront_panes",
+    "wavefront_shade", "wavefront_trace", "guides_gather",        "guides_pick"};
 
 // A CPU skips an unused feature with a predicted branch but takes many seconds to compile, so it has just
 // two variants of the kernels.
@@ -20,10 +20,30 @@ static uint32_t features_to_compile(const Device *device, uint32_t features) {
     return features & ~lambertian ? FEATURES_ALL : lambertian;
 }
 
-static bool compile(Tracer *tracer, Compute *compute, const char *folder, const char *entry,
-                    TracerKernel first, TracerKernel last, Error *error) {
-    KernelSet set = {entry, tracer->features, folder, NULL, KERNEL_NAMES + first, last - first + 1};
-    return kernels_create(compute, &set, tracer->kernels + first, error);
+// Layered materials would take more, and leave too few warps to hide latency. Smaller kernels get no limit,
+// since the compiler then spends registers up to it.
+enum { LAYERED_REGISTERS = 128 };
+
+typedef struct Program {
+    const char *entry;
+    TracerKernel first, last;
+    uint32_t features; // that its code depends on
+} Program;
+
+static const Program MEGAKERNEL = {"megakernel.cl", KERNEL_TRACE_PATHS, KERNEL_BLOCK_VARIANCES, FEATURES_ALL};
+static const Program WAVEFRONT = {"wavefront.cl", KERNEL_ACCUMULATE, KERNEL_SHADE, FEATURES_ALL};
+static const Program WAVEFRONT_TRACE = {"wavefront_trace.cl", KERNEL_TRACE, KERNEL_TRACE, TRAVERSAL_FEATURES};
+static const Program GUIDES = {"guides.cl", KERNEL_GUIDES, KERNEL_PICK, FEATURES_ALL};
+
+static bool compile(Tracer *tracer, Compute *compute, const char *folder, const Program *program,
+                    Error *error) {
+    KernelSet set = {.entry = program->entry,
+                     .features = tracer->features & program->features,
+                     .folder = folder,
+                     .names = KERNEL_NAMES + program->first,
+                     .count = program->last - program->first + 1};
+    set.registers = set.features & FEATURE_SPECULAR ? LAYERED_REGISTERS : 0;
+    return kernels_create(compute, &set, tracer->kernels + program->first, error);
 }
 
 Tracer *tracer_create(Compute *compute, const TracerOptions *options, Error *error) {
@@ -34,15 +54,11 @@ Tracer *tracer_create(Compute *compute, const TracerOptions *options, Error *err
     tracer->features = features_to_compile(&compute->device, options->features);
     tracer->wavefront = options->integrator == INTEGRATOR_AUTO ? compute->device.is_gpu
                                                                : options->integrator == INTEGRATOR_WAVEFRONT;
-    bool ok = tracer->wavefront
-                  ? compile(tracer, compute, folder, "wavefront.cl", KERNEL_ACCUMULATE, KERNEL_SHADE, error)
-                  : compile(tracer, compute, folder, "megakernel.cl", KERNEL_TRACE_PATHS,
-                            KERNEL_BLOCK_VARIANCES, error);
-    ok = ok &&
-         (!options->guides ||
-          compile(tracer, compute, folder, "guides.cl", KERNEL_GUIDES, KERNEL_PICK, error)) &&
-         buffer_create(&tracer->albedo_tables, compute, TABLES_SIZE * sizeof albedo_tables[0], albedo_tables,
-                       "the albedo tables", error);
+    bool ok = compile(tracer, compute, folder, tracer->wavefront ? &WAVEFRONT : &MEGAKERNEL, error) &&
+              (!tracer->wavefront || compile(tracer, compute, folder, &WAVEFRONT_TRACE, error)) &&
+              (!options->guides || compile(tracer, compute, folder, &GUIDES, error)) &&
+              buffer_create(&tracer->albedo_tables, compute, TABLES_SIZE * sizeof albedo_tables[0],
+                            albedo_tables, "the albedo tables", error);
     if (!ok)
         tracer_destroy(&tracer);
     return tracer;

@@ -8,9 +8,9 @@ typedef enum TracerKernel {
     KERNEL_ACCUMULATE,  // both integrators'
     KERNEL_BLOCK_VARIANCES,
     KERNEL_BEGIN, // the wavefront's
-    KERNEL_TRACE,
     KERNEL_PANES,
     KERNEL_SHADE,
+    KERNEL_TRACE,
     KERNEL_GUIDES, // with TracerOptions.guides
     KERNEL_PICK,
     TRACER_KERNEL_COUNT

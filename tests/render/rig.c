@@ -104,7 +104,7 @@ Color scene_mean(Scene *scene, const char *environment, const RenderSettings *se
 void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *input, size_t input_size,
                 size_t output_item_size) {
     Error error;
-    KernelSet set = {"probes.cl", FEATURES_ALL, NULL, embedded_probes, PROBE_NAMES, COUNT_OF(PROBE_NAMES)};
+    KernelSet set = {"probes.cl", FEATURES_ALL, NULL, embedded_probes, PROBE_NAMES, COUNT_OF(PROBE_NAMES), 0};
     require_ok(probes[0] || kernels_create(compute, &set, probes, &error));
     size_t index = 0;
     while (index < COUNT_OF(probes) && strcmp(PROBE_NAMES[index], name) != 0)

@@ -1,7 +1,5 @@
-// Traces the rays of a queue: plainly, or on NVIDIA with warps that refill themselves.
-#ifndef LIB_QUEUE_TRACE_CL
-#define LIB_QUEUE_TRACE_CL
-
+// Traces the wavefront's queued rays: plainly, or on NVIDIA with warps that refill themselves.
+// It is a program of its own, to get a register limit of its own.
 #include "lib/queues.cl"
 
 typedef struct RayQueues {
@@ -111,4 +109,12 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
 }
 #endif
 
-#endif
+// A path has at most one shadow ray in a round, so no two work-items add to the same light.
+kernel void wavefront_trace(SCENE_PARAMETERS, ROUND_PARAMETERS) {
+    Scene scene = SCENE_FROM_PARAMETERS;
+    RayQueues queues = {paths, shadows, hits, path_lights, pane_shadows, rounds + round, capacity};
+    trace_queue(&scene, &queues, queues.round->paths, &queues.round->paths_taken, FIND_CLOSEST,
+                round == 0 ? REFILL_CAMERA : REFILL_SCATTERED);
+    trace_queue(&scene, &queues, queues.round->shadows, &queues.round->shadows_taken, FIND_BLOCKER,
+                REFILL_SCATTERED);
+}
