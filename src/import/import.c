@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "import/assimp/assimp.h"
 #include "import/gltf/gltf.h"
+#include "import/inside_out.h"
 #include "import/textures.h"
 #include "scene/pose.h"
 
@@ -50,7 +51,9 @@ static bool import_finish(Importer *importer, bool ok) {
         scene_pose(scene, NONE, 0);
         if (!scene_triangle_count(scene))
             importer_warn(importer, "the scene shows no triangles");
-    } else {
+        ok = inside_out_repair(importer);
+    }
+    if (!ok) {
         error_prefix(importer->error, "%s", importer->path);
         scene_free(scene);
     }

@@ -99,35 +99,44 @@ float bounds_radius(const Bounds *bounds) {
     return radius > 0 ? radius : 1;
 }
 
+// The four sides of the view, each pushed in until it touches the scene.
 typedef struct Fit {
-    vec3 centre, right, up, forward;
-    float aspect, slope;         // slope: half the view's height at a distance of 1
-    float half_height, distance; // the least that show every point
+    vec3 centre, axes[3]; // right, up and forward
+    float slopes[2];      // of the sides against the view; 0 for parallel ones
+    float reach[2][2];    // where the low and the high side cross each axis through the centre, outwards
+    float nearest;        // along the view
 } Fit;
 
 static void fit_point(void *context, const float point[3]) {
     Fit *fit = context;
     vec3 offset = {point[0] - fit->centre[0], point[1] - fit->centre[1], point[2] - fit->centre[2]};
-    float across = fabsf(glm_vec3_dot(offset, fit->right)) / fit->aspect;
-    float margin = 1.08f, height = margin * fmaxf(across, fabsf(glm_vec3_dot(offset, fit->up)));
-    fit->half_height = fmaxf(fit->half_height, height);
-    fit->distance = fmaxf(fit->distance, height / fit->slope - margin * glm_vec3_dot(offset, fit->forward));
+    float depth = glm_vec3_dot(offset, fit->axes[2]);
+    fit->nearest = fminf(fit->nearest, depth);
+    for (int i = 0; i < 2; i++) {
+        float across = glm_vec3_dot(offset, fit->axes[i]);
+        fit->reach[i][0] = fmaxf(fit->reach[i][0], -across - fit->slopes[i] * depth);
+        fit->reach[i][1] = fmaxf(fit->reach[i][1], across - fit->slopes[i] * depth);
+    }
 }
 
 static void frame_bounds(const Scene *scene, Bounds bounds, float aspect, Camera *camera) {
+    const float margin = 1.1f;
     bool orthographic = camera->ortho_height > 0;
-    float radius = bounds_radius(&bounds);
-    Fit fit = {.aspect = aspect, .slope = orthographic ? 1 : tanf(glm_rad(camera->fov) / 2)};
+    float radius = bounds_radius(&bounds), slope = orthographic ? 0 : tanf(glm_rad(camera->fov) / 2) / margin;
+    Fit fit = {.slopes = {slope * aspect, slope}};
     glm_vec3_center(bounds.min, bounds.max, fit.centre);
-    camera_basis(camera, fit.right, fit.up, fit.forward);
+    camera_basis(camera, fit.axes[0], fit.axes[1], fit.axes[2]);
     scene_visit(scene, fit_point, &fit);
+    float height = fmaxf((fit.reach[0][0] + fit.reach[0][1]) / aspect, fit.reach[1][0] + fit.reach[1][1]);
+    height = height > 0 ? height : 2 * radius;
     if (orthographic)
-        camera->ortho_height = 2 * (fit.half_height > 0 ? fit.half_height : radius);
-    if (orthographic || !(fit.distance > 0))
-        fit.distance = 3 * radius;
+        camera->ortho_height = margin * height;
+    float distance = orthographic ? 3 * radius : fmaxf(height / 2 / slope, -margin * fit.nearest);
     glm_vec3_copy(fit.centre, camera->target);
-    glm_vec3_copy(fit.centre, camera->eye);
-    glm_vec3_muladds(fit.forward, -fmaxf(fit.distance, 1e-5f * glm_vec3_norm(fit.centre)), camera->eye);
+    for (int i = 0; i < 2; i++)
+        glm_vec3_muladds(fit.axes[i], (fit.reach[i][1] - fit.reach[i][0]) / 2, camera->target);
+    glm_vec3_copy(camera->target, camera->eye);
+    glm_vec3_muladds(fit.axes[2], -fmaxf(distance, 1e-5f * glm_vec3_norm(camera->target)), camera->eye);
     camera->near = 0;
 }
 

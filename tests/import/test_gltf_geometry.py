@@ -209,3 +209,21 @@ def test_camera_is_chosen_by_its_name_its_nodes_or_its_index(folder):
     for wanted, z in (("0", 2), ("1", 9), ("lens 1", 9), ("far", 9)):
         assert folder.load(quad, f"camera={wanted}").cameras[0]["eye"][2] == z
     folder.refuse(quad, '0 "lens 0", 1 "lens 1"', "camera=-1")
+
+
+@pytest.mark.parametrize("case", ["inward", "outward", "open", "emissive", "lit", "occupied"])
+def test_only_meshes_that_must_be_black_become_double_sided(folder, case):
+    quad, faces = Quad(), np.array([[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]])
+    faces = {"outward": faces[:, ::-1], "open": faces[1:]}.get(case, faces)
+    corners = np.vstack([np.zeros(3), np.eye(3)])[faces.ravel()]
+    quad["meshes"].append(
+        {"primitives": [{"attributes": {"POSITION": quad.accessor(corners)}, "material": 0}]}
+    )
+    quad.root(mesh=1)
+    quad.node["translation"] = [0, 0, 0.2 if case == "occupied" else -1]
+    quad.material["emissiveFactor"] = [int(case == "emissive")] * 3
+    quad["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point"}]}}
+    quad.root(translation=[0.2 if case == "lit" else 5] * 3, extensions={"KHR_lights_punctual": {"light": 0}})
+    scene = folder.load(quad)
+    assert bool(scene.materials[scene.meshes[1][0].material].flags) == (case == "inward")
+    assert not scene.material.flags and ("face inward" in scene.messages) == (case == "inward")

@@ -106,4 +106,5 @@ def test_framing_is_tight_and_face_on_for_flat_things(folder, size, depth):
     right = np.cross(forward, view["up"]) / np.linalg.norm(np.cross(forward, view["up"]))
     x, y, z = np.array([right / 1.5, np.cross(right, forward), forward]) @ (points - view["eye"]).T
     assert 0.8 < np.abs([x / z, y / z]).max() / np.tan(np.radians(view["fov"]) / 2) < 1
+    assert abs((y / z).max() + (y / z).min()) < 1e-3  # centred on its outline
     assert np.allclose(forward, [0, 0, -1]) == (depth == 0)
