@@ -2,9 +2,6 @@
 #include "lib/path.cl"
 #include "probe_types.h"
 
-#define PROBE(name, Input, Output)                                                                           \
-    kernel void name(SCENE_PARAMETERS, uint count, global const Input *input,                                \
-                     global __typeof__(Output) *output)
 #define PROBE_BEGIN                                                                                          \
     Scene scene = SCENE_FROM_PARAMETERS;                                                                     \
     uint i = get_global_id(0);                                                                               \
@@ -19,7 +16,7 @@ INLINE float2 noise_pair(uint i) {
     return (float2)(noise(i, 0), noise(i, 1));
 }
 
-PROBE(probe_layouts, uint, uint2) {
+kernel void probe_layouts(SCENE_PARAMETERS, uint count, global const uint *input, global uint2 *output) {
 #define MEASURE(type, last)                                                                                  \
     (uint2)(sizeof(type),                                                                                    \
             (global const char *)&((global const type *)input)->last - (global const char *)input)
@@ -28,7 +25,7 @@ PROBE(probe_layouts, uint, uint2) {
         output[get_global_id(0)] = layouts[get_global_id(0)];
 }
 
-PROBE(probe_walk, ProbeRay, ProbeHit) {
+kernel void probe_walk(SCENE_PARAMETERS, uint count, global const ProbeRay *input, global ProbeHit *output) {
     PROBE_BEGIN;
     Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
     Walk walk = walk_begin(&scene, ray, input[i].limit, 0);
@@ -42,7 +39,8 @@ PROBE(probe_walk, ProbeRay, ProbeHit) {
 
 // The distance to what a ray meets that leaves the first hit: to the near side for even i, else the far one.
 // -1 if there was no first hit, and 0 if it meets nothing.
-PROBE(probe_departure, ProbeRay, float) {
+kernel void probe_departure(SCENE_PARAMETERS, uint count, global const ProbeRay *input,
+                            global float *output) {
     PROBE_BEGIN;
     Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
     output[i] = -1.0f;
@@ -61,7 +59,7 @@ PROBE(probe_departure, ProbeRay, float) {
 }
 
 // Each warp's result, mapped back to the unit square by its distribution function: so it must be uniform.
-PROBE(probe_warps, uint, float2) {
+kernel void probe_warps(SCENE_PARAMETERS, uint count, global const uint *input, global float2 *output) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
@@ -84,7 +82,7 @@ PROBE(probe_warps, uint, float2) {
 }
 
 // Sample i of one pixel, from each sampler; and sample 0 of pixel i of a square of 16.
-PROBE(probe_sobol, uint, float2) {
+kernel void probe_sobol(SCENE_PARAMETERS, uint count, global const uint *input, global float2 *output) {
     uint i = get_global_id(0);
     Sampler sampler = *input == 2 ? sampler_create((uint2)(32 + i % 16, 48 + i / 16), 0, 9)
                                   : sampler_create((uint2)(5, 7), i, 9);
@@ -108,7 +106,7 @@ INLINE float3 grid_direction(uint i) {
 }
 
 // The material of triangle 1, which must face +Z. The input is the direction to the viewer, and eta.
-PROBE(probe_bsdf, float4, ProbeSample) {
+kernel void probe_bsdf(SCENE_PARAMETERS, uint count, global const float4 *input, global ProbeSample *output) {
     PROBE_BEGIN;
     float3 out = unit(input->xyz);
     Surface surface = surface_at(&scene, (Hit){1, NONE, (float2)(0.3f)}, -out);
@@ -121,7 +119,8 @@ PROBE(probe_bsdf, float4, ProbeSample) {
                               average(scattering.value), counted ? average(sample.weight) : 0.0f};
 }
 
-PROBE(probe_environment, uint, ProbeSample) {
+kernel void probe_environment(SCENE_PARAMETERS, uint count, global const uint *input,
+                              global ProbeSample *output) {
     PROBE_BEGIN;
     float3 direction;
     float4 sampled = environment_sample(&scene, noise_pair(i), &direction),
@@ -134,7 +133,8 @@ PROBE(probe_environment, uint, ProbeSample) {
 
 // The input is a Receiver. Gives the sampled triangle of instance 0 and the chance reported for it; the
 // chance of that triangle by its trail; and the chance of triangle i.
-PROBE(probe_light_tree, float4, float4) {
+kernel void probe_light_tree(SCENE_PARAMETERS, uint count, global const float4 *input,
+                             global float4 *output) {
     PROBE_BEGIN;
     Receiver receiver = {input[0].xyz, input[1].xyz};
     float chance = 1.0f;
