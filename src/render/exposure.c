@@ -27,11 +27,12 @@ float exposure_of_cells(const MeterCell cells[METER_CELLS * METER_CELLS]) {
     if (!count)
         return 0.0f;
     qsort(values, count, sizeof *values, compare_floats);
-    float middle = values[count / 2], bright = values[count * 9 / 10];
-    // Dark: raised until the middle is a dim grey or the bright parts near white. Burnt: lowered to light
-    // grey.
-    float too_dark = fminf(log2f(0.12f / middle), log2f(0.6f / bright)), too_bright = log2f(middle / 0.5f);
-    return fminf(rescue(too_dark, 1.0f), 20.0f) - fminf(rescue(too_bright, 1.5f), 40.0f);
+    float middle = values[count / 2], light = values[count * 8 / 10], bright = values[count * 9 / 10];
+    // Dark: raised until the middle is a dim grey or the bright parts near white.
+    float raise = rescue(fminf(log2f(0.12f / middle), log2f(0.6f / bright)), 1.0f);
+    // Burnt: lowered until the middle is a light grey, or a large light subject is just below white.
+    float lower = fmaxf(rescue(log2f(middle / 0.5f), 1.5f), rescue(log2f(light / 0.9f), 0.75f));
+    return fminf(raise, 20.0f) - fminf(lower, 40.0f);
 }
 
 float exposure_choose(const float *color, uint32_t width, uint32_t height) {

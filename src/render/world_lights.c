@@ -3,7 +3,6 @@
 #include "render/world_internal.h"
 
 #include "base/memory.h"
-#include "render/color.h"
 #include "render/light_tree.h"
 
 #include <cglm/vec3.h>
@@ -22,16 +21,21 @@ typedef struct Collection {
     size_t trail_count;
 } Collection;
 
-static float emitted_luminance(const Material *material) {
-    return material->factors.flags & MATERIAL_UNLIT ? 0.0f : color_luminance(material->factors.emissive);
+// Not luminance, by which a blue light would be sampled so rarely that it speckled.
+static float brightness(const float color[3]) {
+    return (color[0] + color[1] + color[2]) / 3.0f;
+}
+
+static float emitted_brightness(const Material *material) {
+    return material->factors.flags & MATERIAL_UNLIT ? 0.0f : brightness(material->factors.emissive);
 }
 
 uint64_t world_emission_hash(const Scene *scene) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < scene->material_count; i++) {
-        float luminance = emitted_luminance(&scene->materials[i]);
+        float emitted = emitted_brightness(&scene->materials[i]);
         uint32_t bits;
-        memcpy(&bits, &luminance, sizeof bits);
+        memcpy(&bits, &emitted, sizeof bits);
         hash = (hash + bits * 2ull + !(scene->materials[i].factors.flags & MATERIAL_DOUBLE_SIDED)) *
                0x100000001b3u;
     }
@@ -74,7 +78,7 @@ static float texture_brightness(const Scene *scene, const Primitive *primitive, 
                                  : ((const uint8_t *)image->pixels)[index] / 255.0f;
             color[channel] *= color[channel];
         }
-        sum += color_luminance(color);
+        sum += brightness(color);
     }
     return sum / TAPS;
 }
@@ -106,7 +110,7 @@ static void add_triangle(Collection *collection, const Instance *instance, const
         glm_vec3_muladds(corners[corner], 1.0f / 3.0f, light.center);
     for (int corner = 0; corner < 3; corner++)
         light.radius = fmaxf(light.radius, glm_vec3_distance(light.center, corners[corner]));
-    light.intensity = 0.5f * double_area * emitted_luminance(material) *
+    light.intensity = 0.5f * double_area * emitted_brightness(material) *
                       texture_brightness(collection->scene, primitive, triangle);
     if (!is_usable(&light))
         return;
@@ -123,7 +127,7 @@ static void add_triangle(Collection *collection, const Instance *instance, const
 static size_t trail_words(const Scene *scene, const Mesh *mesh) {
     size_t words = 0;
     for (uint32_t p = 0; p < mesh->primitive_count; p++)
-        if (emitted_luminance(&scene->materials[mesh->primitives[p].material]) > 0.0f)
+        if (emitted_brightness(&scene->materials[mesh->primitives[p].material]) > 0.0f)
             words += mesh->primitives[p].triangle_count;
     return words ? words + mesh->primitive_count : 0;
 }
@@ -136,7 +140,7 @@ static void add_instance(Collection *collection, uint32_t index, uint32_t first_
     collection->trail_count += mesh->primitive_count;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         const Primitive *primitive = &mesh->primitives[p];
-        if (emitted_luminance(&collection->scene->materials[primitive->material]) <= 0.0f)
+        if (emitted_brightness(&collection->scene->materials[primitive->material]) <= 0.0f)
             continue;
         collection->trails[table + p] = (uint32_t)collection->trail_count;
         for (uint32_t t = 0; t < primitive->triangle_count; t++)
@@ -162,11 +166,9 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
     uint32_t count = 0;
     info->directional_irradiance = 0.0f;
     for (uint32_t i = 0; i < scene->light_count; i++) {
-        if (scene->lights[i].type == LIGHT_DIRECTIONAL &&
-            color_luminance(scene->lights[i].intensity) > 0.0f) {
+        if (scene->lights[i].type == LIGHT_DIRECTIONAL && brightness(scene->lights[i].intensity) > 0.0f) {
             punctual[count] = punctual_of(&scene->lights[i]);
-            punctual[count++].range = info->directional_irradiance +=
-                color_luminance(scene->lights[i].intensity);
+            punctual[count++].range = info->directional_irradiance += brightness(scene->lights[i].intensity);
         }
     }
     info->directional_count = count;
@@ -176,7 +178,7 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
         const Light *source = &scene->lights[i];
         TreeLight light = {.normal = {0.0f, 1.0f, 0.0f},
                            .cos_cone = -1.0f,
-                           .intensity = color_luminance(source->intensity),
+                           .intensity = brightness(source->intensity),
                            .link = LIGHT_LEAF | LIGHT_PUNCTUAL | count};
         memcpy(light.center, source->position, sizeof light.center);
         if (source->type == LIGHT_SPOT) {

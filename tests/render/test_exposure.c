@@ -26,6 +26,7 @@ static void dark_and_burnt_pictures_are_rescued(void **state) {
     (void)state;
     require_near(1e-3 * exp2f(exposure_of(1e-3f, 1, 0, 1)), 0.15, 0.05);
     require_near(700 * exp2f(exposure_of(700, 1, 0, 1)), 0.4, 0.2);
+    require_near(4 * exp2f(exposure_of(4, 0.3f, 0.05f, 1)), 0.9, 0.1); // a white model before a dark wall
 }
 
 static void an_empty_background_does_not_count(void **state) {

@@ -126,6 +126,26 @@ static void lights_of_all_kinds_add_up(void **state) {
                   1 + 4 + 3 + 2e4 * 4e-4 / 4 + environment_irradiance(environment_sky));
 }
 
+// Each colour gets a third of the samples, however dim it looks; so few of them give an even white.
+static void colored_lights_are_sampled_alike(void **state) {
+    (void)state;
+    Scene scene = {0};
+    for (int channel = 0; channel < 3; channel++) {
+        Light light = {.type = LIGHT_POINT, .position = {0, 0, 1}};
+        light.intensity[channel] = (float)M_PI;
+        add_light(&scene, light);
+    }
+    add_wall(&scene, matte(1), 0, 1);
+    Shot shot = shot_create(&scene, "none", INTEGRATOR_AUTO);
+    RenderSettings view = view_from((Point){0, 0, 0.5f}, (Point){0}, 0.01f);
+    float *pixels = shot_render(&shot, &view, 16);
+    for (int i = 0; i < 4 * 256; i++)
+        require_near(pixels[i], 1, 0.35);
+    free(pixels);
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
 // Inside a box that emits 1 and reflects a, n bounces give 1 + a + ... + a^n.
 static void each_bounce_adds_its_term(void **state) {
     (void)state;
@@ -228,6 +248,7 @@ int main(void) {
         cmocka_unit_test(instanced_emitters_light_like_one),
         cmocka_unit_test(environments_light_by_their_integral),
         cmocka_unit_test(lights_of_all_kinds_add_up),
+        cmocka_unit_test(colored_lights_are_sampled_alike),
         cmocka_unit_test(each_bounce_adds_its_term),
         cmocka_unit_test(lights_shine_through_thin_panes),
         cmocka_unit_test(blended_surfaces_cast_partial_shadows),
