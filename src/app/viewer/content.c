@@ -186,7 +186,7 @@ static bool result_adopt(Viewer *viewer, Job *job, Error *error) {
     if (job->kind == JOB_RELOAD || job->kind == JOB_KERNELS)
         status_note(&viewer->status, "reloaded %s",
                     job->kind == JOB_RELOAD ? setup_scene_name(&viewer->setup) : "the kernels");
-    else if (viewer->status.is_error)
+    else if (viewer->status.is_error && job->kind != JOB_POSE) // which an animation brings in every frame
         status_clear(&viewer->status);
     return true;
 }
