@@ -53,7 +53,8 @@ def test_names_cannot_drive_the_terminal():
 )
 def test_no_device(corner, tmp_path, mode):
     (tmp_path / "vendors").mkdir()
-    assert "OpenCL" in one_error(run(*corner, *mode, env={"OCL_ICD_VENDORS": tmp_path / "vendors"}, status=1))
+    no_drivers = {"OCL_ICD_VENDORS": tmp_path / "vendors", "OCL_ICD_FILENAMES": None}
+    assert "OpenCL" in one_error(run(*corner, *mode, env=no_drivers, status=1))
 
 
 @pytest.mark.parametrize("output", [["-o", "absent/a.png"], ["-o", "a.png", "--json", "absent/a.json"]])

@@ -25,7 +25,7 @@ def test_no_display_is_one_clear_message(tmp_path, mode):
     [
         (["absent.gltf"], {}, "absent.gltf"),
         (["--device", "no such"], {}, "--device no such"),
-        ([], {"OCL_ICD_VENDORS": "absent.icd"}, "no OpenCL device"),
+        ([], {"OCL_ICD_VENDORS": "absent.icd", "OCL_ICD_FILENAMES": None}, "no OpenCL device"),
     ],
 )
 def test_a_start_that_fails_is_one_clear_message(display, arguments, env, words):

@@ -87,6 +87,6 @@ void panel_material_build(Viewer *viewer) {
     if (lit && widget_section("Volume", false))
         changed |= volume_build(factors, content->radius);
     content->wishes.materials |= changed;
-    widget_line(TONE_FAINT, "Factors multiply textures. R reverts.");
+    widget_line(TONE_FAINT, "Times the textures. R reverts.");
     widgets_box_end();
 }
