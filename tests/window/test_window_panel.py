@@ -36,10 +36,10 @@ def choose(window, row, index):
     window.click(90, ROWS[row] + 26 + 18 * index)
 
 
-def enter(window, x, y, text):
+def enter(window, x, y, text, then=""):
     window.xdotool("keydown", "ctrl")
     window.click(x, y)
-    window.xdotool("keyup", "ctrl", "sleep", 0.2, "type", "--", f"{text}\r")
+    window.xdotool("keyup", "ctrl", "type", "--delay", 0, "--", f"{text}\r{then}")
 
 
 def changes(window, action, what):
@@ -81,7 +81,8 @@ def test_exposure_and_tone_mapping_keep_the_samples(launch, tmp_path):
     changes(window, lambda: choose(window, "tone mapper", 1), "the tone mapper")
     assert "agx" in window.view()
     choose(window, "tone mapper", 0)
-    enter(window, 90, ROWS["exposure"], 0)
+    enter(window, 90, ROWS["exposure"], 0, then="c")  # a key straight after Enter is a command again
+    window.until(lambda: window.log().count("copied the command") == 3, "the third command")
     window.shows(lambda seen: np.array_equal(seen[OPEN], before), "the very same picture")
     assert np.array_equal(window.flag("--eye"), eye)
 

@@ -104,7 +104,7 @@ void widgets_feed(const Event *event) {
         io.MouseDown[event->code] = event->down;
     else if (event->kind == EVENT_KEY)
         io.KeysDown[event->code] = event->down;
-    else if (event->kind == EVENT_TEXT && io.WantTextInput)
+    else if (event->kind == EVENT_TEXT && widgets_typing())
         io.AddInputCharacter(event->code);
     if (event->kind == EVENT_BUTTON || event->kind == EVENT_KEY) {
         io.KeyCtrl = event->modifiers & GLFW_MOD_CONTROL;
@@ -121,8 +121,10 @@ bool widgets_cover(float x, float y) {
     return !context.OpenPopupStack.empty() || widgets_typing();
 }
 
+// ImGuiIO::WantTextInput lags two frames behind, and would swallow a key that follows Enter closely.
 bool widgets_typing(void) {
-    return ImGui::GetIO().WantTextInput;
+    const ImGuiContext &context = *ImGui::GetCurrentContext();
+    return context.ActiveId != 0 && context.WantTextInputNextFrame == 1;
 }
 
 void widgets_frame_begin(const uint32_t size[2], float scale, double now) {
