@@ -1,5 +1,5 @@
 add_library(pinhole_fuzz_targets STATIC mutate.c targets.c)
-target_link_libraries(pinhole_fuzz_targets PUBLIC pinhole_import)
+target_link_libraries(pinhole_fuzz_targets PUBLIC pinhole_import pinhole_render)
 pinhole_c_test(fuzz host pinhole_fuzz_targets)
 
 # Needs Clang; docs/formats.md has the commands.

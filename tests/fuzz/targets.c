@@ -4,6 +4,7 @@
 #include "image/decoders.h"
 #include "image/input_limits.h"
 #include "import/import.h"
+#include "render/world.h"
 #include "scene/describe.h"
 #include "scene/framing.h"
 #include "scene/ground.h"
@@ -129,6 +130,9 @@ bool fuzz_gltf(const uint8_t *data, size_t size) {
         scene_select_variant(&scene, i < scene.variants.count ? i : NONE);
         scene_check(&scene);
     }
+    World *world = world_build(&scene, BVH_EFFORT_THOROUGH, &error);
+    PROMISE(world);
+    world_destroy(&world);
     char text[256];
     FILE *stream = fmemopen(text, sizeof text, "w");
     PROMISE(stream);

@@ -63,9 +63,62 @@ static void every_kernel_runs(void **state) {
     scene_free(&scene);
 }
 
+static void spoil(float *values, size_t count, size_t every) {
+    const float hostile[] = {NAN, INFINITY, -INFINITY, 3e38f, -1e14f, 1e-42f, 0, -NAN};
+    for (size_t i = 0; values && i < count; i += every)
+        values[i] = hostile[(size_t)(8 * random_float())];
+}
+
+// Files may put any bits in vertex attributes, and any finite numbers in transforms, lights and some factors.
+static void hostile_numbers_stay_in_bounds(void **state) {
+    Scene scene = scene_of_everything();
+    for (uint32_t m = 0; m < scene.mesh_count; m++) {
+        Primitive *primitive = scene.meshes[m].primitives;
+        size_t vertices = primitive->vertex_count;
+        primitive->tangents = new_floats(4 * vertices);
+        if (!primitive->uvs[0])
+            primitive->uvs[0] = new_floats(2 * vertices);
+        spoil(primitive->positions, vertices > 8 ? 3 * vertices : 0, 17);
+        spoil(primitive->normals, 3 * vertices, 2);
+        spoil(primitive->tangents, 4 * vertices, 1);
+        spoil(primitive->uvs[0], 2 * vertices, 3);
+        spoil(primitive->colors, 4 * vertices, 3);
+        Material *material = &scene.materials[primitive->material];
+        material->factors.ior = material->factors.normal_scale = material->factors.dispersion =
+            m % 2 ? 3e38f : 1;
+        material->factors.emissive[0] = material->factors.iridescence_thickness_max = m % 2 ? 3e38f : 0;
+        material->textures[SLOT_EMISSIVE].transform[0][0] = 3e38f;
+    }
+    add_sphere(&scene, glow(1), (Point){0}, 1, 20);
+    for (int i = 0; i < 42; i++) {
+        Instance *instance = add_instance(&scene);
+        for (int axis = 0; axis < 3; axis++)
+            instance->transform[axis][axis] = i % 3 == axis ? (i % 2 ? 1e-30f : 1e13f) : 0.1f;
+        instance->transform[2][3] = -0.45f;
+    }
+    scene.instances[scene.mesh_count - 1].transform[0][3] = 3e38f;
+    scene.lights[0].position[0] = scene.lights[1].intensity[0] = 3e38f;
+
+    Shot shot = shot_create(&scene, "studio", *(Integrator *)*state);
+    RenderSettings view = view_from((Point){0.3f, 0.2f, 4}, (Point){0}, 0);
+    view.guides = true;
+    view.bounces = 3;
+    for (int far = 0; far < 2; far++) {
+        view.camera.eye[2] = far ? 1e30f : 4;
+        float *pixels = shot_render(&shot, &view, 1);
+        Color mean = pixels_mean(pixels, (size_t)view.width * view.height);
+        assert_true(isfinite(mean.r + mean.g + mean.b) && mean.g > 0);
+        free(pixels);
+    }
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
 int main(void) {
     static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
     const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_kernel_runs, &megakernel),
-                                       cmocka_unit_test_prestate(every_kernel_runs, &wavefront)};
+                                       cmocka_unit_test_prestate(every_kernel_runs, &wavefront),
+                                       cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &megakernel),
+                                       cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &wavefront)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }
