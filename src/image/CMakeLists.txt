@@ -4,7 +4,6 @@ pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)
 target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG PkgConfig::JPEG)
 
-option(PINHOLE_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
 if(PINHOLE_OPTIONAL_LIBRARIES)
   pkg_check_modules(OPENEXR IMPORTED_TARGET OpenEXR>=3)
   pkg_check_modules(WEBP IMPORTED_TARGET libwebp)
