@@ -44,7 +44,7 @@ static bool measure_dark(Renderer *renderer, BlockNoise *blocks, Error *error) {
 
 // A block that has not yet met a rare bright path looks clean, so its neighbours' variance counts too.
 static float block_deviation(const Film *film, const BlockNoise *blocks, uint32_t block) {
-    uint32_t across = (film->width + BLOCK_SIDE - 1) / BLOCK_SIDE, x = block % across;
+    uint32_t across = blocks_across(film->width), x = block % across;
     float around = blocks[x > 0 ? block - 1 : block].variance +
                    blocks[x + 1 < across ? block + 1 : block].variance +
                    blocks[block >= across ? block - across : block].variance +
@@ -52,9 +52,8 @@ static float block_deviation(const Film *film, const BlockNoise *blocks, uint32_
     return sqrtf(0.75f * blocks[block].variance + 0.0625f * around);
 }
 
-// Fills in the number of samples that each block still needs for this mean squared
-// error. Returns whether any does. A block that falls short gets a fifth extra, so that it need not soon
-// return.
+// Fills in the number of samples that each block still needs for this mean squared error, and returns whether
+// any does. A block that falls short gets a fifth extra, so that it need not soon return.
 static bool count_needs(const Film *film, const BlockNoise *blocks, double aim, uint32_t sample_limit,
                         uint32_t *needs) {
     double mean_deviation = 0.0;

@@ -20,10 +20,6 @@ size_t film_bytes_per_pixel(const RenderSettings *settings) {
            (settings->guides || settings->adaptive ? sizeof(float) : 0);
 }
 
-static uint32_t blocks_across(uint32_t pixels) {
-    return (pixels + BLOCK_SIDE - 1) / BLOCK_SIDE;
-}
-
 bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, Error *error) {
     film->width = width;
     film->height = height;

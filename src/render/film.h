@@ -15,6 +15,11 @@ typedef struct Film {
     Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
 } Film;
 
+// How many blocks cover a side of this length.
+static inline uint32_t blocks_across(uint32_t pixels) {
+    return (pixels + BLOCK_SIDE - 1) / BLOCK_SIDE;
+}
+
 size_t film_bytes_per_pixel(const RenderSettings *settings);
 
 // Leaves the film with no samples. Nothing needs clearing, as a pixel's first sample replaces its sums.
@@ -24,8 +29,6 @@ void film_free(Film *film);
 // Makes block_samples valid. After changing them, call film_take_block_counts.
 void film_count_blocks(Film *film);
 bool film_take_block_counts(Film *film, Error *error);
-
-enum { FILM_ARGUMENT_COUNT = 8 };
 
 // FILM_PARAMETERS (kernels/lib/film_read.cl), from index `first` on. `colors` is NULL, or finished pixels of
 // the same size that stand in for the sums.

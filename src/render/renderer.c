@@ -163,7 +163,7 @@ bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t c
         !trace_span(renderer, (Batch){.count = count, .listed = true, .samples = samples}, error))
         return false;
     film->front = !film->front;
-    uint32_t across = (film->width + BLOCK_SIDE - 1) / BLOCK_SIDE;
+    uint32_t across = blocks_across(film->width);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t x = tasks[i].block % across * BLOCK_SIDE, y = tasks[i].block / across * BLOCK_SIDE;
         film->block_samples[tasks[i].block] += samples;
