@@ -36,10 +36,6 @@ const Device *device_choose_for_rank(const DeviceList *list, const char *choice,
     }
 }
 
-bool devices_all_chosen(const Options *options) {
-    return options->device && strcmp(options->device, "all") == 0;
-}
-
 bool devices_visit(const Options *options, DeviceVisit *visit, void *context, Error *error) {
     if (!devices_all_chosen(options))
         return visit(options, context, error);

@@ -11,9 +11,6 @@ bool devices_print(Error *error);
 const Device *device_choose_for_rank(const DeviceList *list, const char *choice, unsigned host_rank,
                                      Error *error);
 
-// Whether --device is "all".
-bool devices_all_chosen(const Options *options);
-
 // Calls `visit` with the options, or for --device all with a copy for each device, until one fails.
 typedef bool DeviceVisit(const Options *options, void *context, Error *error);
 bool devices_visit(const Options *options, DeviceVisit *visit, void *context, Error *error);

@@ -145,7 +145,7 @@ void flags_print_help(FILE *stream) {
           "       pinhole [SCENE] -o FILE [FLAGS]      render to a file\n"
           "       pinhole [SCENE] --benchmark [FLAGS]  time frames\n"
           "       pinhole --merge PART.exr... -o FILE  combine the parts of a render\n\n"
-          "SCENE is a .gltf, .glb, .obj, .ply, .stl, .fbx, .dae or .3mf file. Defaults are in brackets.\n",
+          "SCENE is a " SCENE_EXTENSIONS " file. Defaults are in brackets.\n",
           stream);
     for (const Flag *flag = FLAGS; flag->help; flag++) {
         if (flag->kind == FLAG_HEADING) {

@@ -128,6 +128,10 @@ bool options_parse(int argc, char *const argv[], Options *options, Error *error)
     return options_check(options, error);
 }
 
+bool devices_all_chosen(const Options *options) {
+    return options->device && strcmp(options->device, "all") == 0;
+}
+
 void options_free(Options *options) {
     free(options->outputs.items);
     free(options->parts.items);

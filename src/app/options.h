@@ -105,6 +105,9 @@ typedef struct Options {
 bool options_parse(int argc, char *const argv[], Options *options, Error *error);
 void options_free(Options *options);
 
+// Whether --device is "all".
+bool devices_all_chosen(const Options *options);
+
 // The words that the flags take, indexed by their enums and ended by NULL.
 extern const char *const TONEMAP_NAMES[];
 extern const char *const DENOISER_NAMES[];

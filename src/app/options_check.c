@@ -1,8 +1,6 @@
 #include "app/options_check.h"
 
-#include "app/devices.h"
 #include "app/output_name.h"
-#include "base/file.h"
 #include "base/memory.h"
 
 #include <cglm/vec3.h>
@@ -72,13 +70,9 @@ static bool outputs_check(const Options *options, Error *error) {
 
 // In `--json scene.glb` the value has been forgotten, and the scene would be overwritten.
 static bool json_check(const char *path, Error *error) {
-    static const char *const SCENES[] = {".gltf", ".glb", ".obj", ".ply", ".stl", ".fbx", ".dae", ".3mf"};
-    for (size_t i = 0; path && i < COUNT_OF(SCENES); i++)
-        if (file_has_extension(path, SCENES[i]))
-            return FAIL(error,
-                        "--json %s would overwrite a scene; name a .json file, or - for standard output",
-                        path);
-    return true;
+    return !path || !path_is_scene(path) ||
+           FAIL(error, "--json %s would overwrite a scene; name a .json file, or - for standard output",
+                path);
 }
 
 static bool values_check(const Options *options, Error *error) {

@@ -12,11 +12,6 @@ OutputFormat output_format(const char *path) {
                                               : OUTPUT_UNKNOWN;
 }
 
-const char *path_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool output_is_pattern(const char *path) {
     return strchr(path_file_name(path), '#');
 }

@@ -9,9 +9,6 @@ typedef enum OutputFormat { OUTPUT_UNKNOWN, OUTPUT_PNG, OUTPUT_EXR, OUTPUT_PFM }
 
 OutputFormat output_format(const char *path);
 
-// What follows the last slash.
-const char *path_file_name(const char *path);
-
 // Whether the file's own name, not its folder's, has a #.
 bool output_is_pattern(const char *path);
 

@@ -11,12 +11,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool status_is_regular(const struct stat *status, Error *error) {
+    return S_ISREG(status->st_mode) ||
+           FAIL(error, S_ISDIR(status->st_mode) ? "is a folder, not a file" : "is not a regular file");
+}
+
+bool file_measure(const char *path, uint64_t *size, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    *size = (uint64_t)status.st_size;
+    return status_is_regular(&status, error);
+}
+
 static bool read_all(int descriptor, uint64_t size_limit, Bytes *bytes, Error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return FAIL(error, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, S_ISDIR(status.st_mode) ? "is a folder, not a file" : "is not a regular file");
+    if (!status_is_regular(&status, error))
+        return false;
     if ((uint64_t)status.st_size > size_limit)
         return FAIL(error, "has %.1f MiB; the limit is %.1f MiB", (double)status.st_size / (1 << 20),
                     (double)size_limit / (1 << 20));
@@ -48,6 +61,11 @@ bool file_read(const char *path, uint64_t size_limit, Bytes *bytes, Error *error
         error_prefix(error, "%s", path);
     }
     return ok;
+}
+
+const char *path_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 bool file_has_extension(const char *path, const char *extension) {

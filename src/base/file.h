@@ -12,8 +12,14 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
+// The size of a regular file that can be read. This error does not name the path.
+bool file_measure(const char *path, uint64_t *size, Error *error);
+
 // Reads a regular file of at most `size_limit` bytes, and puts a zero after them.
 bool file_read(const char *path, uint64_t size_limit, Bytes *bytes, Error *error);
+
+// What follows the last slash.
+const char *path_file_name(const char *path);
 
 // Whether `path` ends in `extension` (such as ".png"), in any letter case.
 bool file_has_extension(const char *path, const char *extension);

@@ -29,6 +29,19 @@ void *memory_copy(const void *items, size_t count, size_t item_size, Error *erro
     return copy;
 }
 
+void *array_push(void *array, uint32_t *count, size_t item_size, Error *error) {
+    char *items;
+    memcpy(&items, array, sizeof items);
+    size_t length = *count;
+    if ((length & (length - 1)) == 0) { // the capacity is the next power of two
+        if (!(items = memory_resize(items, MAX(2 * length, 1), item_size, error)))
+            return NULL;
+        memcpy(array, &items, sizeof items);
+    }
+    ++*count;
+    return memset(items + length * item_size, 0, item_size);
+}
+
 char *text_format(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -16,5 +17,10 @@ void *memory_new(size_t count, size_t item_size, Error *error);
 void *memory_resize(void *items, size_t count, size_t item_size, Error *error);
 
 void *memory_copy(const void *items, size_t count, size_t item_size, Error *error);
+
+// Lengthens an array that only this function has allocated by one zeroed item, and returns that item.
+// `array` is the address of the array's pointer.
+void *array_push(void *array, uint32_t *count, size_t item_size, Error *error);
+#define ARRAY_PUSH(array, count, error) array_push(&(array), &(count), sizeof *(array), error)
 
 char *text_format(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

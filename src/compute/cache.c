@@ -1,5 +1,6 @@
 #include "compute/cache.h"
 
+#include "base/hash.h"
 #include "base/log.h"
 
 #include <dirent.h>
@@ -15,16 +16,7 @@
 
 // An entry is the binary, followed by this checksum.
 static uint64_t entry_checksum(uint64_t key, const Bytes *binary) {
-    return cache_hash(key, binary->data, binary->size);
-}
-
-// FNV-1a, closed by the size so that neighbouring fields cannot trade bytes.
-uint64_t cache_hash(uint64_t hash, const void *data, size_t size) {
-    const uint64_t prime = 0x100000001b3;
-    hash ^= 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * prime;
-    return (hash ^ size) * prime;
+    return hash_bytes(key, binary->data, binary->size);
 }
 
 bool cache_folder(char *path, size_t size) {

@@ -1,6 +1,7 @@
 #include "compute/program.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "compute/cache.h"
@@ -19,7 +20,7 @@ static uint64_t program_key(const Device *device, const char *text, const char *
     const char *parts[] = {text, options, device->name, device->platform_name, device->driver, version};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = cache_hash(key, parts[i], strlen(parts[i]));
+        key = hash_bytes(key, parts[i], strlen(parts[i]));
     return key;
 }
 

@@ -1,4 +1,4 @@
-add_library(pinhole_image STATIC image.c input_limits.c read.c read_hdr.c read_jpeg.c read_png.c read_raster.c read_webp.c
+add_library(pinhole_image STATIC image.c read.c read_hdr.c read_jpeg.c read_png.c read_raster.c read_webp.c
             write_pfm.c write_png.c)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)

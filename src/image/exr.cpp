@@ -2,8 +2,8 @@
 extern "C" {
 #include "image/exr.h"
 
+#include "base/input_limits.h"
 #include "base/parallel.h"
-#include "image/input_limits.h"
 }
 
 #include <ImfChannelList.h>

@@ -29,6 +29,9 @@ bool image_decode(const uint8_t *data, size_t size, Image *image, Error *error);
 // The size and format that image_decode would give, from the header alone. Leaves `pixels` NULL.
 bool image_measure(const uint8_t *data, size_t size, Image *image, Error *error);
 
+// Whether the name ends in .hdr or .exr.
+bool path_is_radiance(const char *path);
+
 // Reads a Radiance .hdr or an OpenEXR file to RGBA_FLOAT.
 bool image_read_radiance(const char *path, Image *image, Error *error);
 

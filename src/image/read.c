@@ -1,8 +1,8 @@
 #include "image/decoders.h"
 
 #include "base/file.h"
+#include "base/input_limits.h"
 #include "image/exr.h"
-#include "image/input_limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +83,10 @@ static bool read_exr(const char *path, ExrReader *reader, Image *image, Error *e
         pixels[3] = 1;
     }
     return true;
+}
+
+bool path_is_radiance(const char *path) {
+    return file_has_extension(path, ".hdr") || file_has_extension(path, ".exr");
 }
 
 bool image_read_radiance(const char *path, Image *image, Error *error) {

@@ -1,7 +1,7 @@
 #include "import/confine.h"
 
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <errno.h>
 #include <fcntl.h>

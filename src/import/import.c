@@ -24,6 +24,15 @@ static bool folder_find(Importer *importer) {
     return importer->folder != NULL;
 }
 
+static bool path_is_gltf(const char *path) {
+    return file_has_extension(path, ".gltf") || file_has_extension(path, ".glb") ||
+           file_has_extension(path, ".vrm");
+}
+
+bool path_is_scene(const char *path) {
+    return path_is_gltf(path) || assimp_format(path) != FORMAT_COUNT;
+}
+
 static bool file_import(Importer *importer) {
     const char *path = importer->path;
     Source source;
@@ -32,16 +41,13 @@ static bool file_import(Importer *importer) {
         return false;
     if (!source.size)
         return FAIL(importer->error, "the file is empty");
-    if (file_has_extension(path, ".gltf") || file_has_extension(path, ".glb") ||
-        file_has_extension(path, ".vrm"))
+    if (path_is_gltf(path))
         return gltf_import(importer, &source);
-    for (int format = 0; format < FORMAT_COUNT; format++)
-        if (file_has_extension(path, assimp_extension(format)))
-            return assimp_import(importer, &source, format);
-    if (file_has_extension(path, ".hdr") || file_has_extension(path, ".exr"))
+    if (assimp_format(path) != FORMAT_COUNT)
+        return assimp_import(importer, &source, assimp_format(path));
+    if (path_is_radiance(path))
         return FAIL(importer->error, "is an environment map, not a scene; give it to --env");
-    return FAIL(importer->error,
-                "unknown format; scenes end in .gltf, .glb, .obj, .ply, .stl, .fbx, .dae or .3mf");
+    return FAIL(importer->error, "unknown format; scenes end in " SCENE_EXTENSIONS);
 }
 
 static bool import_finish(Importer *importer, bool ok) {
@@ -61,18 +67,10 @@ static bool import_finish(Importer *importer, bool ok) {
     return ok;
 }
 
-bool import_gltf_bytes(const uint8_t *data, size_t size, const char *label, const ImportOptions *options,
-                       Scene *scene, Error *error) {
-    *scene = (Scene){0};
-    Importer importer = {.path = label, .options = options, .scene = scene, .error = error};
-    return import_finish(&importer, gltf_import(&importer, &(Source){.data = data, .size = size}));
-}
-
 bool import_scene(const char *path, const ImportOptions *options, Scene *scene, Error *error) {
-    if (!path)
-        return import_gltf_bytes(import_assets->data, import_assets->size, "the showcase", options, scene,
-                                 error);
     *scene = (Scene){0};
-    Importer importer = {.path = path, .options = options, .scene = scene, .error = error};
-    return import_finish(&importer, file_import(&importer));
+    Importer importer = {
+        .path = path ? path : "the showcase", .options = options, .scene = scene, .error = error};
+    Source showcase = {.data = import_assets->data, .size = import_assets->size};
+    return import_finish(&importer, path ? file_import(&importer) : gltf_import(&importer, &showcase));
 }

@@ -3,6 +3,11 @@
 
 #include "scene/scene.h"
 
+#define SCENE_EXTENSIONS ".gltf, .glb, .obj, .ply, .stl, .fbx, .dae or .3mf"
+
+// By its extension.
+bool path_is_scene(const char *path);
+
 typedef struct ImportOptions {
     const char *scene;        // name or index of a glTF scene; NULL for the file's default
     bool allow_outside_files; // lets URIs leave the scene's folder tree (--allow-outside-files)
@@ -11,7 +16,3 @@ typedef struct ImportOptions {
 // Reads the file by its extension, or the built-in showcase if `path` is NULL. The scene comes in its rest
 // pose. On failure it is left zeroed. Safe to call from any thread.
 bool import_scene(const char *path, const ImportOptions *options, Scene *scene, Error *error);
-
-// Reads a .gltf or .glb that is in memory, and may name no other file. Messages call it `label`.
-bool import_gltf_bytes(const uint8_t *data, size_t size, const char *label, const ImportOptions *options,
-                       Scene *scene, Error *error);

@@ -1,12 +1,12 @@
 #include "import/importer.h"
 
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_WARNINGS = 100 };
 
@@ -30,19 +30,6 @@ bool importer_plan(Importer *importer, double bytes, const char *what) {
 void *importer_scratch(Importer *importer, size_t count, size_t item_size) {
     void **slot = ARRAY_PUSH(importer->kept, importer->kept_count, importer->error);
     return slot ? *slot = memory_new(count, item_size, importer->error) : NULL;
-}
-
-void *array_push(void *array, uint32_t *count, size_t item_size, Error *error) {
-    char *items;
-    memcpy(&items, array, sizeof items);
-    size_t length = *count;
-    if ((length & (length - 1)) == 0) { // the capacity is the next power of two
-        if (!(items = memory_resize(items, MAX(2 * length, 1), item_size, error)))
-            return NULL;
-        memcpy(array, &items, sizeof items);
-    }
-    ++*count;
-    return memset(items + length * item_size, 0, item_size);
 }
 
 void importer_free(Importer *importer) {

@@ -15,8 +15,7 @@ typedef struct Importer {
     const ImportOptions *options;
     Scene *scene;
     Error *error;
-    char
-        *folder; // of the scene file, with links resolved; NULL for a scene in memory, which may open nothing
+    char *folder; // of the scene file, with links resolved; NULL for the showcase, which opens nothing
     PendingImage *images;
     void **kept;
     uint32_t image_count, kept_count, warning_count;
@@ -32,10 +31,5 @@ bool importer_plan(Importer *importer, double bytes, const char *what);
 
 // Zeroed memory that lasts until the import ends.
 void *importer_scratch(Importer *importer, size_t count, size_t item_size);
-
-// Lengthens an array that only this function has allocated by one zeroed item, and returns that item.
-// `array` is the address of the array's pointer.
-void *array_push(void *array, uint32_t *count, size_t item_size, Error *error);
-#define ARRAY_PUSH(array, count, error) array_push(&(array), &(count), sizeof *(array), error)
 
 void importer_free(Importer *importer);

@@ -1,23 +1,18 @@
 #include "import/source.h"
 
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool source_from_file(const char *path, Source *source, Error *error) {
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        return FAIL(error, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, S_ISDIR(status.st_mode) ? "is a folder, not a file" : "is not a regular file");
-    *source = (Source){.path = path, .size = (uint64_t)status.st_size};
-    return limit_check(source->size, LIMIT_FILE_BYTES, "bytes in one file", error);
+    *source = (Source){.path = path};
+    return file_measure(path, &source->size, error) &&
+           limit_check(source->size, LIMIT_FILE_BYTES, "bytes in one file", error);
 }
 
 bool source_narrow(Source *source, uint64_t offset, uint64_t size) {

@@ -1,8 +1,8 @@
 #include "import/textures.h"
 
+#include "base/input_limits.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "image/input_limits.h"
 
 #include <stdlib.h>
 #include <string.h>

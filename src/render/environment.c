@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "render/color.h"
+#include "image/color.h"
 
 #include <math.h>
 #include <stdlib.h>

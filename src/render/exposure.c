@@ -1,7 +1,7 @@
 #include "render/exposure.h"
 
 #include "base/memory.h"
-#include "render/color.h"
+#include "image/color.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 // still shine: scattered rays find them.
 #include "render/world_internal.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "render/light_tree.h"
 
@@ -33,11 +34,9 @@ static float emitted_brightness(const Material *material) {
 uint64_t world_emission_hash(const Scene *scene) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < scene->material_count; i++) {
-        float emitted = emitted_brightness(&scene->materials[i]);
-        uint32_t bits;
-        memcpy(&bits, &emitted, sizeof bits);
-        hash = (hash + bits * 2ull + !(scene->materials[i].factors.flags & MATERIAL_DOUBLE_SIDED)) *
-               0x100000001b3u;
+        const Material *material = &scene->materials[i];
+        float emission[] = {emitted_brightness(material), material->factors.flags & MATERIAL_DOUBLE_SIDED};
+        hash = hash_bytes(hash, emission, sizeof emission);
     }
     return hash;
 }

@@ -8,14 +8,13 @@
 #include <string.h>
 
 bool name_list_add(NameList *list, const char *name, Error *error) {
-    char **names = memory_resize(list->names, (size_t)list->count + 1, sizeof *names, error);
-    if (!names)
-        return false;
-    list->names = names;
-    if (!(names[list->count] = text_format(error, "%s", name)))
-        return false;
-    list->count++;
-    return true;
+    char *copy = text_format(error, "%s", name),
+         **added = copy ? ARRAY_PUSH(list->names, list->count, error) : NULL;
+    if (added)
+        *added = copy;
+    else
+        free(copy);
+    return added != NULL;
 }
 
 bool name_list_has(const NameList *list, const char *name) {

@@ -62,8 +62,8 @@ static bool matrix_make_invertible(mat4 m) {
         return true;
     if (area < 1e-6 * longest * longest)
         return false;
-    for (int i = 0; i < 9;
-         i++) // the cofactors of a flattening matrix map the lost axis to the plane's normal
+    // The cofactors of a flattening matrix map the lost axis to the plane's normal.
+    for (int i = 0; i < 9; i++)
         m[i / 3][i % 3] += (float)(1e-4 * cofactors[i / 3][i % 3] / sqrt(area));
     return true;
 }

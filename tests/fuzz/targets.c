@@ -1,8 +1,8 @@
 #include "targets.h"
 
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "image/decoders.h"
-#include "image/input_limits.h"
 #include "import/import.h"
 #include "render/world.h"
 #include "scene/describe.h"

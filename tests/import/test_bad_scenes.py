@@ -105,7 +105,7 @@ def test_small_files_that_claim_much(folder):
 
 def test_the_manual_states_every_limit():
     manual = (ROOT / "docs" / "formats.md").read_text()
-    header = (ROOT / "src" / "image" / "input_limits.h").read_text()
+    header = (ROOT / "src" / "base" / "input_limits.h").read_text()
     limits = re.findall(r"#define (LIMIT_\w+) +\(?UINT64_C\((\d+)\)(?: << (\d+))?", header)
     assert len(limits) > 10
     for name, number, shift in limits:

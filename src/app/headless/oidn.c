@@ -1,6 +1,6 @@
 #include "app/headless/oidn.h"
 
-#include "app/output_name.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>

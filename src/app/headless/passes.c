@@ -1,6 +1,7 @@
 #include "app/headless/passes.h"
 
 #include "base/memory.h"
+#include "image/color.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,11 +22,8 @@ static long quantize(float value, float most) {
 }
 
 static void albedo_encode(const float *albedo, size_t count, uint8_t (*pixels)[4]) {
-    for (size_t i = 0; i < 3 * count; i++) {
-        float linear = albedo[i];
-        float srgb = linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f;
-        pixels[i / 3][i % 3] = (uint8_t)quantize(srgb, UINT8_MAX);
-    }
+    for (size_t i = 0; i < 3 * count; i++)
+        pixels[i / 3][i % 3] = (uint8_t)quantize(color_to_srgb(albedo[i]), UINT8_MAX);
 }
 
 static void normal_encode(const float *normal, size_t count, uint16_t (*pixels)[4]) {

@@ -1,6 +1,5 @@
 #include "app/headless/recipe.h"
 
-#include "app/output_name.h"
 #include "app/report.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -53,7 +52,7 @@ json_t *recipe_of_sources(const Options *options, const Scene *scene, Error *err
         if (!checksum_add(scene->files.names[i], &scene_sum, error))
             return NULL;
     const char *environment = options->environment;
-    bool is_map = file_has_extension(environment, ".hdr") || file_has_extension(environment, ".exr");
+    bool is_map = path_is_radiance(environment);
     if (is_map && !checksum_add(environment, &map_sum, error))
         return NULL;
     json_t *recipe = json_object();

@@ -8,9 +8,9 @@
 #include "app/headless/job.h"
 #include "app/headless/recipe.h"
 #include "app/report.h"
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 
 #include "app/viewer/state.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,7 +65,7 @@ void content_connect(Content *content, Compute *compute, const Error *error) {
 }
 
 void content_open(Content *content, const char *path) {
-    if (file_has_extension(path, ".hdr") || file_has_extension(path, ".exr"))
+    if (path_is_radiance(path))
         SETUP_SET(content->wishes.environment, path);
     else
         SETUP_SET(content->wishes.scene, path);

@@ -2,6 +2,7 @@
 
 #include "app/viewer/watch.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "display/window.h"
 
 #include <stdio.h>
@@ -36,10 +37,7 @@ static bool scene_load(Job *job, const Options *options, Error *error) {
 
 static bool tracer_make(Job *job, const Options *options, Error *error) {
     job->step = STAGE_COMPILING;
-    TracerOptions wanted = {.features = job->features,
-                            .integrator = options->integrator,
-                            .guides = true,
-                            .kernel_folder = options->kernel_folder};
+    TracerOptions wanted = stage_tracer_options(options, job->features, true);
     return (job->result.tracer = tracer_create(job->gate->compute, &wanted, error));
 }
 
@@ -98,7 +96,7 @@ bool job_loads_scene(const Job *job) {
 float job_describe(const Job *job, char *text, size_t size) {
     StageStep step = job->step;
     const char *name =
-        job->kind == JOB_ENVIRONMENT ? path_leaf(job->setup.environment) : setup_scene_name(&job->setup);
+        job->kind == JOB_ENVIRONMENT ? path_file_name(job->setup.environment) : setup_scene_name(&job->setup);
     if (step == STAGE_COMPILING)
         snprintf(text, size, "compiling kernels");
     else

@@ -2,6 +2,7 @@
 #include "app/viewer/panel_parts.h"
 #include "app/viewer/state.h"
 #include "app/viewer/widgets.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 
@@ -112,7 +113,7 @@ static void environment_build(Viewer *viewer) {
     enum { BUILT_IN = COUNT_OF(BUILT_IN_ENVIRONMENTS) };
     Content *content = &viewer->content;
     Options *options = &viewer->setup.options;
-    const char *names[BUILT_IN + 1] = {[BUILT_IN] = path_leaf(content->map)};
+    const char *names[BUILT_IN + 1] = {[BUILT_IN] = path_file_name(content->map)};
     memcpy(names, BUILT_IN_ENVIRONMENTS, sizeof BUILT_IN_ENVIRONMENTS);
     uint32_t index = 0;
     while (index < BUILT_IN && strcmp(names[index], viewer->setup.environment) != 0)

@@ -1,5 +1,7 @@
 #include "app/viewer/setup.h"
 
+#include "base/file.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -33,11 +35,6 @@ void setup_forget_view(Setup *setup) {
     options->aperture = options->focus = (OptionalNumber){0};
 }
 
-const char *path_leaf(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *setup_scene_name(const Setup *setup) {
-    return *setup->scene ? path_leaf(setup->scene) : "showcase";
+    return *setup->scene ? path_file_name(setup->scene) : "showcase";
 }

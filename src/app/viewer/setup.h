@@ -22,8 +22,5 @@ void setup_text_set(char *member, size_t size, const char *text);
 // Drops --camera, --eye and the like.
 void setup_forget_view(Setup *setup);
 
-// What follows a path's last slash.
-const char *path_leaf(const char *path);
-
 // The scene's name, for the user.
 const char *setup_scene_name(const Setup *setup);

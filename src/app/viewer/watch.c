@@ -1,6 +1,6 @@
 #include "app/viewer/watch.h"
 
-#include "compute/cache.h"
+#include "base/hash.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -25,7 +25,7 @@ static uint64_t files_digest(const NameList *files, double *latest_change) {
         if (stat(files->names[i], &status) != 0)
             status = (struct stat){0};
         double state[] = {CHANGE_TIME(status), (double)status.st_size, (double)status.st_ino};
-        digest = cache_hash(digest, state, sizeof state);
+        digest = hash_bytes(digest, state, sizeof state);
         if (state[0] > *latest_change)
             *latest_change = state[0];
     }

@@ -1,5 +1,7 @@
 #include "app/viewer/widgets.h"
 
+#include "image/color.h"
+
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 #include <imgui_internal.h>
@@ -223,12 +225,11 @@ bool widget_slider(const char *label, float *value, float least, float most, con
 bool widget_color(const char *label, float rgb[3]) {
     float shown[3];
     for (int i = 0; i < 3; i++)
-        shown[i] = rgb[i] <= 0.0031308f ? 12.92f * rgb[i] : 1.055f * std::pow(rgb[i], 1 / 2.4f) - 0.055f;
+        shown[i] = color_to_srgb(rgb[i]);
     if (!ImGui::ColorEdit3(label, shown, ImGuiColorEditFlags_NoOptions | ImGuiColorEditFlags_NoDragDrop))
         return false;
     for (int i = 0; i < 3; i++)
-        rgb[i] = ImSaturate(shown[i] <= 0.04045f ? shown[i] / 12.92f
-                                                 : std::pow((shown[i] + 0.055f) / 1.055f, 2.4f));
+        rgb[i] = ImSaturate(color_from_srgb(shown[i]));
     return true;
 }
 

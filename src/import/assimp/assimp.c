@@ -5,6 +5,13 @@ const char *assimp_extension(AssimpFormat format) {
     return extensions[format];
 }
 
+AssimpFormat assimp_format(const char *path) {
+    AssimpFormat format = 0;
+    while (format < FORMAT_COUNT && !file_has_extension(path, assimp_extension(format)))
+        format++;
+    return format;
+}
+
 #ifndef HAVE_ASSIMP
 bool assimp_import(Importer *importer, const Source *file, AssimpFormat format) {
     (void)file;

@@ -16,4 +16,7 @@ typedef enum AssimpFormat {
 // The format's extension, in lower case, with its dot.
 const char *assimp_extension(AssimpFormat format);
 
+// By the extension; FORMAT_COUNT for any other.
+AssimpFormat assimp_format(const char *path);
+
 bool assimp_import(Importer *importer, const Source *file, AssimpFormat format);

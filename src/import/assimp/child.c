@@ -1,7 +1,7 @@
 // The child's reply: the names of the files that it read, each ending in a zero, one more zero, and a GLB.
 #include "import/assimp/convert.h"
 
-#include "image/input_limits.h"
+#include "base/input_limits.h"
 #include "import/confine.h"
 #include "import/gltf/gltf.h"
 

@@ -27,7 +27,6 @@ bool convert_mesh(Converter *converter, const struct aiMesh *mesh, uint32_t *ski
 
 // material.c: appends all materials.
 void convert_materials(Converter *converter);
-float convert_srgb_to_linear(float value);
 
 // output.c
 
@@ -36,7 +35,7 @@ json_int_t output_add(Converter *converter, const char *array, json_t *item);
 
 json_int_t output_view(Converter *converter, const void *data, size_t size);
 
-// An accessor of `count` elements of `width` floats; or of 32-bit indices, for a width of 0.
+// Returns its index. `count` and `width` are as in accessor_create.
 json_t *output_accessor(Converter *converter, const void *values, size_t count, unsigned width);
 
 json_t *output_floats(const float *values, size_t count);

@@ -1,4 +1,5 @@
 // Phong-style materials as glTF's. docs/formats.md states the rules.
+#include "image/color.h"
 #include "import/assimp/convert.h"
 
 #include <assimp/material.h>
@@ -20,10 +21,6 @@ typedef struct Draft {
 } Draft;
 
 static const Color WHITE = {{1, 1, 1, 1}}, BLACK = {{0, 0, 0, 1}};
-
-float convert_srgb_to_linear(float value) {
-    return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
-}
 
 static float number_get(const Draft *draft, const char *key, unsigned type, unsigned index, float fallback) {
     float value;
@@ -191,7 +188,7 @@ static void material_describe(Draft *draft, unsigned index, bool is_default) {
         draft->base = WHITE;
     if (format == FORMAT_3MF) {
         for (int i = 0; i < 3; i++)
-            draft->base.rgba[i] = convert_srgb_to_linear(draft->base.rgba[i]);
+            draft->base.rgba[i] = color_from_srgb(draft->base.rgba[i]);
         return;
     }
     surface_describe(draft, textured);

@@ -1,6 +1,7 @@
 #include "import/assimp/convert.h"
 
 #include "base/memory.h"
+#include "image/color.h"
 #include "import/vertices.h"
 
 #include <assimp/cimport.h>
@@ -34,7 +35,7 @@ static bool attributes_copy(const struct aiMesh *mesh, AssimpFormat format, Prim
         return false;
     for (size_t i = 0; primitive->colors && format != FORMAT_DAE && i < 4 * count; i++)
         if (i % 4 != 3)
-            primitive->colors[i] = convert_srgb_to_linear(primitive->colors[i]);
+            primitive->colors[i] = color_from_srgb(primitive->colors[i]);
     for (int set = 0; set < MAX_UV_SETS && mesh->mTextureCoords[set]; set++) {
         float *uvs = primitive->uvs[set] = memory_new(count, 2 * sizeof(float), error);
         if (!uvs)

@@ -2,6 +2,7 @@
 #include "import/assimp/convert.h"
 
 #include "base/log.h"
+#include "import/gltf/accessor.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,12 +24,8 @@ json_int_t output_view(Converter *converter, const void *data, size_t size) {
 }
 
 json_t *output_accessor(Converter *converter, const void *values, size_t count, unsigned width) {
-    static const char *const types[] = {"SCALAR", "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     json_int_t view = output_view(converter, values, count * (width ? width : 1) * 4);
-    return json_integer(
-        output_add(converter, "accessors",
-                   json_pack("{sI si sI ss}", "bufferView", view, "componentType", width ? 5126 : 5125,
-                             "count", (json_int_t)count, "type", types[width])));
+    return json_integer(output_add(converter, "accessors", accessor_create((uint64_t)view, 0, count, width)));
 }
 
 json_t *output_floats(const float *values, size_t count) {

@@ -1,7 +1,7 @@
 #include "import/assimp/text.h"
 
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <iconv.h>
 #include <inttypes.h>

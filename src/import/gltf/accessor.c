@@ -34,12 +34,19 @@ static size_t component_size(uint64_t type) {
                                                : 0;
 }
 
+static const char *const TYPES_BY_WIDTH[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
+
 size_t accessor_width(const json_t *accessor) {
-    static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (value_is(accessor, "type", types[i]))
-            return i + 1;
-    return value_is(accessor, "type", "MAT4") ? 16 : 0;
+    for (size_t width = 1; width < COUNT_OF(TYPES_BY_WIDTH); width++)
+        if (TYPES_BY_WIDTH[width] && value_is(accessor, "type", TYPES_BY_WIDTH[width]))
+            return width;
+    return 0;
+}
+
+json_t *accessor_create(uint64_t view, uint64_t offset, uint64_t count, unsigned width) {
+    return json_pack("{sI sI si sI ss}", "bufferView", (json_int_t)view, "byteOffset", (json_int_t)offset,
+                     "componentType", width ? FLOAT32 : UINT32, "count", (json_int_t)count, "type",
+                     TYPES_BY_WIDTH[MAX(width, 1)]);
 }
 
 static uint32_t integer_at(const uint8_t *bytes, uint64_t type) {

@@ -13,6 +13,9 @@ typedef struct Selection {
 // Components an element; 0 for MAT2 and MAT3, which nothing that is rendered uses.
 size_t accessor_width(const json_t *accessor);
 
+// The JSON for `count` elements of `width` floats; or of 32-bit indices, for a width of 0.
+json_t *accessor_create(uint64_t view, uint64_t offset, uint64_t count, unsigned width);
+
 // How many elements the accessor claims to have, unchecked; 0 if there is no such accessor.
 uint64_t accessor_claimed_count(const Gltf *gltf, const json_t *reference);
 

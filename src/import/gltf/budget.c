@@ -1,7 +1,7 @@
 // Adds up what the file claims, so that one past a limit is refused before it costs time or memory.
 // Broken references count as nothing here; reading reports them.
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
 

@@ -1,9 +1,9 @@
 // The GLB container, and the JSON text.
 #include "import/gltf/gltf.h"
 
+#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

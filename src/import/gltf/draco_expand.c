@@ -92,12 +92,9 @@ static bool streams_decode(void *context, FILE *reply, Error *error) {
 // Points a member at a new accessor from *offset in the last view, and moves past it. Width 0 means indices.
 static bool accessor_add(Gltf *gltf, json_t *owner, const char *key, uint64_t count, uint32_t width,
                          uint64_t *offset) {
-    static const char *const types[] = {"SCALAR", "SCALAR", "VEC2", "VEC3", "VEC4"};
     json_t *accessors = gltf_array(gltf, "accessors");
-    json_t *accessor = json_pack("{sI sI si sI ss}", "bufferView",
-                                 (json_int_t)json_array_size(gltf_array(gltf, "bufferViews")) - 1,
-                                 "byteOffset", (json_int_t)*offset, "componentType", width ? 5126 : 5125,
-                                 "count", (json_int_t)count, "type", types[width]);
+    json_t *accessor =
+        accessor_create(json_array_size(gltf_array(gltf, "bufferViews")) - 1, *offset, count, width);
     *offset += count * MAX(width, 1) * 4;
     return (json_array_append_new(accessors, accessor) == 0 &&
             json_object_set_new(owner, key, json_integer((json_int_t)json_array_size(accessors) - 1)) == 0) ||

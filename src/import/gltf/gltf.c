@@ -30,15 +30,13 @@ static bool extension_is_known(const char *name) {
 }
 
 static bool extensions_check(Gltf *gltf, const char *list, bool required) {
-    static const char *const texture_formats[] = {"KHR_texture_basisu", "EXT_texture_avif",
-                                                  "MSFT_texture_dds", NULL};
     NameList *ignored = &gltf->scene->ignored_extensions;
     const json_t *item;
     foreach (item, i, gltf_array(gltf, list)) {
         const char *name = json_string_value(item);
         if (!name || extension_is_known(name))
             continue;
-        if (required && !name_is_among(name, texture_formats))
+        if (required && !name_is_among(name, GLTF_UNREAD_TEXTURES))
             return FAIL(gltf->error,
                         "requires the extension %.200s, which is not supported; export the scene without it",
                         name);

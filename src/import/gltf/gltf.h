@@ -64,6 +64,9 @@ bool gltf_material_extension_known(const char *name);
 // texture.c: fills a slot from a textureInfo object.
 bool gltf_texture_use(Gltf *gltf, const json_t *info, Material *material, enum TextureSlot slot);
 
+// The extensions of picture formats that are not decoded; ended by NULL.
+extern const char *const GLTF_UNREAD_TEXTURES[];
+
 // nodes.c: sets Rig.nodes, Rig.rest, `nodes` and `origins` for the chosen scene.
 bool gltf_nodes_read(Gltf *gltf);
 

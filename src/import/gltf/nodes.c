@@ -1,7 +1,7 @@
 // Flattens the node graph into the rig, parents first. glTF forbids a node with several parents, but
 // exporters write them and other viewers show them, so each path gets a node, within the limit.
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 #include "import/gltf/values.h"
 
 #include <cglm/cglm.h>

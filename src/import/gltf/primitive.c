@@ -1,5 +1,5 @@
+#include "base/input_limits.h"
 #include "base/memory.h"
-#include "image/input_limits.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
 

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "import/gltf/values.h"
 #include "import/textures.h"
 
@@ -5,6 +6,9 @@
 #include <string.h>
 
 enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
+
+const char *const GLTF_UNREAD_TEXTURES[] = {"KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds",
+                                            NULL};
 
 static bool image_open(Gltf *gltf, const json_t *reference, Source *source) {
     const json_t *json = gltf_item(gltf, "images", reference);
@@ -26,13 +30,12 @@ static void label_write(const json_t *image, uint64_t index, PendingImage *pendi
 
 // The image to try first, and the one to fall back on, which may be NULL.
 static const json_t *images_choose(const json_t *texture, const json_t **fallback) {
-    static const char *const undecodable[] = {"KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds"};
     const json_t *plain = json_object_get(texture, "source");
     const json_t *chosen = json_object_get(value_extension(texture, "EXT_texture_webp"), "source");
     *fallback = chosen ? plain : NULL;
     chosen = chosen ? chosen : plain;
-    for (size_t i = 0; !chosen && i < sizeof undecodable / sizeof *undecodable; i++) // for the warning's sake
-        chosen = json_object_get(value_extension(texture, undecodable[i]), "source");
+    for (size_t i = 0; !chosen && GLTF_UNREAD_TEXTURES[i]; i++) // for the warning's sake
+        chosen = json_object_get(value_extension(texture, GLTF_UNREAD_TEXTURES[i]), "source");
     return chosen;
 }
 

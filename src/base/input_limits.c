@@ -1,4 +1,4 @@
-#include "image/input_limits.h"
+#include "base/input_limits.h"
 
 #include <inttypes.h>
 #include <unistd.h>
