@@ -68,7 +68,7 @@ INLINE float layer_sheen(Bsdf *bsdf, global const float4 *tables, const Layers *
 
 // The reflectance at normal incidence that makes a plain Fresnel curve meet the film's at this view.
 INLINE float3 f0_under_film(const Layers *layers, float cosine, float3 f0, float ramp, float f90) {
-    float3 wanted = film_reflectance(cosine, layers->film_ior, layers->film_thickness, f0);
+    float3 wanted = thin_film_reflectance(cosine, layers->film_ior, layers->film_thickness, f0);
     return mix(f0, clamp((wanted - f90 * ramp) / fmax(1.0f - ramp, 1e-3f), 0.0f, 1.0f), layers->film);
 }
 

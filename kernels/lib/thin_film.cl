@@ -6,7 +6,7 @@
 #include "shared/scattering.h"
 
 // The Fourier transform of the eye's response, from Gaussian fits to the CIE curves, in Rec. 709.
-INLINE float3 film_sensitivity(float path_nanometres, float3 shift) {
+INLINE float3 thin_film_sensitivity(float path_nanometres, float3 shift) {
     float phase = 2e-9f * PI * path_nanometres;
     float4 height = (float4)(5.4856e-13f, 4.4201e-13f, 5.2481e-13f, 9.7470e-14f);
     float4 position = (float4)(1.6810e6f, 1.7953e6f, 2.2084e6f, 2.2399e6f);
@@ -20,7 +20,7 @@ INLINE float3 film_sensitivity(float path_nanometres, float3 shift) {
 }
 
 // A film, in air, over a base whose own reflectance at normal incidence is `base_f0`.
-OUT_OF_LINE float3 film_reflectance(float cosine, float film_ior, float nanometres, float3 base_f0) {
+OUT_OF_LINE float3 thin_film_reflectance(float cosine, float film_ior, float nanometres, float3 base_f0) {
     film_ior = mix(1.0f, film_ior, smoothstep(0.0f, 0.03f, nanometres));
     float inner_cosine = root(refracted_cosine_squared(cosine, film_ior));
     float top = mix(fresnel_at_normal(film_ior), 1.0f, schlick_ramp(cosine));
@@ -37,7 +37,7 @@ OUT_OF_LINE float3 film_reflectance(float cosine, float film_ior, float nanometr
     float3 reflectance = top + inner, order_weight = inner - (1.0f - top);
     for (int order = 1; order <= 2; order++) {
         order_weight *= sqrt(round_trip);
-        reflectance += 2.0f * order_weight * film_sensitivity(order * path, (float)order * shift);
+        reflectance += 2.0f * order_weight * thin_film_sensitivity(order * path, (float)order * shift);
     }
     return clamp(reflectance, 0.0f, 1.0f);
 }

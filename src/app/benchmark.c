@@ -81,7 +81,7 @@ static bool warm_up(Benchmark *benchmark, Error *error) {
     do {
         if (!frame_time(benchmark, error))
             return false;
-        stage_first_frame_done(&stage->startup);
+        startup_first_frame_done(&stage->startup);
     } while (benchmark->frames < MOST_WARM_UP_FRAMES && benchmark->seconds < WARM_UP_SECONDS);
     benchmark->frames = 0;
     benchmark->seconds = 0;

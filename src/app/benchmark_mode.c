@@ -30,7 +30,7 @@ static json_t *headless_measure(const Options *options, Error *error) {
 
 static bool device_measure(const Options *options, void *reports, Error *error) {
     if (json_array_size(reports))
-        stage_launch_mark(); // so that its first frame does not count the devices before it
+        startup_launch_mark(); // so that its first frame does not count the devices before it
     json_t *report = options->headless ? headless_measure(options, error) : viewer_benchmark(options, error);
     return report && report_append(reports, report, error);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(Denoiser) == sizeof(unsigned), "FLAG_WORD stores enums as unsigned");
+_Static_assert(sizeof(DenoiserChoice) == sizeof(unsigned), "FLAG_WORD stores enums as unsigned");
 
 // Reads exactly `count` numbers within the flag's limits, each parted from the next by one of `separators`.
 static bool numbers_parse(const Flag *flag, const char *text, const char *separators, bool whole, int count,

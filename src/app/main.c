@@ -52,7 +52,7 @@ static bool stdout_flush(Error *error) {
 }
 
 int main(int argc, char *argv[]) {
-    stage_launch_mark();
+    startup_launch_mark();
     signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
     Options options;
     Error error;

@@ -9,7 +9,7 @@
 
 enum { LONGEST_NAME = 32 };
 
-#define DENOISER_UNSET ((Denoiser)(DENOISER_OIDN + 1))
+#define DENOISER_UNSET ((DenoiserChoice)(DENOISER_OIDN + 1))
 
 // Levenshtein's distance between the first `length` letters of `typed` and a flag's name.
 static size_t edit_distance(const char *typed, size_t length, const char *name) {

@@ -16,7 +16,7 @@ typedef enum Mode {
     MODE_VERSION,
 } Mode;
 
-typedef enum Denoiser { DENOISER_OFF, DENOISER_FAST, DENOISER_OIDN } Denoiser;
+typedef enum DenoiserChoice { DENOISER_OFF, DENOISER_FAST, DENOISER_OIDN } DenoiserChoice;
 
 typedef enum InteropChoice { INTEROP_CHOICE_AUTO, INTEROP_CHOICE_SHARED, INTEROP_CHOICE_COPY } InteropChoice;
 
@@ -70,8 +70,8 @@ typedef struct Options {
     float time;       // seconds; 0 if not given
     float noise;      // 0 if not given
     uint32_t bounces, seed, sample_offset;
-    OptionalNumber clamp; // if not given it is 0, except that the window may choose its own
-    Denoiser denoiser;    // with the mode's default filled in
+    OptionalNumber clamp;    // if not given it is 0, except that the window may choose its own
+    DenoiserChoice denoiser; // with the mode's default filled in
 
     // Files
     TextList outputs;

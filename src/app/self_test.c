@@ -5,6 +5,7 @@
 #include "app/viewer/viewer.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "compute/buffer.h"
 
 #include <math.h>
 #include <stdio.h>

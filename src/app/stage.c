@@ -19,30 +19,6 @@ typedef struct Loader {
     Task scene_task, environment_task, world_task, tracer_task, resolver_task;
 } Loader;
 
-static double launch_time;
-
-static double milliseconds_since(double start) {
-    return 1000 * (clock_seconds() - start);
-}
-
-void stage_launch_mark(void) {
-    launch_time = clock_seconds();
-}
-
-double stage_seconds_since_launch(void) {
-    return clock_seconds() - launch_time;
-}
-
-void stage_first_frame_done(Startup *startup) {
-    if (startup->first_frame)
-        return;
-    startup->first_frame = milliseconds_since(launch_time);
-    log_line(LOG_DETAIL,
-             "first frame after %.0f ms: load %.0f, BVH %.0f, context %.0f, compile %.0f, upload %.0f",
-             startup->first_frame, startup->load, startup->bvh, startup->context, startup->compile,
-             startup->upload);
-}
-
 static bool scene_arrange(Scene *scene, const Options *options, Error *error) {
     uint32_t variant = NONE, animation = NONE;
     if (options->variant && !scene_find_variant(scene, options->variant, &variant, error))

@@ -4,12 +4,7 @@
 #pragma once
 
 #include "app/options.h"
-
-// Milliseconds. The steps overlap, so they add up to more than first_frame.
-typedef struct Startup {
-    double load, bvh, context, compile, upload;
-    double first_frame; // from the program's launch; see stage_first_frame_done
-} Startup;
+#include "app/startup.h"
 
 // The caller may replace any member, or take one and zero it.
 typedef struct Stage {
@@ -57,10 +52,3 @@ RenderInputs stage_inputs(const Stage *stage);
 
 // The options' size, bounces, seed, sample offset, clamp, environment turn and strength and transparency.
 RenderSettings stage_settings(const Options *options, const Camera *camera);
-
-// `main` marks the launch at once.
-void stage_launch_mark(void);
-double stage_seconds_since_launch(void);
-
-// Sets startup->first_frame, unless that is set already.
-void stage_first_frame_done(Startup *startup);

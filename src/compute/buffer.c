@@ -1,4 +1,4 @@
-#include "compute/compute.h"
+#include "compute/buffer.h"
 
 #include "base/memory.h"
 #include "compute/drivers.h"
@@ -48,6 +48,11 @@ bool buffer_create(Buffer *buffer, Compute *compute, size_t size, const void *co
     }
     *buffer = (Buffer){memory, size, compute};
     return true;
+}
+
+bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error) {
+    return (buffer->memory && buffer->size >= size) ||
+           buffer_create(buffer, compute, size, NULL, purpose, error);
 }
 
 void buffer_free(Buffer *buffer) {

@@ -1,5 +1,6 @@
 #include "display/sharing.h"
 
+#include "compute/launch.h"
 #include "compute/program.h"
 #include "display/canvas.h"
 #include "display/gl_context.h"

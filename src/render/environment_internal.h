@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/buffer.h"
 #include "image/image.h"
 #include "render/environment.h"
 

@@ -1,8 +1,11 @@
 // The sums that samples gather in, on the device.
 #pragma once
 
+#include "compute/buffer.h"
 #include "render/renderer.h"
 #include "shared/resolve.h"
+
+typedef float Sum[4];
 
 typedef struct Film {
     Compute *compute;

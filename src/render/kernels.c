@@ -37,8 +37,3 @@ void kernels_release(cl_kernel *kernels, size_t count) {
         kernels[i] = NULL;
     }
 }
-
-bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error) {
-    return (buffer->memory && buffer->size >= size) ||
-           buffer_create(buffer, compute, size, NULL, purpose, error);
-}

@@ -65,7 +65,8 @@ bool world_check_fit(const Scene *scene, const Device *device, Error *error) {
 World *world_build(const Scene *scene, BvhEffort effort, Error *error) {
     World *world = memory_new(1, sizeof *world, error);
     MeshUse *uses = world ? world_mesh_uses(scene, error) : NULL;
-    bool ok = uses && world_build_attributes(world, scene, uses, error) &&
+    bool ok = uses && world_build_placements(world, scene, error) &&
+              world_build_attributes(world, scene, uses, error) &&
               world_build_trees(world, scene, uses, effort, error) && world_build_lights(world, scene, error);
     free(uses);
     if (ok)

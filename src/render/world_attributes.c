@@ -8,18 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void primitive_corners(const Primitive *primitive, uint32_t triangle, const Instance *instance,
-                       float corners[3][3]) {
-    for (size_t corner = 0; corner < 3; corner++) {
-        const float *position =
-            primitive->positions + 3 * (size_t)primitive->indices[3 * (size_t)triangle + corner];
-        if (instance)
-            instance_place(instance, position, corners[corner]);
-        else
-            memcpy(corners[corner], position, sizeof corners[corner]);
-    }
-}
-
 uint32_t octahedral_encode(const float vector[3]) {
     float sum = fabsf(vector[0]) + fabsf(vector[1]) + fabsf(vector[2]);
     if (!(sum > 0.0f && isfinite(sum)))
@@ -28,38 +16,6 @@ uint32_t octahedral_encode(const float vector[3]) {
     float u = vector[2] < 0.0f ? copysignf(1.0f - fabsf(y), x) : x,
           v = vector[2] < 0.0f ? copysignf(1.0f - fabsf(x), y) : y;
     return (uint16_t)lrintf(u * 32767.0f) | (uint32_t)(uint16_t)lrintf(v * 32767.0f) << 16;
-}
-
-// In double precision, as scales from millimetres to kilometres overflow a float determinant.
-static double cofactor(const Instance *instance, int row, int column) {
-    const float *a = instance->transform[(row + 1) % 3], *b = instance->transform[(row + 2) % 3];
-    return (double)a[(column + 1) % 3] * b[(column + 2) % 3] -
-           (double)a[(column + 2) % 3] * b[(column + 1) % 3];
-}
-
-static double determinant(const Instance *instance) {
-    const float *top = instance->transform[0];
-    return top[0] * cofactor(instance, 0, 0) + top[1] * cofactor(instance, 0, 1) +
-           top[2] * cofactor(instance, 0, 2);
-}
-
-bool instance_is_mirrored(const Instance *instance) {
-    return determinant(instance) < 0.0;
-}
-
-static Placement placement_of(const Instance *instance) {
-    Placement placement = {.root = EMPTY_LEAF, .mirrored = instance_is_mirrored(instance)};
-    memcpy(placement.to_world, instance->transform, sizeof placement.to_world);
-    double volume = determinant(instance);
-    for (int row = 0; row < 3; row++) {
-        double shift = 0.0;
-        for (int column = 0; column < 3; column++) {
-            placement.to_object[row][column] = (float)(cofactor(instance, column, row) / volume);
-            shift -= (double)placement.to_object[row][column] * instance->transform[column][3];
-        }
-        placement.to_object[row][3] = (float)shift;
-    }
-    return placement;
 }
 
 // Offsets are even, so that pairs of words can be read at once.
@@ -160,14 +116,8 @@ static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, u
 }
 
 bool world_build_attributes(World *world, const Scene *scene, const MeshUse *uses, Error *error) {
-    Placement *placements = world_array_new(world, WORLD_PLACEMENTS, (size_t)scene->instance_count + 1,
-                                            sizeof *placements, error);
-    if (!placements || !(world->first_parts = memory_new(scene->instance_count, sizeof(uint32_t), error)))
+    if (!(world->first_parts = memory_new(scene->instance_count, sizeof(uint32_t), error)))
         return false;
-    for (uint32_t i = 0; i < scene->instance_count; i++)
-        placements[i] = placement_of(&scene->instances[i]);
-    placements[scene->instance_count] =
-        placement_of(&(Instance){.transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
     uint32_t *mesh_parts = memory_new(scene->mesh_count, sizeof *mesh_parts, error);
     bool ok = mesh_parts && build_parts(world, scene, uses, mesh_parts, error);
     free(mesh_parts);

@@ -1,6 +1,7 @@
 // The steps that build a World, each in a file of its own.
 #pragma once
 
+#include "compute/buffer.h"
 #include "render/world.h"
 #include "shared/frame.h"
 #include "shared/geometry.h"
@@ -54,10 +55,12 @@ typedef enum MeshUse { MESH_UNUSED, MESH_FLATTENED, MESH_INSTANCED } MeshUse;
 // One for each mesh; release with free().
 MeshUse *world_mesh_uses(const Scene *scene, Error *error);
 
-// Placements, parts, attributes and first_parts.
+bool world_build_placements(World *world, const Scene *scene, Error *error);
+
+// Parts, attributes and first_parts.
 bool world_build_attributes(World *world, const Scene *scene, const MeshUse *uses, Error *error);
 
-// Nodes and triangles, and the placements' roots. Needs the parts.
+// Nodes and triangles, and the placements' roots. Needs the placements and the parts.
 bool world_build_trees(World *world, const Scene *scene, const MeshUse *uses, BvhEffort effort, Error *error);
 
 // The four light arrays. Needs first_parts.

@@ -82,17 +82,17 @@ static void instances_pose(Scene *scene) {
     const Rig *rig = scene->rig;
     Instance ground = scene->instances[scene->has_ground ? scene->instance_count - 1 : 0];
     scene->instance_count = 0;
-    for (uint32_t i = 0; i < rig->placement_count; i++) {
-        const Placement *placement = &rig->placements[i];
+    for (uint32_t i = 0; i < rig->attachment_count; i++) {
+        const Attachment *attachment = &rig->attachments[i];
         mat4 world = GLM_MAT4_IDENTITY_INIT, copy;
-        if (placement->node != NONE)
-            glm_mat4_copy(rig->world[placement->node], world);
-        if (!placement->copies)
-            instance_add(scene, placement->mesh, world);
-        for (size_t c = 0; placement->copies && c < placement->copy_count; c++) {
-            matrix_compose(placement->copies + c * NODE_WEIGHTS, copy);
+        if (attachment->node != NONE)
+            glm_mat4_copy(rig->world[attachment->node], world);
+        if (!attachment->copies)
+            instance_add(scene, attachment->mesh, world);
+        for (size_t c = 0; attachment->copies && c < attachment->copy_count; c++) {
+            matrix_compose(attachment->copies + c * NODE_WEIGHTS, copy);
             glm_mat4_mul(world, copy, copy);
-            instance_add(scene, placement->mesh, copy);
+            instance_add(scene, attachment->mesh, copy);
         }
     }
     if (scene->has_ground)

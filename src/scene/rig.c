@@ -7,8 +7,8 @@
 bool rig_finish(Scene *scene, Error *error) {
     Rig *rig = scene->rig;
     size_t instance_count = 0, joint_count = 0;
-    for (uint32_t i = 0; i < rig->placement_count; i++)
-        instance_count += rig->placements[i].copies ? rig->placements[i].copy_count : 1;
+    for (uint32_t i = 0; i < rig->attachment_count; i++)
+        instance_count += rig->attachments[i].copies ? rig->attachments[i].copy_count : 1;
     for (uint32_t i = 0; i < rig->skin_count; i++)
         joint_count = MAX(joint_count, rig->skins[i].joint_count);
     return (scene->instances = memory_new(instance_count + 1, sizeof(Instance), error)) && // and the ground
@@ -43,15 +43,15 @@ void rig_free(Scene *scene) {
     Rig *rig = scene->rig;
     if (!rig)
         return;
-    for (uint32_t i = 0; i < rig->placement_count; i++)
-        free(rig->placements[i].copies);
+    for (uint32_t i = 0; i < rig->attachment_count; i++)
+        free(rig->attachments[i].copies);
     for (uint32_t i = 0; i < rig->skin_count; i++) {
         free(rig->skins[i].joints);
         free(rig->skins[i].inverse_binds);
     }
     for (uint32_t i = 0; i < rig->deformer_count; i++)
         deformer_free(&rig->deformers[i]);
-    void *arrays[] = {rig->nodes, rig->rest,          rig->values,      rig->placements,
+    void *arrays[] = {rig->nodes, rig->rest,          rig->values,      rig->attachments,
                       rig->skins, rig->deformers,     rig->light_nodes, rig->camera_nodes,
                       rig->world, rig->joint_matrices};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

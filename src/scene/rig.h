@@ -27,12 +27,12 @@ typedef struct AnimationTrack {
 } AnimationTrack;
 
 // A mesh on a node.
-typedef struct Placement {
+typedef struct Attachment {
     uint32_t node; // NONE for a skinned mesh, whose vertices are in world space
     uint32_t mesh;
     uint32_t copy_count;
     float *copies; // NULL, or a translation, rotation and scale (NODE_WEIGHTS numbers) for each instance
-} Placement;
+} Attachment;
 
 typedef struct Skin {
     uint32_t joint_count;
@@ -62,10 +62,10 @@ typedef struct Deformer {
 typedef struct Rig {
     Node *nodes;
     float *rest, *values; // the nodes' numbers at rest, and as posed
-    Placement *placements;
+    Attachment *attachments;
     Skin *skins;
     Deformer *deformers;
-    uint32_t node_count, value_count, placement_count, skin_count, deformer_count;
+    uint32_t node_count, value_count, attachment_count, skin_count, deformer_count;
     uint32_t *light_nodes, *camera_nodes; // one for each of the scene's; both point along their node's -Z
     float (*world)[4][4];                 // of each node, as posed
     float (*joint_matrices)[4][4];        // room for the largest skin

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "compute/launch.h"
 #include "compute/program.h"
 
 #include <string.h>

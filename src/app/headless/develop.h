@@ -1,8 +1,8 @@
 // From gathered samples to a picture that can be written: denoises, exposes and tone maps.
 #pragma once
 
+#include "app/headless/destination.h"
 #include "app/headless/oidn.h"
-#include "app/headless/picture.h"
 #include "app/headless/tiles.h"
 
 typedef struct Developer {

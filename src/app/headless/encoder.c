@@ -8,7 +8,7 @@ enum { MOST_WAITING_PIXELS = 1 << 25 };
 
 static bool job_run(void *context, Error *error) {
     EncoderJob *job = context;
-    bool ok = picture_write(&job->picture, &job->destination, error);
+    bool ok = destination_write(&job->destination, &job->picture, error);
     picture_free(&job->picture);
     if (ok && job->destination.numbered && !job->destination.partial) {
         job->destination.partial = true;

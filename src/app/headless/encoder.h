@@ -1,7 +1,7 @@
 // Writes pictures on other threads, so that the device can go on with the next frame.
 #pragma once
 
-#include "app/headless/picture.h"
+#include "app/headless/destination.h"
 #include "app/task.h"
 
 enum { ENCODER_MAX_JOBS = 8 };

@@ -114,7 +114,7 @@ static bool pass_trace(Gatherer *gatherer, Error *error) {
               ? tiles_trace(gatherer, target, &result, error)
               : region_trace(gatherer, tiler_region(&gatherer->tiler, 0), target, &result, error)))
         return false;
-    stage_first_frame_done(gatherer->startup);
+    startup_first_frame_done(gatherer->startup);
     gatherer->seconds_per_sample = (gatherer->seconds - earlier_seconds) / added;
     gatherer->noise = sqrt(result.squared_noise);
     sample_set_advance(samples, result.least, result.most, gatherer->limits.samples);

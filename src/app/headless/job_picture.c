@@ -40,7 +40,7 @@ static void film_autosave(Job *job, const HostFilm *film, json_t *recipe) {
     Destination destination = job->destination;
     destination.partial = destination.only_exr = true;
     Error error;
-    if (!picture_write(&(Picture){.film = *film, .recipe = recipe}, &destination, &error)) {
+    if (!destination_write(&destination, &(Picture){.film = *film, .recipe = recipe}, &error)) {
         progress_clear(&job->progress);
         log_line(LOG_WARNING, "%s; rendering goes on", error.message);
     }

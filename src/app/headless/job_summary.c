@@ -49,7 +49,7 @@ static void outcome_log(const Job *job, const double *sums) {
         snprintf(samples, sizeof samples, "%u to %u", job->least_samples, job->most_samples);
     reason_describe(job, reason, sizeof reason);
     log_line(LOG_NOTE, "wrote %s%s: %ux%u, %s spp, in %.1f s on %s%s%s", frames, files, options->size[0],
-             options->size[1], samples, stage_seconds_since_launch(), job->compute->device.name,
+             options->size[1], samples, startup_seconds_since_launch(), job->compute->device.name,
              job->cluster.size > 1 ? " and the other ranks' devices" : "", reason);
 }
 
@@ -64,7 +64,7 @@ static bool json_write(const Job *job, const double *sums, double trace_seconds,
         "paths", (json_int_t)sums[SUM_PATHS],
         "rays", (json_int_t)sums[SUM_RAYS],
         "trace_seconds", trace_seconds,
-        "wall_seconds", stage_seconds_since_launch(),
+        "wall_seconds", startup_seconds_since_launch(),
         "noise", isfinite(job->gatherer.noise) ? job->gatherer.noise : 0,
         "stopped_by", STOP_NAMES[sums[SUM_SIGNALS] ? STOP_SIGNAL : job->stop],
         "ranks", (int)job->cluster.size,
@@ -86,7 +86,7 @@ bool job_summarize(const Job *job, Error *error) {
     double trace_seconds = sums[SUM_SECONDS] / job->cluster.size;
     outcome_log(job, sums);
     log_line(LOG_DETAIL, "tracing took %.3f s of %.3f s, for %.0f paths and %.0f rays", trace_seconds,
-             stage_seconds_since_launch(), sums[SUM_PATHS], sums[SUM_RAYS]);
+             startup_seconds_since_launch(), sums[SUM_PATHS], sums[SUM_RAYS]);
     if (job->options->json && !json_write(job, sums, trace_seconds, error))
         return false;
     if (!sums[SUM_SIGNALS])

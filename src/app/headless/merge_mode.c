@@ -51,7 +51,7 @@ bool merge_run(const Options *options, Error *error) {
     Picture picture = {0};
     bool ok = developer_open(&developer, options, &destination, error) &&
               destination_check(&destination, error) && parts_merge(options, &picture, error) &&
-              merged_develop(&developer, &picture, error) && picture_write(&picture, &destination, error);
+              merged_develop(&developer, &picture, error) && destination_write(&destination, &picture, error);
     oidn_close(&developer.oidn);
     if (ok)
         log_line(LOG_NOTE, "wrote %s: %u spp", options->outputs.items[0], picture.film.samples.most);

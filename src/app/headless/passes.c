@@ -1,5 +1,6 @@
 #include "app/headless/passes.h"
 
+#include "app/output_name.h"
 #include "base/memory.h"
 #include "image/color.h"
 

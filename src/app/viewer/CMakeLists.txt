@@ -2,8 +2,8 @@
 add_library(pinhole_viewer_logic STATIC command.c navigation.c scheduler.c watch.c)
 target_link_libraries(pinhole_viewer_logic PUBLIC pinhole_stage PkgConfig::CGLM)
 
-add_library(pinhole_viewer STATIC content.c controls.c job.c open.c picture.c setup.c snapshot.c status.c
-            viewer.c window_benchmark.c)
+add_library(pinhole_viewer STATIC content.c content_adopt.c content_drafts.c controls.c controls_keys.c
+            controls_mouse.c load_job.c open.c setup.c snapshot.c status.c viewer.c viewport.c window_benchmark.c)
 target_link_libraries(pinhole_viewer PUBLIC pinhole_viewer_logic pinhole_display)
 
 if(PINHOLE_OPTIONAL_LIBRARIES)

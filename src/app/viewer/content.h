@@ -2,7 +2,7 @@
 // out, and swaps in the results. Whatever fails leaves the picture as it was.
 #pragma once
 
-#include "app/viewer/job.h"
+#include "app/viewer/load_job.h"
 #include "app/viewer/watch.h"
 
 typedef struct Viewer Viewer;
@@ -33,7 +33,7 @@ typedef struct Content {
     double played_at, polled_at; // clock_seconds
     Watch watch;
     ComputeGate gate;
-    Job job;
+    LoadJob job;
 } Content;
 
 extern const char *const BUILT_IN_ENVIRONMENTS[3];

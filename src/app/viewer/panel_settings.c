@@ -58,21 +58,21 @@ static bool choice_build(const char *label, uint32_t *index, Choices choices) {
 }
 
 static void statistics_build(const Viewer *viewer) {
-    const Picture *picture = &viewer->picture;
+    const Viewport *viewport = &viewer->viewport;
     const Compute *compute = viewer->display->compute;
     line_build(TONE_PLAIN, "%s", compute->device.name);
     char caption[64];
-    snprintf(caption, sizeof caption, "%.1f ms", picture_frame_milliseconds(picture));
-    widget_graph(picture->frame_milliseconds, PICTURE_TIMED_FRAMES, caption);
+    snprintf(caption, sizeof caption, "%.1f ms", viewport_frame_milliseconds(viewport));
+    widget_graph(viewport->frame_milliseconds, VIEWPORT_TIMED_FRAMES, caption);
     const Canvas *canvas = &viewer->display->canvas;
-    if (picture->shown_samples)
-        line_build(TONE_PLAIN, "%u spp at %ux%u%s", picture->shown_samples, canvas->width, canvas->height,
-                   picture->finished ? ", done" : "");
+    if (viewport->shown_samples)
+        line_build(TONE_PLAIN, "%u spp at %ux%u%s", viewport->shown_samples, canvas->width, canvas->height,
+                   viewport->finished ? ", done" : "");
     else
-        line_build(TONE_PLAIN, "sharpening to %ux%u", picture->settings.width, picture->settings.height);
-    double rays = (double)renderer_progress(picture->renderer).rays;
+        line_build(TONE_PLAIN, "sharpening to %ux%u", viewport->settings.width, viewport->settings.height);
+    double rays = (double)renderer_progress(viewport->renderer).rays;
     line_build(TONE_FAINT, "%.1f Mrays/s, %s",
-               picture->traced_seconds ? 1e-6 * rays / picture->traced_seconds : 0,
+               viewport->traced_seconds ? 1e-6 * rays / viewport->traced_seconds : 0,
                viewer->display->canvas.shared ? "shared texture" : "copied frames");
     line_build(TONE_FAINT, "%llu triangles, %.0f MiB", (unsigned long long)viewer->content.triangles,
                (double)compute->allocated_bytes / (1 << 20));
@@ -81,31 +81,31 @@ static void statistics_build(const Viewer *viewer) {
 static void picture_build(Viewer *viewer) {
     static const char *const views[] = {"colour", "albedo", "normal", "depth", "traversal cost"};
     Options *options = &viewer->setup.options;
-    Picture *picture = &viewer->picture;
+    Viewport *viewport = &viewer->viewport;
     if (!options->exposure.given)
-        options->exposure.value = picture->exposure;
+        options->exposure.value = viewport->exposure;
     bool look = widget_slider("exposure", &options->exposure.value, -10, 10, "%+.1f EV", SCALE_LINEAR);
     bool automatic = !options->exposure.given && !look, denoise = options->denoiser != DENOISER_OFF;
     look |= widget_checkbox("auto exposure", &automatic);
     options->exposure.given = !automatic;
-    picture->exposure_known &= automatic;
+    viewport->exposure_known &= automatic;
     widget_same_line();
     look |= widget_checkbox("denoise", &denoise);
     options->denoiser = denoise ? DENOISER_FAST : DENOISER_OFF;
 
-    uint32_t tonemap = options->tonemap, view = picture->view;
+    uint32_t tonemap = options->tonemap, view = viewport->view;
     look |= choice_build("tone mapper", &tonemap,
                          (Choices){TONEMAP_NAMES, TONEMAP_NONE + 1, sizeof(char *), NULL});
     look |= choice_build("view", &view, (Choices){views, COUNT_OF(views), sizeof *views, NULL});
     options->tonemap = tonemap;
-    picture->view = view;
+    viewport->view = view;
     if (look)
-        picture->changes |= CHANGE_LOOK;
+        viewport->changes |= CHANGE_LOOK;
 
     float bounces = (float)options->bounces;
     if (widget_slider("bounces", &bounces, 0, 32, "%.0f", SCALE_LINEAR)) {
         options->bounces = (uint32_t)bounces;
-        picture->changes |= CHANGE_SCENE;
+        viewport->changes |= CHANGE_SCENE;
     }
 }
 
@@ -124,7 +124,7 @@ static void environment_build(Viewer *viewer) {
         widget_slider("rotation", &options->environment_rotation, -180, 180, "%.0f°", SCALE_LINEAR);
     changed |= widget_slider("strength", &options->environment_strength, 0, 100, "%.2f", SCALE_LOGARITHMIC);
     if (changed)
-        viewer->picture.changes |= CHANGE_SCENE;
+        viewer->viewport.changes |= CHANGE_SCENE;
 }
 
 static void camera_build(Viewer *viewer) {
@@ -143,7 +143,7 @@ static void camera_build(Viewer *viewer) {
         changed = true;
     }
     if (changed)
-        viewer->picture.changes |= CHANGE_VIEW;
+        viewer->viewport.changes |= CHANGE_VIEW;
     if (scene->camera_count)
         content->wishes.camera |=
             choice_build("camera", &content->camera,

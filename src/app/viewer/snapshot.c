@@ -22,7 +22,7 @@ static void name_choose(char name[NAME_SIZE]) {
 void snapshot_picture(Viewer *viewer) {
     const Canvas *canvas = &viewer->display->canvas;
     Options options = setup_options(&viewer->setup);
-    options.spp = viewer->picture.shown_samples;
+    options.spp = viewer->viewport.shown_samples;
     options.time = 0;
     char name[NAME_SIZE];
     name_choose(name);

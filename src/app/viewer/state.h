@@ -4,8 +4,8 @@
 #include "app/viewer/content.h"
 #include "app/viewer/controls.h"
 #include "app/viewer/panel.h"
-#include "app/viewer/picture.h"
 #include "app/viewer/status.h"
+#include "app/viewer/viewport.h"
 #include "display/display.h"
 
 struct Viewer {
@@ -14,7 +14,7 @@ struct Viewer {
     Display *display;
     Content content;
     Controls controls;
-    Picture picture;
+    Viewport viewport;
     Panel panel;
     Status status;
 };

@@ -34,10 +34,10 @@ void status_clear(Status *status) {
 }
 
 float status_activity(const Viewer *viewer, char *text, size_t size) {
-    const Job *job = &viewer->content.job;
+    const LoadJob *job = &viewer->content.job;
     if (!job->kind || (job->kind == JOB_POSE && clock_seconds() - job->began < BRIEF_JOB_SECONDS))
         return -1;
-    float progress = job_describe(job, text, size);
+    float progress = load_job_describe(job, text, size);
     text_make_printable(text);
     return progress;
 }
@@ -48,7 +48,7 @@ static void state_describe(const Viewer *viewer, char *text, size_t size) {
     if (viewer->status.is_error)
         snprintf(text, size, "error: %.300s", viewer->status.notice);
     else
-        snprintf(text, size, "%s", viewer->picture.finished && !viewer->content.job.kind ? "done" : "");
+        snprintf(text, size, "%s", viewer->viewport.finished && !viewer->content.job.kind ? "done" : "");
 }
 
 bool status_update(Viewer *viewer) {
@@ -61,12 +61,12 @@ bool status_update(Viewer *viewer) {
     char state[sizeof status->state] = "", title[sizeof status->title];
     state_describe(viewer, state, sizeof state);
     bool new_state = strcmp(state, status->state) != 0;
-    if (!new_state && !viewer->picture.finished && now - status->titled_at < TITLE_INTERVAL)
+    if (!new_state && !viewer->viewport.finished && now - status->titled_at < TITLE_INTERVAL)
         return expired;
     snprintf(title, sizeof title, "%.150s - pinhole - %s - %s - %u spp - %.1f ms%s%s",
              setup_scene_name(&viewer->setup), viewer->display->compute->device.name,
-             display_interop(viewer->display), viewer->picture.shown_samples,
-             picture_frame_milliseconds(&viewer->picture), *state ? " - " : "", state);
+             display_interop(viewer->display), viewer->viewport.shown_samples,
+             viewport_frame_milliseconds(&viewer->viewport), *state ? " - " : "", state);
     text_make_printable(title);
     if (strcmp(title, status->title) != 0)
         glfwSetWindowTitle(viewer->display->window, title);

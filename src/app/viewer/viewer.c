@@ -11,10 +11,11 @@
 static const double TICK_SECONDS = 0.1; // between looks at progress, notices and watched files
 
 static void events_await(Viewer *viewer) {
-    double idle = picture_idle_seconds(viewer);
+    double idle = viewport_idle_seconds(viewer);
     bool owes_frame =
         viewer->panel.frames_owed || viewer->display->events.count || controls_busy(&viewer->controls);
-    if (viewer->picture.visible && (owes_frame || (viewer->controls.screenshot && viewer->picture.finished)))
+    if (viewer->viewport.visible &&
+        (owes_frame || (viewer->controls.screenshot && viewer->viewport.finished)))
         idle = 0;
     const Status *status = &viewer->status;
     if (viewer->content.job.kind || viewer->setup.options.watch || (*status->notice && !status->is_error))
@@ -29,9 +30,9 @@ static void events_await(Viewer *viewer) {
 
 static void size_follow(Viewer *viewer) {
     uint32_t *size = viewer->setup.options.size, width = size[0], height = size[1];
-    viewer->picture.visible = window_size(viewer->display->window, size);
+    viewer->viewport.visible = window_size(viewer->display->window, size);
     if (size[0] != width || size[1] != height) {
-        viewer->picture.changes |= CHANGE_VIEW;
+        viewer->viewport.changes |= CHANGE_VIEW;
         panel_refresh(&viewer->panel);
     }
 }
@@ -45,11 +46,11 @@ static bool frame_run(Viewer *viewer, Error *error) {
     bool built = viewer->panel.frames_owed, drawn = false;
     if (built)
         panel_build(viewer);
-    if (!content_update(viewer, error) || !picture_advance(viewer, &drawn, error))
+    if (!content_update(viewer, error) || !viewport_advance(viewer, &drawn, error))
         return false;
     if (status_update(viewer))
         panel_refresh(&viewer->panel);
-    if (!viewer->picture.visible || !(built || drawn || display->events.damaged))
+    if (!viewer->viewport.visible || !(built || drawn || display->events.damaged))
         return true;
     if (!built)
         panel_build(viewer);
@@ -58,7 +59,7 @@ static bool frame_run(Viewer *viewer, Error *error) {
     panel_draw();
     glfwSwapBuffers(display->window);
     if (drawn)
-        stage_first_frame_done(&viewer->stage.startup);
+        startup_first_frame_done(&viewer->stage.startup);
     return true;
 }
 
@@ -68,11 +69,11 @@ static bool viewer_open(Viewer *viewer, Error *error) {
     viewer->display = viewer_display_open(&viewer->setup.options, true, error);
     content_connect(&viewer->content, viewer->display ? viewer->display->compute : NULL, error);
     if (!viewer->display) {
-        job_finish(&viewer->content.job, error);
+        load_job_finish(&viewer->content.job, error);
         return false;
     }
     viewer->controls = controls_start(viewer);
-    if (!picture_create(viewer, error) || !panel_create(viewer, error) || !content_update(viewer, error))
+    if (!viewport_create(viewer, error) || !panel_create(viewer, error) || !content_update(viewer, error))
         return false;
     glfwShowWindow(viewer->display->window);
     return true;
@@ -86,7 +87,7 @@ static void viewer_close(Viewer *viewer) {
     compiler_process_stop();
     content_free(&viewer->content);
     panel_destroy(&viewer->panel);
-    renderer_destroy(&viewer->picture.renderer);
+    renderer_destroy(&viewer->viewport.renderer);
     stage_free(&viewer->stage);
     display_close(&viewer->display);
 }

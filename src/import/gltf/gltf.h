@@ -74,7 +74,7 @@ bool gltf_nodes_read(Gltf *gltf);
 MeshFacts *gltf_mesh_facts(Gltf *gltf, uint32_t mesh);
 bool gltf_budget_check(Gltf *gltf);
 
-// mesh.c: sets the meshes, placements, deformers and variant mappings.
+// mesh.c: sets the meshes, attachments, deformers and variant mappings.
 bool gltf_meshes_read(Gltf *gltf);
 
 // primitive.c: reads the triangles and vertices of a primitive whose material is set, with the UV sets of

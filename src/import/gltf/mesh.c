@@ -114,7 +114,7 @@ static bool mesh_add(Gltf *gltf, const json_t *json, const Deformer *deforming) 
 }
 
 // EXT_mesh_gpu_instancing.
-static bool copies_read(Gltf *gltf, const json_t *node, Placement *placement) {
+static bool copies_read(Gltf *gltf, const json_t *node, Attachment *attachment) {
     static const struct {
         const char *name;
         uint32_t offset, width;
@@ -127,26 +127,26 @@ static bool copies_read(Gltf *gltf, const json_t *node, Placement *placement) {
         const json_t *reference = json_object_get(attributes, parts[p].name);
         if (!reference)
             continue;
-        if (!placement->copies) {
-            if ((placement->copy_count = accessor_count(gltf, reference)) == NONE ||
-                !(placement->copies = memory_new(placement->copy_count, sizeof identity, gltf->error)))
+        if (!attachment->copies) {
+            if ((attachment->copy_count = accessor_count(gltf, reference)) == NONE ||
+                !(attachment->copies = memory_new(attachment->copy_count, sizeof identity, gltf->error)))
                 return false;
-            for (size_t i = 0; i < placement->copy_count; i++)
-                memcpy(placement->copies + i * NODE_WEIGHTS, identity, sizeof identity);
+            for (size_t i = 0; i < attachment->copy_count; i++)
+                memcpy(attachment->copies + i * NODE_WEIGHTS, identity, sizeof identity);
         }
         float *values = accessor_read_floats(gltf, reference, parts[p].width,
-                                             &(Selection){.count = placement->copy_count});
+                                             &(Selection){.count = attachment->copy_count});
         if (!values)
             return false;
-        for (size_t i = 0; i < placement->copy_count; i++)
-            memcpy(placement->copies + i * NODE_WEIGHTS + parts[p].offset, values + i * parts[p].width,
+        for (size_t i = 0; i < attachment->copy_count; i++)
+            memcpy(attachment->copies + i * NODE_WEIGHTS + parts[p].offset, values + i * parts[p].width,
                    parts[p].width * sizeof(float));
         free(values);
     }
     return true;
 }
 
-static bool placement_add(Gltf *gltf, uint32_t rig_node, const json_t *node, const json_t *reference) {
+static bool attachment_add(Gltf *gltf, uint32_t rig_node, const json_t *node, const json_t *reference) {
     Scene *scene = gltf->scene;
     const json_t *json = gltf_item(gltf, "meshes", reference), *skin = json_object_get(node, "skin");
     if (!json || (skin && !gltf_item(gltf, "skins", skin)))
@@ -162,17 +162,17 @@ static bool placement_add(Gltf *gltf, uint32_t rig_node, const json_t *node, con
     uint32_t mesh = (deformed ? scene->mesh_count : facts->shared) - 1;
     if (!scene->meshes[mesh].primitive_count)
         return true;
-    Placement *placement = ARRAY_PUSH(scene->rig->placements, scene->rig->placement_count, gltf->error);
-    if (!placement)
+    Attachment *attachment = ARRAY_PUSH(scene->rig->attachments, scene->rig->attachment_count, gltf->error);
+    if (!attachment)
         return false;
-    *placement = (Placement){.node = deforming.skin == NONE ? rig_node : NONE, .mesh = mesh};
-    return copies_read(gltf, node, placement);
+    *attachment = (Attachment){.node = deforming.skin == NONE ? rig_node : NONE, .mesh = mesh};
+    return copies_read(gltf, node, attachment);
 }
 
 bool gltf_meshes_read(Gltf *gltf) {
     for (uint32_t i = 0; i < gltf->scene->rig->node_count; i++) {
         const json_t *node = gltf_node_json(gltf, i), *mesh = json_object_get(node, "mesh");
-        if (mesh && gltf->origins[i].visible && !placement_add(gltf, i, node, mesh))
+        if (mesh && gltf->origins[i].visible && !attachment_add(gltf, i, node, mesh))
             return gltf_blame(gltf, "nodes", gltf->origins[i].node);
     }
     return true;

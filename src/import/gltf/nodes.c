@@ -83,7 +83,7 @@ static bool roots_append(Gltf *gltf, const json_t *scene, const Subtree *subtree
         if (listed[i] || !subtrees[i].has_parent)
             total = MIN(total + subtrees[i].size, INVALID_SIZE);
     const double node_bytes =
-        sizeof(Node) + sizeof(mat4) + sizeof(Placement) + sizeof(SceneCamera) + sizeof(Light);
+        sizeof(Node) + sizeof(mat4) + sizeof(Attachment) + sizeof(SceneCamera) + sizeof(Light);
     if (!limit_check(total, LIMIT_NODES, "nodes, counting each path to one", gltf->error) ||
         !importer_plan(gltf->importer, (double)total * node_bytes, "nodes") ||
         !(gltf->origins = importer_scratch(gltf->importer, total, sizeof(NodeOrigin))) ||

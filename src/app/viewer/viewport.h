@@ -13,9 +13,9 @@ enum Change {
     CHANGE_SCENE = 1 << 2, // nothing is kept
 };
 
-enum { PICTURE_CONVERGED_SAMPLES = 4096, PICTURE_TIMED_FRAMES = 120 };
+enum { VIEWPORT_CONVERGED_SAMPLES = 4096, VIEWPORT_TIMED_FRAMES = 120 };
 
-typedef struct Picture {
+typedef struct Viewport {
     unsigned changes; // Change bits: add those of whatever you alter
     enum View view;
     bool visible;  // the window is
@@ -36,22 +36,22 @@ typedef struct Picture {
     bool exposure_known;
     double metered_at, exposed_at;
 
-    float frame_milliseconds[PICTURE_TIMED_FRAMES]; // the latest is last
-} Picture;
+    float frame_milliseconds[VIEWPORT_TIMED_FRAMES]; // the latest is last
+} Viewport;
 
-bool picture_create(Viewer *viewer, Error *error);
+bool viewport_create(Viewer *viewer, Error *error);
 
 // Restarts at once, so that the stage's former world, environment and tracer can be destroyed.
-bool picture_inputs_changed(Viewer *viewer, Error *error);
+bool viewport_inputs_changed(Viewer *viewer, Error *error);
 
 // One frame's work. Sets *drawn if the canvas has changed.
-bool picture_advance(Viewer *viewer, bool *drawn, Error *error);
+bool viewport_advance(Viewer *viewer, bool *drawn, Error *error);
 
-// How long picture_advance will have nothing to do, unless something changes.
-double picture_idle_seconds(const Viewer *viewer);
+// How long viewport_advance will have nothing to do, unless something changes.
+double viewport_idle_seconds(const Viewer *viewer);
 
 // Whether the canvas shows the present view at the window's resolution.
-bool picture_is_sharp(const Picture *picture);
+bool viewport_is_sharp(const Viewport *viewport);
 
 // The device's time for the latest frame.
-float picture_frame_milliseconds(const Picture *picture);
+float viewport_frame_milliseconds(const Viewport *viewport);

@@ -24,7 +24,7 @@ typedef struct ComputeGate {
     Error error;
 } ComputeGate;
 
-typedef struct Job {
+typedef struct LoadJob {
     JobKind kind;
     Setup setup;
     ComputeGate *gate;
@@ -38,16 +38,16 @@ typedef struct Job {
     _Atomic StageStep step;
     _Atomic bool done;
     Task task;
-} Job;
+} LoadJob;
 
 // Fill in the first five members and zero the rest. When the job is done, it wakes the event loop.
-void job_start(Job *job);
+void load_job_start(LoadJob *job);
 
 // Waits for it. The caller takes what it wants of the result, and frees the rest.
-bool job_finish(Job *job, Error *error);
+bool load_job_finish(LoadJob *job, Error *error);
 
 // Whether it reads a scene file.
-bool job_loads_scene(const Job *job);
+bool load_job_reads_scene(const LoadJob *job);
 
 // A few words on what is being waited for. Returns a rough part of the way done, from 0 to 1.
-float job_describe(const Job *job, char *text, size_t size);
+float load_job_describe(const LoadJob *job, char *text, size_t size);

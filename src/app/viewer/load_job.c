@@ -1,4 +1,4 @@
-#include "app/viewer/job.h"
+#include "app/viewer/load_job.h"
 
 #include "app/viewer/watch.h"
 #include "base/clock.h"
@@ -19,7 +19,7 @@ static Compute *gate_pass(void *context, Error *error) {
     return gate->compute;
 }
 
-static bool scene_load(Job *job, const Options *options, Error *error) {
+static bool scene_load(LoadJob *job, const Options *options, Error *error) {
     StageRequest request = {.options = options,
                             .compute_get = gate_pass,
                             .context = job->gate,
@@ -35,13 +35,13 @@ static bool scene_load(Job *job, const Options *options, Error *error) {
     return true;
 }
 
-static bool tracer_make(Job *job, const Options *options, Error *error) {
+static bool tracer_make(LoadJob *job, const Options *options, Error *error) {
     job->step = STAGE_COMPILING;
     TracerOptions wanted = stage_tracer_options(options, job->features, true);
     return (job->result.tracer = tracer_create(job->gate->compute, &wanted, error));
 }
 
-static bool scene_repose(Job *job, const Options *options, Error *error) {
+static bool scene_repose(LoadJob *job, const Options *options, Error *error) {
     job->step = STAGE_BUILDING;
     if (!(job->result.world = stage_world_repose(job->shown, options, job->gate->compute, error)))
         return false;
@@ -50,7 +50,7 @@ static bool scene_repose(Job *job, const Options *options, Error *error) {
     return tracer_supports(job->shown->tracer, features) || tracer_make(job, options, error);
 }
 
-static bool work_do(Job *job, Error *error) {
+static bool work_do(LoadJob *job, Error *error) {
     Options options = setup_options(&job->setup);
     Stage *result = &job->result;
     switch (job->kind) {
@@ -70,7 +70,7 @@ static bool work_do(Job *job, Error *error) {
 }
 
 static bool job_run(void *context, Error *error) {
-    Job *job = context;
+    LoadJob *job = context;
     bool ok = work_do(job, error);
     job->done = true;
     Error unused;
@@ -79,21 +79,21 @@ static bool job_run(void *context, Error *error) {
     return ok;
 }
 
-void job_start(Job *job) {
+void load_job_start(LoadJob *job) {
     job->began = clock_seconds();
     job->began_by_calendar = watch_now();
     task_start(&job->task, job_run, job);
 }
 
-bool job_finish(Job *job, Error *error) {
+bool load_job_finish(LoadJob *job, Error *error) {
     return task_finish(&job->task, true, error);
 }
 
-bool job_loads_scene(const Job *job) {
+bool load_job_reads_scene(const LoadJob *job) {
     return job->kind == JOB_FIRST || job->kind == JOB_SCENE || job->kind == JOB_RELOAD;
 }
 
-float job_describe(const Job *job, char *text, size_t size) {
+float load_job_describe(const LoadJob *job, char *text, size_t size) {
     StageStep step = job->step;
     const char *name =
         job->kind == JOB_ENVIRONMENT ? path_file_name(job->setup.environment) : setup_scene_name(&job->setup);

@@ -1,0 +1,30 @@
+// Memory on the device, with an account of how much is in use.
+#pragma once
+
+#include "compute/compute.h"
+
+typedef struct Buffer {
+    cl_mem memory;
+    size_t size;
+    Compute *owner;
+} Buffer;
+
+// Frees what `buffer` held (it must be valid or zeroed), then allocates `size` bytes, filled from `contents`
+// unless that is NULL. A size of 0 still gives a buffer that can be a kernel's argument. Past the device's
+// limits it fails, naming `purpose`, what was needed and what is there.
+bool buffer_create(Buffer *buffer, Compute *compute, size_t size, const void *contents, const char *purpose,
+                   Error *error);
+
+// buffer_create, unless the buffer is large enough already; then it keeps its contents.
+bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error);
+
+// Safe on a zeroed buffer; leaves it zeroed.
+void buffer_free(Buffer *buffer);
+
+// These two block.
+bool buffer_read(const Buffer *buffer, size_t offset, size_t size, void *data, Error *error);
+bool buffer_write(const Buffer *buffer, size_t offset, size_t size, const void *data, Error *error);
+
+// These two are only queued. They cover the first `size` bytes, a multiple of 4.
+bool buffer_clear(const Buffer *buffer, size_t size, Error *error);
+bool buffer_copy(const Buffer *from, const Buffer *to, size_t size, Error *error);

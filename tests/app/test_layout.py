@@ -1,0 +1,36 @@
+"""The tree keeps to the layers of docs/architecture.md."""
+
+import re
+
+from helpers import ROOT
+
+MANUAL = (ROOT / "docs" / "architecture.md").read_text()
+LAYERS = re.findall(r"^\| `(?:src|kernels)/([\w/]+)` \|", MANUAL, re.M)
+SOURCES = [path for path in (ROOT / "src").rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+
+
+def includes(path):
+    return re.findall(r'^#include "(.*)"', path.read_text(), re.M)
+
+
+def test_includes_point_only_to_earlier_layers():
+    assert len(SOURCES) > 100
+    for path in SOURCES:
+        own = LAYERS.index(path.relative_to(ROOT / "src").parts[0])
+        for name in includes(path):
+            assert LAYERS.index(name.split("/")[0]) <= own, f"{path} includes {name}"
+
+
+def test_the_window_and_headless_renders_do_not_know_each_other():
+    for one, other in [("viewer", "headless"), ("headless", "viewer")]:
+        names = [name for path in SOURCES if path.parent.name == one for name in includes(path)]
+        assert names and not [name for name in names if f"/{other}/" in name]
+
+
+def test_the_manual_names_only_files_that_exist():
+    folders = ["src", "kernels", "tests", "bench", "cmake", "scripts", "shaders"]
+    files = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*")]
+    manual = "".join(path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+    names = set(re.findall(r"`([\w/]*[a-z]\.(?:c|h|cl|cpp|py|cmake))`", manual))
+    assert len(names) > 20
+    assert not [name for name in names if not any(file.endswith("/" + name) for file in files)]
