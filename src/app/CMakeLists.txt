@@ -1,6 +1,6 @@
 # What all modes share: options, loading and the benchmark's loop.
-add_library(pinhole_stage STATIC benchmark.c camera_path.c devices.c flag_value.c flags.c options.c
-            options_check.c output_name.c report.c stage.c stage_camera.c startup.c task.c)
+add_library(pinhole_stage STATIC benchmark.c camera_path.c compute_gate.c devices.c flag_value.c flags.c
+            options.c options_check.c output_name.c report.c stage.c stage_camera.c startup.c task.c)
 target_link_libraries(pinhole_stage PUBLIC pinhole_import pinhole_render PkgConfig::JANSSON)
 target_compile_definitions(pinhole_stage PUBLIC PINHOLE_VERSION="${PROJECT_VERSION}")
 

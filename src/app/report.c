@@ -23,7 +23,7 @@ json_t *report_camera(const Camera *camera) {
 }
 
 bool report_append(json_t *array, json_t *item, Error *error) {
-    return json_array_append_new(array, item) == 0 || FAIL(error, "out of memory for the report");
+    return json_array_append_new(array, item) == 0 || FAIL(error, OUT_OF_MEMORY " for the report");
 }
 
 json_t *report_complete(json_t *own, const Options *options, const Compute *compute, const Stage *stage,
@@ -48,7 +48,7 @@ json_t *report_complete(json_t *own, const Options *options, const Compute *comp
     if (json_object_update_new(report, own) == 0)
         return report;
     json_decref(report);
-    error_set(error, "out of memory for the report");
+    error_set(error, OUT_OF_MEMORY " for the report");
     return NULL;
 }
 

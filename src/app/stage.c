@@ -1,5 +1,6 @@
 #include "app/stage.h"
 
+#include "app/compute_gate.h"
 #include "app/task.h"
 #include "base/clock.h"
 #include "base/log.h"
@@ -12,9 +13,9 @@ typedef struct Loader {
     Stage *stage;
     const StageRequest *request;
     const Options *options;
+    ComputeGate gate;
     Compute *compute;
     uint32_t features;
-    bool fits_any_device;
     double tracer_milliseconds, resolver_milliseconds;
     Task scene_task, environment_task, world_task, tracer_task, resolver_task;
 } Loader;
@@ -44,23 +45,30 @@ static bool world_make(void *context, Error *error) {
     return stage->world;
 }
 
+// Only a large scene has to wait for the device.
+static bool scene_admit(void *gate, SceneSize size, Error *error) {
+    if (world_check_fit(size, NULL, error))
+        return true;
+    const Compute *compute = compute_gate_pass(gate, error);
+    return compute && world_check_fit(size, &compute->device, error);
+}
+
 static bool scene_read(void *context, Error *error) {
     Loader *loader = context;
     Stage *stage = loader->stage;
     const Options *options = loader->options;
     double start = clock_seconds();
-    if (!import_scene(options->scene_path, &options->import, &stage->scene, error) ||
+    ImportOptions import = options->import;
+    import.admit = scene_admit;
+    import.admit_context = &loader->gate;
+    if (!import_scene(options->scene_path, &import, &stage->scene, error) ||
         !scene_arrange(&stage->scene, options, error) ||
         !stage_camera_choose(&stage->scene, options, &stage->camera, error) ||
         (options->ground && !scene_add_ground(&stage->scene, error)))
         return false;
     stage->startup.load = milliseconds_since(start);
     loader->features = world_features(&stage->scene);
-    // Whether a larger scene is worth building is known only once there is a device.
-    Error ignored;
-    loader->fits_any_device = world_check_fit(&stage->scene, NULL, &ignored);
-    if (loader->fits_any_device)
-        task_start(&loader->world_task, world_make, loader);
+    task_start(&loader->world_task, world_make, loader);
     return true;
 }
 
@@ -94,13 +102,16 @@ static void step_report(const Loader *loader, StageStep step) {
 // Files are read while the context is made. A bad file is the better thing to report, if both fail.
 static bool files_read(Loader *loader, Error *error) {
     const StageRequest *request = loader->request;
+    compute_gate_close(&loader->gate);
     task_start(&loader->scene_task, scene_read, loader);
     if (!request->skip_environment)
         task_start(&loader->environment_task, environment_read, loader);
     double start = clock_seconds();
     loader->compute = request->compute_get(request->context, error);
+    compute_gate_open(&loader->gate, loader->compute, error);
     loader->stage->startup.context = milliseconds_since(start);
     bool ok = task_finish(&loader->scene_task, true, error);
+    compute_gate_free(&loader->gate);
     return task_finish(&loader->environment_task, ok, error) && loader->compute;
 }
 
@@ -118,9 +129,6 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
     Loader loader = {.stage = stage, .request = request, .options = request->options};
     step_report(&loader, STAGE_READING);
     bool ok = files_read(&loader, error);
-    if (ok && !loader.fits_any_device &&
-        (ok = world_check_fit(&stage->scene, &loader.compute->device, error)))
-        task_start(&loader.world_task, world_make, &loader);
     if (ok && !(request->tracer && tracer_supports(request->tracer, loader.features)))
         task_start(&loader.tracer_task, tracer_compile, &loader);
     if (ok && request->resolver)

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void error_set(Error *error, const char *format, ...) {
     Error formatted; // the arguments may point into `error`
@@ -19,4 +20,8 @@ void error_prefix(Error *error, const char *format, ...) {
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
     error_set(error, "%s: %s", context, error->message);
+}
+
+bool error_is_out_of_memory(const Error *error) {
+    return strstr(error->message, OUT_OF_MEMORY) != NULL;
 }

@@ -1,9 +1,10 @@
 #include "base/input_limits.h"
 
-#include <inttypes.h>
-#include <unistd.h>
+#include "base/host_memory.h"
 
-static uint64_t assumed_memory;
+#include <inttypes.h>
+
+static _Atomic uint64_t memory_bytes; // 0 until it is needed
 
 bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error) {
     return needed <= limit || FAIL(error, "needs %" PRIu64 " %s; the limit is %" PRIu64, needed, what, limit);
@@ -18,18 +19,19 @@ bool limit_check_image(uint64_t width, uint64_t height, Error *error) {
 }
 
 uint64_t limit_memory_bytes(void) {
-    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return (assumed_memory ? assumed_memory : physical) / 4 * 3;
+    if (!memory_bytes)
+        memory_bytes = host_memory_bytes();
+    return memory_bytes / 4 * 3;
 }
 
 bool limit_check_memory(double bytes, const char *what, Error *error) {
     double limit = (double)limit_memory_bytes();
     return bytes <= limit ||
            FAIL(error,
-                "needs %.0f MiB for %s; the limit is %.0f MiB, three quarters of this machine's memory",
+                "needs %.0f MiB for %s; the limit is %.0f MiB, three quarters of the memory that there is",
                 bytes / (1 << 20), what, limit / (1 << 20));
 }
 
 void limit_assume_memory(uint64_t bytes) {
-    assumed_memory = bytes;
+    memory_bytes = bytes;
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define LIMIT_FILE_BYTES (UINT64_C(8) << 30)
+#define LIMIT_ASSIMP_FILE_BYTES (UINT64_C(4) << 30)
 #define LIMIT_JSON_BYTES (UINT64_C(768) << 20)
 #define LIMIT_JSON_VALUES UINT64_C(20000000)
 #define LIMIT_JSON_DEPTH UINT64_C(128)
@@ -16,7 +17,8 @@
 #define LIMIT_TRIANGLES UINT64_C(128000000)         // as stored; instances cost none
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)    // 16384 x 16384
-#define LIMIT_LIBRARY_BYTES (UINT64_C(384) << 20) // for Assimp and Draco; both grow with the input
+#define LIMIT_TEXTURE_PIXELS (UINT64_C(1) << 34)  // of all textures together: 256 of 8192 x 8192
+#define LIMIT_LIBRARY_BYTES (UINT64_C(384) << 20) // for a confined library; both grow with the input
 #define LIMIT_LIBRARY_SECONDS UINT64_C(1)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".
@@ -25,12 +27,12 @@ bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error
 // Fails for a picture that is empty or past the limits.
 bool limit_check_image(uint64_t width, uint64_t height, Error *error);
 
-// Three quarters of the machine's memory.
+// Three quarters of host_memory_bytes.
 uint64_t limit_memory_bytes(void);
 
 // Fails where decoded data of this size would take more than that.
 // Without the check a small file could have the process killed.
 bool limit_check_memory(double bytes, const char *what, Error *error);
 
-// Makes limit_check_memory assume this much memory. Call it before any thread reads a file.
+// For tests: makes these functions assume this much memory.
 void limit_assume_memory(uint64_t bytes);

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -8,8 +9,8 @@
 
 static void *checked(void *items, size_t count, size_t item_size, Error *error) {
     if (!items)
-        error_set(error, "out of memory: %.0f MiB more were needed",
-                  (double)count * (double)item_size / (1 << 20));
+        error_set(error, OUT_OF_MEMORY ": %.0f MiB more were needed",
+                  ceil((double)count * (double)item_size / (1 << 20)));
     return items;
 }
 

@@ -11,6 +11,11 @@ static double mebibytes(uint64_t bytes) {
     return (double)bytes / (1 << 20);
 }
 
+uint64_t buffer_bytes_left(const Compute *compute) {
+    uint64_t used = compute->allocated_bytes;
+    return compute->device.memory_bytes - MIN(used, compute->device.memory_bytes);
+}
+
 // Drivers allocate lazily and would fail much later, at a launch, so we keep the account ourselves.
 static bool memory_reserve(Compute *compute, size_t size, const char *purpose, Error *error) {
     const Device *device = &compute->device;
@@ -22,8 +27,7 @@ static bool memory_reserve(Compute *compute, size_t size, const char *purpose, E
         return true;
     compute->allocated_bytes -= size;
     return FAIL(error, "%s: %.0f MiB are needed, and %s has %.0f of its %.0f MiB left", purpose,
-                mebibytes(size), device->name,
-                mebibytes(device->memory_bytes - MIN(used, device->memory_bytes)),
+                mebibytes(size), device->name, mebibytes(buffer_bytes_left(compute)),
                 mebibytes(device->memory_bytes));
 }
 

@@ -18,6 +18,9 @@ bool buffer_create(Buffer *buffer, Compute *compute, size_t size, const void *co
 // buffer_create, unless the buffer is large enough already; then it keeps its contents.
 bool buffer_reserve(Buffer *buffer, Compute *compute, size_t size, const char *purpose, Error *error);
 
+// The device's memory, less all live buffers.
+uint64_t buffer_bytes_left(const Compute *compute);
+
 // Safe on a zeroed buffer; leaves it zeroed.
 void buffer_free(Buffer *buffer);
 

@@ -87,7 +87,7 @@ char *source_expand(const ProgramSource *source, Error *error) {
     char *text = NULL;
     size_t size = 0;
     Expansion expansion = {.source = source, .output = open_memstream(&text, &size)};
-    error_set(error, "out of memory while reading %s", source->entry);
+    error_set(error, OUT_OF_MEMORY " while reading %s", source->entry);
     bool ok = expansion.output && file_expand(&expansion, source->entry, error) && !ferror(expansion.output);
     if (expansion.output && fclose(expansion.output) != 0)
         ok = false;

@@ -1,5 +1,5 @@
-add_library(pinhole_image STATIC image.c read.c read_hdr.c read_jpeg.c read_png.c read_raster.c read_webp.c
-            write_pfm.c write_png.c)
+add_library(pinhole_image STATIC exr_reader.c image.c read.c read_hdr.c read_jpeg.c read_png.c read_raster.c
+            read_webp.c reduce.c write_pfm.c write_png.c)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)
 target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG PkgConfig::JPEG)

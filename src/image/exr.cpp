@@ -2,7 +2,6 @@
 extern "C" {
 #include "image/exr.h"
 
-#include "base/input_limits.h"
 #include "base/parallel.h"
 }
 
@@ -15,13 +14,12 @@ extern "C" {
 #include <ImfStringAttribute.h>
 #include <ImfThreading.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
-#include <sys/stat.h>
 #include <vector>
 
 namespace {
@@ -52,22 +50,25 @@ class StdioOutput : public Imf::OStream {
     FILE *stream;
 };
 
-struct OpenFile : ExrReader {
-    std::string path;
-    std::unique_ptr<Imf::InputFile> input;
-    std::vector<const char *> names;
-    std::vector<ExrAttribute> texts;
-};
+// The library has threads only while files are written, since a forked reader would wait for them for ever.
+class WritingThreads {
+  public:
+    WritingThreads() {
+        const std::lock_guard<std::mutex> guard(lock);
+        if (!users)
+            Imf::setGlobalThreadCount(int(parallel_thread_count()));
+        users++;
+    }
+    ~WritingThreads() {
+        const std::lock_guard<std::mutex> guard(lock);
+        if (!--users)
+            Imf::setGlobalThreadCount(0);
+    }
 
-void library_start() {
-    static std::once_flag once;
-    std::call_once(once, [] {
-        Imf::setGlobalThreadCount(int(parallel_thread_count()));
-        // Opening a file allocates tables in proportion to the sizes that it claims.
-        Imf::Header::setMaxImageSize(int(LIMIT_IMAGE_SIDE) * 2, int(LIMIT_IMAGE_SIDE) * 2);
-        Imf::Header::setMaxTileSize(4096, 4096);
-    });
-}
+  private:
+    static inline std::mutex lock;
+    static inline unsigned users = 0;
+};
 
 Imf::FrameBuffer frame_buffer(const ExrChannel *channels, size_t count, const Imath::Box2i &window) {
     Imf::FrameBuffer buffer;
@@ -77,23 +78,20 @@ Imf::FrameBuffer frame_buffer(const ExrChannel *channels, size_t count, const Im
     return buffer;
 }
 
-void header_read(OpenFile &file) {
-    const Imf::Header &header = file.input->header();
-    Imath::V2i last = header.dataWindow().size();
-    file.width = uint32_t(last.x) + 1;
-    file.height = uint32_t(last.y) + 1;
-    Error error;
-    if (!limit_check_image(file.width, file.height, &error))
-        throw std::runtime_error(error.message);
-    for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel)
-        file.names.push_back(channel.name());
-    for (auto entry = header.begin(); entry != header.end(); ++entry)
-        if (const auto *text = dynamic_cast<const Imf::StringAttribute *>(&entry.attribute()))
-            file.texts.push_back({entry.name(), text->value().c_str()});
-    file.channel_names = file.names.data();
-    file.channel_count = file.names.size();
-    file.attributes = file.texts.data();
-    file.attribute_count = file.texts.size();
+// Turns what `work` throws into an error.
+template <typename Work> bool guarded(Error *error, Work work) {
+    try {
+        work();
+        return true;
+    } catch (const std::bad_alloc &) {
+        return FAIL(error, OUT_OF_MEMORY);
+    } catch (const std::exception &exception) {
+        return FAIL(error, "%s", exception.what());
+    }
+}
+
+void text_append(std::string &texts, const char *text) {
+    texts.append(text, strlen(text) + 1);
 }
 
 } // namespace
@@ -105,8 +103,8 @@ bool exr_available(Error *) {
 bool exr_write(FILE *stream, const void *picture, Error *error) {
     const auto *source = static_cast<const ExrPicture *>(picture);
     StdioOutput output(stream);
-    try {
-        library_start();
+    bool ok = guarded(error, [&] {
+        const WritingThreads threads;
         Imf::Header header(int(source->width), int(source->height));
         header.compression() = Imf::ZIP_COMPRESSION;
         for (size_t i = 0; i < source->channel_count; i++)
@@ -116,50 +114,56 @@ bool exr_write(FILE *stream, const void *picture, Error *error) {
         Imf::OutputFile file(output, header);
         file.setFrameBuffer(frame_buffer(source->channels, source->channel_count, header.dataWindow()));
         file.writePixels(int(source->height));
-    } catch (const std::exception &exception) {
-        if (!output.failure)
-            return FAIL(error, "%s", exception.what());
-    }
-    return !output.failure || FAIL(error, "%s", strerror(output.failure));
+    });
+    return output.failure ? FAIL(error, "%s", strerror(output.failure)) : ok;
 }
 
-ExrReader *exr_reader_open(const char *path, Error *error) {
-    try {
-        struct stat status;
-        if (stat(path, &status) != 0)
-            throw std::runtime_error(strerror(errno));
-        if (!S_ISREG(status.st_mode))
-            throw std::runtime_error("is not a regular file");
-        library_start();
-        auto file = std::make_unique<OpenFile>();
-        file->path = path;
-        file->input = std::make_unique<Imf::InputFile>(path);
-        if (!file->input->isComplete())
+bool exr_send_header(const char *path, FILE *reply, Error *error) {
+    return guarded(error, [&] {
+        Imf::Header::setMaxImageSize(EXR_LONGEST_SIDE, EXR_LONGEST_SIDE);
+        const Imf::InputFile file(path);
+        if (!file.isComplete())
             throw std::runtime_error("the file is cut short");
-        header_read(*file);
-        return file.release();
-    } catch (const std::exception &exception) {
-        error_set(error, "%s: %s", path, exception.what());
-        return nullptr;
-    }
+        const Imf::Header &header = file.header();
+        const Imath::V2i last = header.dataWindow().size();
+        ExrSummary summary = {uint32_t(last.x) + 1, uint32_t(last.y) + 1, 0, 0};
+        std::string texts;
+        for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+            text_append(texts, channel.name());
+            summary.channel_count++;
+        }
+        for (auto entry = header.begin(); entry != header.end(); ++entry) {
+            if (const auto *text = dynamic_cast<const Imf::StringAttribute *>(&entry.attribute())) {
+                text_append(texts, entry.name());
+                text_append(texts, text->value().c_str());
+                summary.attribute_count++;
+            }
+        }
+        fwrite(&summary, sizeof summary, 1, reply);
+        fwrite(texts.data(), 1, texts.size(), reply);
+    });
 }
 
-bool exr_reader_read(ExrReader *reader, const ExrChannel *channels, size_t channel_count, Error *error) {
-    auto *file = static_cast<OpenFile *>(reader);
-    try {
-        const Imf::Header &header = file->input->header();
-        for (size_t i = 0; i < channel_count; i++)
-            if (!header.channels().findChannel(channels[i].name))
-                throw std::runtime_error(std::string("has no channel ") + channels[i].name);
-        file->input->setFrameBuffer(frame_buffer(channels, channel_count, header.dataWindow()));
-        file->input->readPixels(header.dataWindow().min.y, header.dataWindow().max.y);
-        return true;
-    } catch (const std::exception &exception) {
-        return FAIL(error, "%s: %s", file->path.c_str(), exception.what());
-    }
-}
-
-void exr_reader_close(ExrReader **reader) {
-    delete static_cast<OpenFile *>(*reader);
-    *reader = nullptr;
+bool exr_send_pixels(const char *path, const ExrPicture *picture, unsigned threads, FILE *reply,
+                     Error *error) {
+    return guarded(error, [&] {
+        const int strip_rows = std::min(256, int(picture->height)); // the most that are compressed together
+        const size_t row_floats = picture->width * picture->channel_count;
+        Imf::setGlobalThreadCount(int(threads));
+        Imf::InputFile file(path);
+        const Imath::Box2i window = file.header().dataWindow();
+        if (window.size() != Imath::V2i(int(picture->width) - 1, int(picture->height) - 1))
+            return;
+        std::vector<float> strip(row_floats * strip_rows);
+        std::vector<ExrChannel> channels;
+        for (size_t i = 0; i < picture->channel_count; i++)
+            channels.push_back({picture->channels[i].name, &strip[i * picture->width], 1, row_floats});
+        for (int top = window.min.y; top <= window.max.y; top += strip_rows) {
+            const int bottom = std::min(top + strip_rows - 1, window.max.y);
+            file.setFrameBuffer(frame_buffer(channels.data(), channels.size(),
+                                             {{window.min.x, top}, {window.max.x, bottom}}));
+            file.readPixels(top, bottom);
+            fwrite(strip.data(), sizeof(float) * row_floats, bottom - top + 1, reply);
+        }
+    });
 }

@@ -1,5 +1,5 @@
-// OpenEXR files as named float channels and text attributes. In a build without the library (HAVE_OPENEXR
-// is then undefined) exr_available, exr_write and exr_reader_open fail with a message that names it.
+// The adapter to OpenEXR: files as named float channels and text attributes. In a build without the library
+// (HAVE_OPENEXR is then undefined) these functions fail with a message that names it.
 #pragma once
 
 #include "base/error.h"
@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+
+enum { EXR_LONGEST_SIDE = 1 << 16 };
 
 // Pixel (x, y) is pixels[x * x_stride + y * y_stride]. Row 0 is the top.
 typedef struct ExrChannel {
@@ -32,20 +34,15 @@ bool exr_available(Error *error);
 // A FileWriter (base/file.h) whose context is an ExrPicture. Writes lossless 32-bit floats, on all cores.
 bool exr_write(FILE *stream, const void *picture, Error *error);
 
-// The header of an open file. Its strings last until the reader is closed.
-typedef struct ExrReader {
-    uint32_t width, height; // within the limits on pictures
-    const char *const *channel_names;
-    size_t channel_count;
-    const ExrAttribute *attributes; // those of type string
-    size_t attribute_count;
-} ExrReader;
+// The next two let the library loose on a file, so only exr_reader.c calls them, in a confined process.
 
-// Errors of both functions name the path.
-ExrReader *exr_reader_open(const char *path, Error *error);
+typedef struct ExrSummary {
+    uint32_t width, height, channel_count, attribute_count;
+} ExrSummary;
 
-// Converts the channels to float, whatever their type in the file. One that the file lacks is an error.
-bool exr_reader_read(ExrReader *reader, const ExrChannel *channels, size_t channel_count, Error *error);
+// Writes an ExrSummary, each channel's name, and each text attribute's name and value. Texts end in a zero.
+bool exr_send_header(const char *path, FILE *reply, Error *error);
 
-// Safe on NULL; clears the handle.
-void exr_reader_close(ExrReader **reader);
+// Writes floats for the names of the picture's channels: row by row, and in each row channel by channel.
+bool exr_send_pixels(const char *path, const ExrPicture *picture, unsigned threads, FILE *reply,
+                     Error *error);

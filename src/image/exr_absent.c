@@ -11,17 +11,13 @@ bool exr_write(FILE *stream, const void *picture, Error *error) {
     return exr_available(error);
 }
 
-ExrReader *exr_reader_open(const char *path, Error *error) {
-    exr_available(error);
-    error_prefix(error, "%s", path);
-    return NULL;
-}
-
-bool exr_reader_read(ExrReader *reader, const ExrChannel *channels, size_t channel_count, Error *error) {
-    (void)reader, (void)channels, (void)channel_count;
+bool exr_send_header(const char *path, FILE *reply, Error *error) {
+    (void)path, (void)reply;
     return exr_available(error);
 }
 
-void exr_reader_close(ExrReader **reader) {
-    *reader = NULL;
+bool exr_send_pixels(const char *path, const ExrPicture *picture, unsigned threads, FILE *reply,
+                     Error *error) {
+    (void)path, (void)picture, (void)threads, (void)reply;
+    return exr_available(error);
 }

@@ -16,6 +16,8 @@ typedef struct Image {
 
 size_t image_pixel_size(PixelFormat format);
 
+size_t image_bytes(const Image *image);
+
 // Zeroed pixels.
 bool image_create(uint32_t width, uint32_t height, PixelFormat format, Image *image, Error *error);
 
@@ -34,6 +36,3 @@ bool path_is_radiance(const char *path);
 
 // Reads a Radiance .hdr or an OpenEXR file to RGBA_FLOAT.
 bool image_read_radiance(const char *path, Image *image, Error *error);
-
-// A box-filtered copy of an RGBA8 or RGBA16 image, with each side halved and rounded up.
-bool image_halve(const Image *image, Image *half, Error *error);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/input_limits.h"
-#include "image/exr.h"
+#include "image/exr_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

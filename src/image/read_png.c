@@ -4,7 +4,8 @@
 #include <string.h>
 
 static void on_error(png_structp png, png_const_charp message) {
-    error_set(png_get_error_ptr(png), "broken PNG: %s", message);
+    bool exhausted = strstr(message, "memory") != NULL; // libpng has several wordings
+    error_set(png_get_error_ptr(png), exhausted ? OUT_OF_MEMORY " for a PNG: %s" : "broken PNG: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -57,7 +58,7 @@ bool decode_png(const Decoding *decoding) {
     png_infop info = png ? png_create_info_struct(png) : NULL;
     if (info)
         png_set_read_fn(png, &rest, on_read);
-    bool ok = info ? rows_read_guarded(png, info, decoding) : FAIL(decoding->error, "out of memory");
+    bool ok = info ? rows_read_guarded(png, info, decoding) : FAIL(decoding->error, OUT_OF_MEMORY);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }

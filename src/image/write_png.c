@@ -60,7 +60,7 @@ static bool encode(png_structp png, png_infop info, FILE *stream, const PngPictu
 static bool stream_write(FILE *stream, const void *picture, Error *error) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, NULL);
     png_infop info = png ? png_create_info_struct(png) : NULL;
-    bool ok = info ? encode(png, info, stream, picture) : FAIL(error, "out of memory");
+    bool ok = info ? encode(png, info, stream, picture) : FAIL(error, OUT_OF_MEMORY);
     png_destroy_write_struct(&png, &info);
     return ok;
 }

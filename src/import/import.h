@@ -11,6 +11,11 @@ bool path_is_scene(const char *path);
 typedef struct ImportOptions {
     const char *scene;        // name or index of a glTF scene; NULL for the file's default
     bool allow_outside_files; // lets URIs leave the scene's folder tree (--allow-outside-files)
+
+    // NULL, or asked whether a scene of this size is wanted: before its geometry is read, if that would take
+    // long, and once more after.
+    bool (*admit)(void *context, SceneSize size, Error *error);
+    void *admit_context;
 } ImportOptions;
 
 // Reads the file by its extension, or the built-in showcase if `path` is NULL. The scene comes in its rest

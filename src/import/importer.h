@@ -1,6 +1,7 @@
 // What the readers share while one file is imported.
 #pragma once
 
+#include "base/confine.h"
 #include "import/import.h"
 #include "import/source.h"
 
@@ -17,6 +18,7 @@ typedef struct Importer {
     Error *error;
     char *folder; // of the scene file, with links resolved; NULL for the showcase, which opens nothing
     PendingImage *images;
+    Image *image_sizes; // one for each, from textures_measure
     void **kept;
     uint32_t image_count, kept_count, warning_count;
     double planned_bytes;
@@ -26,8 +28,23 @@ typedef struct Importer {
 // Logs a warning that names the scene. A flood of them is cut off.
 void importer_warn(Importer *importer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+// Turns a failure that leaves something to render into such a warning: "WHAT REASON". Returns false, with
+// that error, if memory ran out.
+bool importer_tolerate(Importer *importer, const char *what, const Error *reason);
+
 // Counts memory that decoding will take, and fails once the total is past the limit.
 bool importer_plan(Importer *importer, double bytes, const char *what);
+
+// The least host memory that rendering such a scene takes, besides the scene itself.
+double scene_rendering_bytes(SceneSize size);
+
+// Checks a size against the limits, and asks ImportOptions.admit unless that can wait.
+bool importer_admit(Importer *importer, SceneSize size, bool can_wait);
+
+// Runs `produce` in a confined process, whose limits grow with `work_bytes`. `reply` gets what it wrote, in
+// memory that lasts until the import ends.
+bool importer_confine(Importer *importer, const char *library, uint64_t work_bytes, ConfinedStep *produce,
+                      void *context, Source *reply);
 
 // Zeroed memory that lasts until the import ends.
 void *importer_scratch(Importer *importer, size_t count, size_t item_size);

@@ -99,7 +99,8 @@ static bool mesh_make_double_sided(Scene *scene, Mesh *mesh, Error *error) {
 
 bool inside_out_repair(Importer *importer) {
     Scene *scene = importer->scene;
-    if (scene->animation_count || scene->variants.count || scene->instance_count > MOST_INSTANCES ||
+    if (scene->animation_count || scene->variants.count ||
+        MAX(scene->instance_count, scene->mesh_count) > MOST_INSTANCES ||
         scene->light_count + scene->camera_count > MOST_INSTANCES ||
         scene_triangle_count(scene) > MOST_TRIANGLES)
         return true;

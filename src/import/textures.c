@@ -3,9 +3,15 @@
 #include "base/input_limits.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "image/reduce.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { HEADER_BYTES = 1 << 16 }; // enough for all but JPEGs with much metadata
+
+// The scene, the upload and a device that uses the host's memory each hold the texels.
+enum { TEXEL_COPIES = 3 };
 
 typedef struct Outcome {
     Image image; // empty on failure
@@ -14,8 +20,9 @@ typedef struct Outcome {
 } Outcome;
 
 typedef struct Batch {
-    PendingImage *pending;
+    const PendingImage *pending;
     Outcome *outcomes;
+    uint32_t side;
 } Batch;
 
 typedef bool Decoder(const uint8_t *data, size_t size, Image *image, Error *error);
@@ -28,38 +35,75 @@ static bool source_decode(const Source *source, Decoder *decode, Image *image, E
     return ok;
 }
 
-static void pending_decode(const Batch *batch, size_t index, Decoder *decode) {
-    const PendingImage *pending = &batch->pending[index];
-    Outcome *outcome = &batch->outcomes[index];
-    if (!source_decode(&pending->source, decode, &outcome->image, &outcome->error) && pending->fallback.size)
-        source_decode(&pending->fallback, decode, &outcome->image, &outcome->error);
+static bool source_measure(const Source *source, Image *image) {
+    Source head = *source;
+    Error unused; // decoding will meet it again
+    return (source_narrow(&head, 0, HEADER_BYTES) && source_decode(&head, image_measure, image, &unused)) ||
+           source_decode(source, image_measure, image, &unused);
 }
 
-static void measure_task(void *batch, size_t index) {
-    pending_decode(batch, index, image_measure);
+// The larger of a picture and its fallback, as either may be the one that decodes.
+static void measure_task(void *context, size_t index) {
+    const Importer *importer = context;
+    Image *size = &importer->image_sizes[index], fallback;
+    source_measure(&importer->images[index].source, size);
+    if (source_measure(&importer->images[index].fallback, &fallback) &&
+        image_bytes(&fallback) > image_bytes(size))
+        *size = fallback;
 }
 
-static void decode_task(void *batch, size_t index) {
-    pending_decode(batch, index, image_decode);
-}
-
-static bool sizes_check(Importer *importer, Batch *batch) {
-    uint64_t stored = 0;
+bool textures_measure(Importer *importer) {
+    uint64_t stored = 0, pixels = 0;
     for (uint32_t i = 0; i < importer->image_count; i++)
-        stored += batch->pending[i].source.size + batch->pending[i].fallback.size;
-    if (!limit_check(stored, LIMIT_FILE_BYTES, "bytes of texture files", importer->error))
+        stored += importer->images[i].source.size + importer->images[i].fallback.size;
+    if (!limit_check(stored, LIMIT_FILE_BYTES, "bytes of texture files", importer->error) ||
+        !(importer->image_sizes = importer_scratch(importer, importer->image_count, sizeof(Image))))
         return false;
-    parallel_for(importer->image_count, measure_task, batch);
-    double bytes = 0;
+    parallel_for(importer->image_count, measure_task, importer);
     for (uint32_t i = 0; i < importer->image_count; i++) {
-        const Image *image = &batch->outcomes[i].image;
-        if (image->width && !limit_check_image(image->width, image->height, importer->error)) {
-            error_prefix(importer->error, "texture %s", batch->pending[i].label);
-            return false;
-        }
-        bytes += (double)image->width * image->height * (double)image_pixel_size(image->format);
+        Image *size = &importer->image_sizes[i];
+        if (!size->width || !size->height)
+            *size = (Image){0};
+        else if (!limit_check_image(size->width, size->height, importer->error))
+            return FAIL(importer->error, "texture %s: %s", importer->images[i].label,
+                        importer->error->message);
+        pixels += (uint64_t)size->width * size->height;
     }
-    return importer_plan(importer, bytes, "geometry and textures");
+    return limit_check(pixels, LIMIT_TEXTURE_PIXELS, "pixels in all textures", importer->error);
+}
+
+static void decode_task(void *context, size_t index) {
+    const Batch *batch = context;
+    const PendingImage *pending = &batch->pending[index];
+    Image *image = &batch->outcomes[index].image;
+    Error *error = &batch->outcomes[index].error;
+    bool ok = source_decode(&pending->source, image_decode, image, error);
+    if (!ok && pending->fallback.size && !error_is_out_of_memory(error))
+        ok = source_decode(&pending->fallback, image_decode, image, error);
+    if (ok && !image_reduce(image, batch->side, error))
+        image_free(image);
+}
+
+// Each picture is whole before it is reduced, so then only as many are decoded at once as there is room for.
+static void pending_decode(Importer *importer, Outcome *outcomes) {
+    const Image *sizes = importer->image_sizes;
+    size_t count = importer->image_count, at_once = count;
+    uint64_t budget = (limit_memory_bytes() - (uint64_t)importer->planned_bytes) / TEXEL_COPIES;
+    uint64_t full = images_reduced_bytes(sizes, count, IMAGE_ANY_SIDE);
+    uint32_t side = images_fitting_side(sizes, count, budget);
+    if (full > budget) {
+        importer_warn(importer,
+                      "the textures need %.0f MiB and the memory has room for %.0f MiB; reducing them to %u "
+                      "pixels a side",
+                      (double)full / (1 << 20), (double)budget / (1 << 20), side);
+        size_t largest = 1;
+        for (size_t i = 0; i < count; i++)
+            largest = MAX(largest, image_bytes(&sizes[i]));
+        at_once = budget / largest >= parallel_thread_count() ? count : MAX(budget / largest, 1);
+    }
+    for (size_t first = 0; first < count; first += at_once)
+        parallel_for(MIN(at_once, count - first), decode_task,
+                     &(Batch){importer->images + first, outcomes + first, side});
 }
 
 void texture_make_neutral(Material *material, enum TextureSlot slot) {
@@ -90,27 +134,29 @@ static bool image_is_grey(const Image *image) {
 
 bool textures_decode(Importer *importer) {
     Scene *scene = importer->scene;
-    Batch batch = {importer->images, importer_scratch(importer, importer->image_count, sizeof(Outcome))};
-    if (!batch.outcomes || !sizes_check(importer, &batch) ||
-        !(scene->images = memory_new(importer->image_count, sizeof(Image), importer->error)))
+    Outcome *outcomes = importer_scratch(importer, importer->image_count, sizeof *outcomes);
+    if (!outcomes || !(scene->images = memory_new(importer->image_count, sizeof(Image), importer->error)))
         return false;
-    parallel_for(importer->image_count, decode_task, &batch);
+    pending_decode(importer, outcomes);
+    bool ok = true;
     for (uint32_t i = 0; i < importer->image_count; i++) {
-        Outcome *outcome = &batch.outcomes[i];
+        Outcome *outcome = &outcomes[i];
         outcome->index = outcome->image.pixels ? scene->image_count++ : NONE;
-        if (outcome->index != NONE)
+        if (outcome->index != NONE) {
             scene->images[outcome->index] = outcome->image;
-        else
-            importer_warn(importer, "texture %s: %s", batch.pending[i].label, outcome->error.message);
+        } else {
+            error_prefix(&outcome->error, "%s", importer->images[i].label);
+            ok = ok && importer_tolerate(importer, "texture", &outcome->error);
+        }
     }
     for (uint32_t m = 0; m < scene->material_count; m++)
         for (int slot = 0; slot < SLOT_COUNT; slot++) {
             uint32_t *image = &scene->materials[m].textures[slot].image;
-            if (*image != NONE && (*image = batch.outcomes[*image].index) == NONE)
+            if (*image != NONE && (*image = outcomes[*image].index) == NONE)
                 texture_make_neutral(&scene->materials[m], slot);
             if (*image != NONE && slot == SLOT_NORMAL && importer->normal_maps_may_be_heights &&
                 image_is_grey(&scene->images[*image]))
                 *image = NONE;
         }
-    return true;
+    return ok;
 }

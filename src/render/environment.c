@@ -1,9 +1,11 @@
 // Loads an environment and prepares its importance sampling.
 #include "render/environment_internal.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "image/color.h"
+#include "image/reduce.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -144,10 +146,27 @@ Environment *environment_load(const char *name, Error *error) {
     return environment;
 }
 
+// The map may take a quarter of the free memory, and its tables take half as much again.
+static bool map_fit(Environment *environment, const Compute *compute, Error *error) {
+    Image *map = &environment->map;
+    uint64_t budget = MIN(buffer_bytes_left(compute) / 4, compute->device.max_buffer_bytes);
+    if (image_bytes(map) <= budget)
+        return true;
+    uint32_t side = images_fitting_side(map, 1, budget);
+    log_line(
+        LOG_WARNING,
+        "the environment map needs %.0f MiB and %s has room for %.0f MiB; reducing it to %u pixels a side",
+        (double)image_bytes(map) / (1 << 20), compute->device.name, (double)budget / (1 << 20), side);
+    free(environment->tables);
+    environment->tables = NULL;
+    return image_reduce(map, side, error) && tables_build(environment, error);
+}
+
 bool environment_upload(Environment *environment, Compute *compute, Error *error) {
     Image *map = &environment->map;
-    if (!buffer_create(&environment->texel_buffer, compute, sizeof(Texel) * map->width * map->height,
-                       map->pixels, "the environment map", error) ||
+    if (!map_fit(environment, compute, error) ||
+        !buffer_create(&environment->texel_buffer, compute, image_bytes(map), map->pixels,
+                       "the environment map", error) ||
         !buffer_create(&environment->table_buffer, compute, sizeof(uint32_t) * environment->table_words,
                        environment->tables, "the environment map", error))
         return false;

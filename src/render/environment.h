@@ -8,7 +8,7 @@ typedef struct Environment Environment;
 // `name` is what --env takes: a .hdr or .exr file, "sky", "studio", "none" or "R,G,B".
 Environment *environment_load(const char *name, Error *error);
 
-// Moves it to the device, once.
+// Moves it to the device, once. A map that does not fit is reduced, with a warning.
 bool environment_upload(Environment *environment, Compute *compute, Error *error);
 
 void environment_destroy(Environment **environment);

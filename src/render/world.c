@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 // Meshes that are used several times are flattened too if that copies no more triangles than this in all.
@@ -41,25 +42,19 @@ MeshUse *world_mesh_uses(const Scene *scene, Error *error) {
     return uses;
 }
 
-bool world_check_fit(const Scene *scene, const Device *device, Error *error) {
+bool world_check_fit(SceneSize size, const Device *device, Error *error) {
     static const Device SMALLEST = {
         .name = "the smallest device", .max_buffer_bytes = 128 << 20, .memory_bytes = 512 << 20};
-    MeshUse *uses = world_mesh_uses(scene, error);
-    if (!uses)
-        return false;
-    uint64_t triangles = 0;
-    for (uint32_t m = 0; m < scene->mesh_count; m++)
-        for (uint32_t p = 0; uses[m] != MESH_UNUSED && p < scene->meshes[m].primitive_count; p++)
-            triangles += scene->meshes[m].primitives[p].triangle_count;
-    free(uses);
     device = device ? device : &SMALLEST;
-    uint64_t most =
-        MIN(device->max_buffer_bytes / sizeof(Triangle), device->memory_bytes / LEAST_TRIANGLE_BYTES);
-    return triangles <= most ||
+    uint64_t all = size.triangles * LEAST_TRIANGLE_BYTES + size.instances * sizeof(Placement);
+    uint64_t largest = MAX(size.triangles * sizeof(Triangle), size.instances * sizeof(Placement));
+    return (all <= device->memory_bytes && largest <= device->max_buffer_bytes) ||
            FAIL(error,
-                "the scene has %llu unique triangles, which need %llu MiB or more; %s has room for %llu",
-                (unsigned long long)triangles, (unsigned long long)(triangles * LEAST_TRIANGLE_BYTES >> 20),
-                device->name, (unsigned long long)most);
+                "%" PRIu64 " unique triangles and %" PRIu64 " instances need %" PRIu64
+                " MiB or more, %" PRIu64 " of them in one buffer; %s has %" PRIu64 " MiB, and allows %" PRIu64
+                " in one",
+                size.triangles, size.instances, all >> 20, largest >> 20, device->name,
+                device->memory_bytes >> 20, device->max_buffer_bytes >> 20);
 }
 
 World *world_build(const Scene *scene, BvhEffort effort, Error *error) {

@@ -12,10 +12,9 @@ typedef struct World World;
 // before the world is built.
 uint32_t world_features(const Scene *scene);
 
-// Fails, with what is needed and what is there, if the scene's triangles cannot fit the device. Cheap, so
-// that such a scene is refused before the long build. With a NULL device: whether they fit every OpenCL
-// device.
-bool world_check_fit(const Scene *scene, const Device *device, Error *error);
+// Fails, with what is needed and what is there, if such a scene cannot fit the device. With a NULL device:
+// whether it fits every OpenCL device.
+bool world_check_fit(SceneSize size, const Device *device, Error *error);
 
 // Builds on the host; it needs no device yet. `effort` is an upper limit: huge meshes get less.
 World *world_build(const Scene *scene, BvhEffort effort, Error *error);

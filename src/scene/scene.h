@@ -101,6 +101,11 @@ typedef struct Scene {
     bool has_ground;             // the last instance is the floor of scene_add_ground
 } Scene;
 
+typedef struct SceneSize {
+    uint64_t triangles; // as stored: instances cost none
+    uint64_t instances;
+} SceneSize;
+
 // glTF's default material, with no textures.
 Material material_default(void);
 

@@ -3,7 +3,8 @@
 
 #include "base/file.h"
 #include "image/decoders.h"
-#include "image/exr.h"
+#include "image/exr_reader.h"
+#include "image/reduce.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -215,15 +215,14 @@ static void textures_shrink_to_fit_the_device(void **state) {
 
 static void too_many_triangles_are_refused_before_building(void **state) {
     (void)state;
-    Scene scene = {0};
-    add_sphere(&scene, matte(1), (Point){0}, 1, 100);
+    SceneSize size = {.triangles = 40000, .instances = 1};
     Device small = compute->device;
     small.max_buffer_bytes = 1 << 20;
     Error error;
-    require_ok(world_check_fit(&scene, NULL, &error) && world_check_fit(&scene, &compute->device, &error));
-    assert_false(world_check_fit(&scene, &small, &error));
+    require_ok(world_check_fit(size, NULL, &error) && world_check_fit(size, &compute->device, &error));
+    assert_false(world_check_fit((SceneSize){.triangles = 1, .instances = 40000}, &small, &error));
+    assert_false(world_check_fit(size, &small, &error));
     assert_non_null(strstr(error.message, "40000 unique triangles"));
-    scene_free(&scene);
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
 #include "app/headless/film_exr.h"
 
 #include "base/file.h"
-#include "image/exr.h"
+#include "image/exr_reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,13 +61,6 @@ static const char *attribute_text(const ExrReader *reader, const char *name) {
     return "";
 }
 
-static bool has_channel(const ExrReader *reader, const char *name) {
-    for (size_t i = 0; i < reader->channel_count; i++)
-        if (strcmp(reader->channel_names[i], name) == 0)
-            return true;
-    return false;
-}
-
 static bool header_read(const ExrReader *reader, HostFilm *film, json_t **recipe, Error *error) {
     const char *format = attribute_text(reader, NOTE_FORMAT);
     if (!*format)
@@ -86,7 +79,7 @@ static bool header_read(const ExrReader *reader, HostFilm *film, json_t **recipe
     bool adaptive = film->samples.least != film->samples.most;
     uint32_t layers = LAYERS_COLOR | (adaptive ? LAYERS_STATISTICS : 0);
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        layers |= has_channel(reader, CHANNEL_NAMES[layer][0]) ? 1u << layer : 0;
+        layers |= exr_reader_has_channel(reader, CHANNEL_NAMES[layer][0]) ? 1u << layer : 0;
     return host_film_allocate(film, layers, error);
 }
 
@@ -108,7 +101,7 @@ bool film_exr_read(const char *path, HostFilm *film, json_t **recipe, Error *err
     bool ok =
         reader && (header_read(reader, film, recipe, error) || FAIL(error, "%s: %s", path, error->message));
     if (ok) {
-        ChannelList channels = film_channels(film, has_channel(reader, NOISY_NAMES[0]));
+        ChannelList channels = film_channels(film, exr_reader_has_channel(reader, NOISY_NAMES[0]));
         ok = exr_reader_read(reader, channels.items, channels.count, error) &&
              (counts_valid(film) || FAIL(error, "%s: its sample counts are damaged", path));
     }

@@ -1,5 +1,6 @@
 #include "app/headless/host_film.h"
 
+#include "base/input_limits.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -16,7 +17,17 @@ uint32_t host_film_layer_set(const HostFilm *film) {
     return layers;
 }
 
+size_t layers_pixel_bytes(uint32_t layers) {
+    size_t bytes = 0;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        bytes += layers >> layer & 1 ? layer_channels(layer) * sizeof(float) : 0;
+    return bytes;
+}
+
 bool host_film_allocate(HostFilm *film, uint32_t layers, Error *error) {
+    if (!limit_check_memory((double)host_film_pixel_count(film) * (double)layers_pixel_bytes(layers),
+                            "the picture", error))
+        return false;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (!(layers >> layer & 1) || film->layers[layer])
             continue;

@@ -11,6 +11,8 @@ enum {
     LAYERS_STATISTICS = 1 << LAYER_STATISTICS,
 };
 
+size_t layers_pixel_bytes(uint32_t layers);
+
 typedef struct HostFilm {
     uint32_t width, height;
     float *layers[LAYER_COUNT]; // NULL where absent

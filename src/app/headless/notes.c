@@ -7,7 +7,7 @@
 // Takes over `text`, whose allocation may have failed.
 static bool note_add(Notes *notes, const char *key, const char *text, Error *error) {
     notes->items[notes->count++] = (ImageNote){key, text};
-    return text || FAIL(error, "out of memory");
+    return text || FAIL(error, OUT_OF_MEMORY);
 }
 
 bool notes_create(Notes *notes, const Picture *picture, Error *error) {

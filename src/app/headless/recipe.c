@@ -26,7 +26,7 @@ static json_t *recipe_finish(json_t *recipe, bool ok, Error *error) {
     if (ok)
         return recipe;
     json_decref(recipe);
-    error_set(error, "out of memory");
+    error_set(error, OUT_OF_MEMORY);
     return NULL;
 }
 

@@ -35,11 +35,10 @@ static bool outputs_check(const Job *job, Error *error) {
 // Otherwise the system would kill the process, perhaps hours later.
 static bool host_memory_check(const Job *job, Error *error) {
     const Options *options = job->options;
-    double floats = (options->denoiser != DENOISER_OFF ? 4 : 0) + (job->developer.png ? 1 : 0);
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        floats += layers_needed(options) >> layer & 1 ? layer_channels(layer) : 0;
-    return limit_check_memory(floats * sizeof(float) * options->size[0] * options->size[1], "the picture",
-                              error) ||
+    size_t bytes = layers_pixel_bytes(layers_needed(options)) +
+                   (options->denoiser != DENOISER_OFF ? layers_pixel_bytes(LAYERS_COLOR) : 0) +
+                   (job->developer.png ? 4 : 0);
+    return limit_check_memory((double)bytes * options->size[0] * options->size[1], "the picture", error) ||
            FAIL(error, "--size %ux%u: %s", options->size[0], options->size[1], error->message);
 }
 

@@ -64,7 +64,7 @@ char *sample_set_format(const SampleSet *set, Error *error) {
     char *text = ok ? json_dumps(object, 0) : NULL;
     json_decref(object);
     if (!text)
-        error_set(error, "out of memory");
+        error_set(error, OUT_OF_MEMORY);
     return text;
 }
 

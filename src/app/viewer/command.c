@@ -125,6 +125,6 @@ char *command_format(const Options *options, const Camera *camera, const char *o
             return text;
     }
     free(text);
-    error_set(error, "out of memory");
+    error_set(error, OUT_OF_MEMORY);
     return NULL;
 }

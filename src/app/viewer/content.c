@@ -28,21 +28,9 @@ LoadJob *content_job_prepare(Viewer *viewer, JobKind kind) {
 
 void content_start(Viewer *viewer) {
     Content *content = &viewer->content;
-    pthread_mutexattr_t checked;
-    pthread_mutexattr_init(&checked);
-    pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK);
-    pthread_mutex_init(&content->gate.lock, &checked);
-    pthread_mutexattr_destroy(&checked);
-    pthread_mutex_lock(&content->gate.lock);
+    compute_gate_close(&content->gate);
     content->camera = content->variant = content->animation = content->selected = NONE;
     load_job_start(content_job_prepare(viewer, JOB_FIRST));
-}
-
-void content_connect(Content *content, Compute *compute, const Error *error) {
-    content->gate.compute = compute;
-    if (!compute)
-        content->gate.error = *error;
-    pthread_mutex_unlock(&content->gate.lock);
 }
 
 void content_open(Content *content, const char *path) {
@@ -163,5 +151,5 @@ void content_free(Content *content) {
     load_job_finish(&content->job, &unused);
     stage_free(&content->job.result);
     free(content->drafts);
-    pthread_mutex_destroy(&content->gate.lock);
+    compute_gate_free(&content->gate);
 }

@@ -38,11 +38,8 @@ typedef struct Content {
 
 extern const char *const BUILT_IN_ENVIRONMENTS[3];
 
-// Starts reading the first scene. Its job then waits for content_connect.
+// Starts reading the first scene. Its job then waits for Content.gate to open.
 void content_start(Viewer *viewer);
-
-// `compute` is NULL if none could be made, for this reason.
-void content_connect(Content *content, Compute *compute, const Error *error);
 
 // A scene or an environment map, told apart by its extension.
 void content_open(Content *content, const char *path);

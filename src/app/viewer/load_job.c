@@ -7,21 +7,9 @@
 
 #include <stdio.h>
 
-static Compute *gate_pass(void *context, Error *error) {
-    ComputeGate *gate = context;
-    if (pthread_mutex_lock(&gate->lock) != 0) { // this is the main thread, so task_start found no other
-        error_set(error, "cannot start a thread");
-        return NULL;
-    }
-    pthread_mutex_unlock(&gate->lock);
-    if (!gate->compute)
-        *error = gate->error;
-    return gate->compute;
-}
-
 static bool scene_load(LoadJob *job, const Options *options, Error *error) {
     StageRequest request = {.options = options,
-                            .compute_get = gate_pass,
+                            .compute_get = compute_gate_pass,
                             .context = job->gate,
                             .guides = true,
                             .resolver = job->kind == JOB_FIRST,
@@ -74,7 +62,7 @@ static bool job_run(void *context, Error *error) {
     bool ok = work_do(job, error);
     job->done = true;
     Error unused;
-    if (gate_pass(job->gate, &unused)) // then there is a window
+    if (compute_gate_pass(job->gate, &unused)) // then there is a window
         glfwPostEmptyEvent();
     return ok;
 }

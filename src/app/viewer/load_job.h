@@ -1,6 +1,7 @@
 // Loading and compiling, on a thread beside the event loop. One job runs at a time.
 #pragma once
 
+#include "app/compute_gate.h"
 #include "app/stage.h"
 #include "app/task.h"
 #include "app/viewer/setup.h"
@@ -17,17 +18,10 @@ typedef enum JobKind {
     JOB_KERNELS,  // all kernels, from their folder
 } JobKind;
 
-// The OpenCL context, which the first job needs before the main thread has made it.
-typedef struct ComputeGate {
-    pthread_mutex_t lock; // held by the main thread until it has filled in one of the others
-    Compute *compute;
-    Error error;
-} ComputeGate;
-
 typedef struct LoadJob {
     JobKind kind;
     Setup setup;
-    ComputeGate *gate;
+    ComputeGate *gate; // the first job starts before the main thread has made the context
     Stage *shown;      // whose tracer is reused, and whose scene is posed
     uint32_t features; // of the shown tracer, or for JOB_FEATURES those wanted; afterwards of the result's
 

@@ -67,7 +67,7 @@ static bool frame_run(Viewer *viewer, Error *error) {
 static bool viewer_open(Viewer *viewer, Error *error) {
     content_start(viewer);
     viewer->display = viewer_display_open(&viewer->setup.options, true, error);
-    content_connect(&viewer->content, viewer->display ? viewer->display->compute : NULL, error);
+    compute_gate_open(&viewer->content.gate, viewer->display ? viewer->display->compute : NULL, error);
     if (!viewer->display) {
         load_job_finish(&viewer->content.job, error);
         return false;

@@ -1,4 +1,5 @@
-// The formats that Assimp reads. A confined child (see confine.h) turns them into a GLB for our own reader.
+// The formats that Assimp reads. A confined child (see base/confine.h) turns them into a GLB for our own
+// reader.
 #pragma once
 
 #include "import/importer.h"

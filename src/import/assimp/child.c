@@ -2,9 +2,10 @@
 #include "import/assimp/convert.h"
 
 #include "base/input_limits.h"
-#include "import/confine.h"
+#include "import/assimp/census.h"
 #include "import/gltf/gltf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Job {
@@ -14,16 +15,25 @@ typedef struct Job {
     size_t binary_size;
 } Job;
 
+static void *allocate_or_end(size_t size) {
+    void *memory = malloc(size);
+    if (!memory)
+        confined_run_out_of_memory();
+    return memory;
+}
+
 static bool job_run(void *context, FILE *reply, Error *error) {
     Job *job = context;
     Converter *converter = &job->converter;
+    converter->importer->error = error;
+    json_set_alloc_funcs(allocate_or_end, free);
     if (!(converter->binary = open_memstream(&job->binary, &job->binary_size)))
-        return FAIL(error, "%s", "");
+        return FAIL(error, OUT_OF_MEMORY);
     if (!convert_load(converter, job->file) || !convert_scene(converter))
         return false;
     job->text = json_dumps(converter->root, JSON_COMPACT | JSON_REAL_PRECISION(9));
     if (!job->text || ferror(converter->binary) || fflush(converter->binary) != 0)
-        return FAIL(error, "%s", "");
+        return FAIL(error, OUT_OF_MEMORY);
     const NameList *files = &converter->importer->scene->files;
     for (uint32_t i = 1; i < files->count; i++)
         fwrite(files->names[i], 1, strlen(files->names[i]) + 1, reply);
@@ -43,7 +53,10 @@ bool assimp_import(Importer *importer, const Source *file, AssimpFormat format) 
     Job job = {.converter = {.importer = importer, .format = format}, .file = file};
     bool compressed = format == FORMAT_3MF || format == FORMAT_FBX;
     Source reply;
-    if (!confined_run(importer, "Assimp", file->size * (compressed ? 8 : 1), job_run, &job, &reply))
+    SceneSize size = {0};
+    if (!census_take(file, format, &size.triangles, importer->error) ||
+        !importer_admit(importer, size, false) ||
+        !importer_confine(importer, "Assimp", file->size * (compressed ? 8 : 1), job_run, &job, &reply))
         return false;
     for (size_t length = 1; length;) {
         const char *name = (const char *)reply.data + reply.offset;

@@ -16,7 +16,6 @@ typedef struct Converter {
 } Converter;
 
 // load.c: sets `scene`. Assimp sees the scene file, and besides only what locate_file finds.
-// Here and below, an empty error message means that memory ran out.
 bool convert_load(Converter *converter, const Source *file);
 
 // nodes.c: fills `root` and `binary`.

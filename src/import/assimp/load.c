@@ -82,6 +82,8 @@ static bool library_load(Loader *loader, const char *name, Bytes *bytes) {
     if (locate_file(loader->converter->importer, name, true, &source, &reason) &&
         source_load(&source, bytes, &reason) && text_tidy(bytes, FORMAT_OBJ, &reason))
         return true;
+    if (error_is_out_of_memory(&reason))
+        confined_run_out_of_memory();
     missing_report(loader, name, &reason);
     return false;
 }
@@ -94,7 +96,10 @@ static struct aiFile *on_open(struct aiFileIO *system, const char *name, const c
         .owns_bytes = strcmp(name, loader->name) != 0};
     if (*mode != 'r' || (file.owns_bytes && !library_load(loader, name, &file.bytes)))
         return NULL;
-    return memory_copy(&file, 1, sizeof file, loader->converter->importer->error);
+    struct aiFile *opened = memory_copy(&file, 1, sizeof file, loader->converter->importer->error);
+    if (!opened)
+        confined_run_out_of_memory();
+    return opened;
 }
 
 bool convert_load(Converter *converter, const Source *file) {
@@ -115,6 +120,6 @@ bool convert_load(Converter *converter, const Source *file) {
         return true;
     const char *reason = aiGetErrorString();
     if (strstr(reason, "bad_alloc"))
-        return FAIL(error, "%s", "");
+        return FAIL(error, OUT_OF_MEMORY);
     return FAIL(error, "not a valid %s file: %.500s", extension, *reason ? reason : "it holds no model");
 }

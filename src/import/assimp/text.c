@@ -1,7 +1,7 @@
 #include "import/assimp/text.h"
 
-#include "base/input_limits.h"
 #include "base/memory.h"
+#include "import/assimp/census.h"
 
 #include <iconv.h>
 #include <inttypes.h>
@@ -76,8 +76,6 @@ static bool ply_check(const Bytes *bytes, bool is_text, Error *error) {
         char line[128], name[64];
         snprintf(line, sizeof line, "%.*s", (int)MIN(strcspn(at, "\n"), sizeof line - 1), at);
         if (sscanf(line, "element %63s %18" SCNu64, name, &count) == 2) {
-            if (strcmp(name, "face") == 0 && !limit_check(count, LIMIT_TRIANGLES, "triangles", error))
-                return false;
             needed += is_text ? (double)count : 0;
         } else if (!is_text && strncmp(line, "property", 8) == 0) {
             needed += (double)count * (double)ply_property_size(line);
@@ -95,13 +93,9 @@ static bool ply_check(const Bytes *bytes, bool is_text, Error *error) {
 }
 
 bool text_tidy(Bytes *bytes, AssimpFormat format, Error *error) {
-    if (format == FORMAT_FBX || format == FORMAT_3MF)
+    if (format == FORMAT_FBX || format == FORMAT_3MF ||
+        (format == FORMAT_STL && stl_binary_count(bytes->data, bytes->size)))
         return true;
-    uint32_t stl_count = 0;
-    if (format == FORMAT_STL && bytes->size >= 84)
-        memcpy(&stl_count, bytes->data + 80, sizeof stl_count);
-    if (stl_count && bytes->size == 84 + 50 * (size_t)stl_count) // binary, whatever its header says
-        return limit_check(stl_count, LIMIT_TRIANGLES, "triangles", error);
     if ((starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) && !utf16_convert(bytes, error))
         return false;
     if (format == FORMAT_DAE)

@@ -103,9 +103,11 @@ bool gltf_animations_read(Gltf *gltf) {
         if (!animation || !value_name(json, &animation->name, gltf->error))
             return false;
         foreach (channel, c, json_object_get(json, "channels"))
-            if (!channel_read(gltf, channel, json_object_get(json, "samplers"), animation))
-                importer_warn(gltf->importer, "animations[%zu]: channels[%zu] is left out: %s", a, c,
-                              gltf->error->message);
+            if (!channel_read(gltf, channel, json_object_get(json, "samplers"), animation)) {
+                error_prefix(gltf->error, "animations[%zu]: channels[%zu]", a, c);
+                if (!importer_tolerate(gltf->importer, "a channel is left out:", gltf->error))
+                    return false;
+            }
     }
     return true;
 }

@@ -5,6 +5,8 @@
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
 
+enum { QUICK_BYTES = 256 << 20 }; // of geometry, which is read in well under a second
+
 typedef struct Totals {
     uint64_t triangles, instances, placed_primitives;
     double bytes;
@@ -103,7 +105,8 @@ static double other_bytes(const Gltf *gltf) {
     foreach (item, v, gltf_array(gltf, "bufferViews")) {
         const json_t *compression = gltf_meshopt_find(item);
         bytes +=
-            (double)value_size(compression, "count", 0) * (double)value_size(compression, "byteStride", 0);
+            (double)value_size(compression, "count", 0) * (double)value_size(compression, "byteStride", 0) +
+            (double)value_size(compression, "byteLength", 0);
     }
     return bytes;
 }
@@ -113,9 +116,10 @@ bool gltf_budget_check(Gltf *gltf) {
     for (uint32_t i = 0; i < gltf->scene->rig->node_count; i++)
         if (gltf->origins[i].visible)
             node_count(gltf, gltf_node_json(gltf, i), &totals);
-    return limit_check(totals.triangles, LIMIT_TRIANGLES, "triangles", gltf->error) &&
-           limit_check(totals.instances, LIMIT_INSTANCES, "instances", gltf->error) &&
+    SceneSize size = {totals.triangles, totals.instances};
+    gltf->size.instances = totals.instances;
+    return importer_admit(gltf->importer, size, totals.bytes <= QUICK_BYTES) &&
            limit_check(totals.placed_primitives, LIMIT_PLACED_PRIMITIVES, "primitives over all instances",
                        gltf->error) &&
-           importer_plan(gltf->importer, totals.bytes, "geometry");
+           importer_plan(gltf->importer, totals.bytes + scene_rendering_bytes(size), "geometry");
 }

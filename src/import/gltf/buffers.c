@@ -16,14 +16,15 @@ static int base64_digit(int letter) {
     return letter == '+' || letter == '-' ? 62 : letter == '/' || letter == '_' ? 63 : -1;
 }
 
-static bool data_uri_decode(Gltf *gltf, const char *uri, Source *source, Error *error) {
+static bool data_uri_decode(Gltf *gltf, const char *uri, Source *source) {
+    Error *error = gltf->error;
     const char *text = strstr(uri, "base64,");
     if (!text)
         return FAIL(error, "a data URI is not in base64");
     text += strlen("base64,");
     uint8_t *bytes = importer_scratch(gltf->importer, strlen(text) / 4 + 1, 3);
     if (!bytes)
-        return FAIL(error, "%s", gltf->error->message);
+        return false;
     int digits[256];
     for (int i = 0; i < 256; i++)
         digits[i] = base64_digit(i);
@@ -42,37 +43,54 @@ static bool data_uri_decode(Gltf *gltf, const char *uri, Source *source, Error *
     return true;
 }
 
-bool gltf_uri_open(Gltf *gltf, const char *uri, bool search, Source *source, Error *error) {
-    return strncasecmp(uri, "data:", 5) == 0 ? data_uri_decode(gltf, uri, source, error)
-                                             : locate_file(gltf->importer, uri, search, source, error);
+static bool uri_open(Gltf *gltf, const char *uri, bool search, Source *source) {
+    return strncasecmp(uri, "data:", 5) == 0 ? data_uri_decode(gltf, uri, source)
+                                             : locate_file(gltf->importer, uri, search, source, gltf->error);
 }
 
-static bool source_is_set(const Source *source) {
-    return source->path || source->data;
+typedef bool Opener(Gltf *gltf, const json_t *json, Source *source);
+
+// The bytes of an item of a top-level array.
+static bool item_open(Gltf *gltf, const char *array, Opened *table, Opener *open, const json_t *reference,
+                      Source *source) {
+    const json_t *json = gltf_item(gltf, array, reference);
+    if (!json)
+        return false;
+    Opened *opened = &table[value_whole(reference)];
+    if (!opened->tried && !open(gltf, json, &opened->source)) {
+        size_t size = strlen(gltf->error->message) + 1;
+        char *failure = importer_scratch(gltf->importer, size, 1);
+        opened->failure = failure ? memcpy(failure, gltf->error->message, size) : OUT_OF_MEMORY;
+    }
+    opened->tried = true;
+    if (opened->failure) {
+        error_set(gltf->error, "%s", opened->failure);
+        return gltf_blame(gltf, array, value_whole(reference));
+    }
+    *source = opened->source;
+    return true;
+}
+
+static bool buffer_read(Gltf *gltf, const json_t *json, Source *buffer) {
+    const char *uri = value_text(json, "uri");
+    if (*uri)
+        return uri_open(gltf, uri, false, buffer);
+    *buffer = gltf->binary;
+    bool is_first = json == json_array_get(gltf_array(gltf, "buffers"), 0);
+    return (is_first && (buffer->path || buffer->data) && !gltf_meshopt_find(json)) ||
+           FAIL(gltf->error, "has no data");
 }
 
 // The bytes that an object's buffer, byteOffset and byteLength mean.
 static bool range_open(Gltf *gltf, const json_t *range, Source *source) {
-    const json_t *reference = json_object_get(range, "buffer"), *json = gltf_item(gltf, "buffers", reference);
-    if (!json)
+    Source buffer;
+    if (!item_open(gltf, "buffers", gltf->buffers, buffer_read, json_object_get(range, "buffer"), &buffer))
         return false;
-    uint64_t index = value_whole(reference);
-    Source *buffer = &gltf->buffers[index];
-    if (!source_is_set(buffer)) {
-        const char *uri = value_text(json, "uri");
-        if (!*uri && index == 0 && source_is_set(&gltf->binary) && !gltf_meshopt_find(json))
-            *buffer = gltf->binary;
-        else if (!(*uri ? gltf_uri_open(gltf, uri, false, buffer, gltf->error)
-                        : FAIL(gltf->error, "has no data"))) {
-            *buffer = (Source){0};
-            return gltf_blame(gltf, "buffers", index);
-        }
-    }
-    Source part = *buffer;
+    Source part = buffer;
     if (!source_narrow(&part, value_size(range, "byteOffset", 0),
                        value_size(range, "byteLength", INVALID_SIZE)))
-        return FAIL(gltf->error, "does not lie within the %" PRIu64 " bytes of %s", buffer->size,
-                    buffer->path ? buffer->path : "its buffer");
+        return FAIL(gltf->error, "does not lie within the %" PRIu64 " bytes of %s", buffer.size,
+                    buffer.path ? buffer.path : "its buffer");
     *source = part;
     return true;
 }
@@ -85,19 +103,22 @@ static bool view_read(Gltf *gltf, const json_t *json, Source *view) {
     if (range_open(gltf, compression, &stored) && gltf_meshopt_decode(gltf, compression, &stored, view))
         return true;
     Error reason = *gltf->error;
-    if (range_open(gltf, json, view)) // the file's uncompressed fallback
+    if (!error_is_out_of_memory(&reason) && range_open(gltf, json, view)) // the file's uncompressed fallback
         return true;
     bool is_khr = value_extension(json, "KHR_meshopt_compression");
     return FAIL(gltf->error, "%s_meshopt_compression: %s", is_khr ? "KHR" : "EXT", reason.message);
 }
 
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view) {
-    const json_t *json = gltf_item(gltf, "bufferViews", reference);
-    if (!json)
-        return false;
-    Source *cached = &gltf->views[value_whole(reference)];
-    if (!source_is_set(cached) && !view_read(gltf, json, cached))
-        return gltf_blame(gltf, "bufferViews", value_whole(reference));
-    *view = *cached;
-    return true;
+    return item_open(gltf, "bufferViews", gltf->views, view_read, reference, view);
+}
+
+static bool image_read(Gltf *gltf, const json_t *json, Source *image) {
+    const char *uri = value_text(json, "uri");
+    return *uri ? uri_open(gltf, uri, true, image)
+                : gltf_view_open(gltf, json_object_get(json, "bufferView"), image);
+}
+
+bool gltf_image_open(Gltf *gltf, const json_t *reference, Source *image) {
+    return item_open(gltf, "images", gltf->image_files, image_read, reference, image);
 }

@@ -63,12 +63,15 @@ static char *string_mend(char *start) {
 
 // Checks the limits before a tree is built, and turns the NaN and Infinity of some exporters into numbers.
 static bool text_prepare(char *text, Importer *importer) {
-    uint64_t values = 0, depth = 0, deepest = 0;
-    for (char *at = text; *at; at++) {
+    uint64_t values = 0, depth = 0, deepest = 0, nodes = 0;
+    bool in_nodes = false;
+    for (char *at = text; *at && values <= LIMIT_JSON_VALUES; at++) {
         if (*at == '"') {
+            in_nodes = depth == 1 ? strncmp(at, "\"nodes\"", 7) == 0 : in_nodes;
             if (!*(at = string_mend(at + 1)))
                 break;
         } else if (*at == '{' || *at == '[') {
+            nodes += in_nodes && depth == 2;
             values++, depth++;
             deepest = MAX(deepest, depth);
         } else if (*at == '}' || *at == ']') {
@@ -84,7 +87,8 @@ static bool text_prepare(char *text, Importer *importer) {
     }
     const double bytes_per_value = 250; // Jansson's cost for an object
     return limit_check(deepest, LIMIT_JSON_DEPTH, "levels of JSON nesting", importer->error) &&
-           limit_check(values, LIMIT_JSON_VALUES, "JSON values", importer->error) &&
+           limit_check(values, LIMIT_JSON_VALUES, "or more JSON values", importer->error) &&
+           limit_check(nodes, LIMIT_NODES, "nodes", importer->error) &&
            importer_plan(importer, (double)values * bytes_per_value, "its JSON");
 }
 

@@ -1,5 +1,4 @@
 #include "base/memory.h"
-#include "import/confine.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/draco.h"
 #include "import/gltf/values.h"
@@ -104,9 +103,9 @@ static bool accessor_add(Gltf *gltf, json_t *owner, const char *key, uint64_t co
 static bool primitives_rewrite(const Batch *batch, const Source *decoded) {
     Gltf *gltf = batch->gltf;
     json_t *views = gltf_array(gltf, "bufferViews");
-    gltf->views[json_array_size(views)] = *decoded;
+    gltf->views[json_array_size(views)] = (Opened){.tried = true, .source = *decoded};
     if (json_array_append_new(views, json_object()) != 0)
-        return FAIL(gltf->error, "out of memory");
+        return FAIL(gltf->error, OUT_OF_MEMORY);
     uint64_t offset = 0;
     for (uint32_t i = 0; i < batch->count; i++) {
         json_t *primitive = batch->streams[i].primitive;
@@ -128,14 +127,18 @@ static bool primitives_rewrite(const Batch *batch, const Source *decoded) {
 
 static bool batch_expand(Batch *batch) {
     Gltf *gltf = batch->gltf;
-    for (Stream *stream = batch->streams; stream < batch->streams + batch->count; stream++)
+    double stored = 0;
+    for (Stream *stream = batch->streams; stream < batch->streams + batch->count; stream++) {
         if (!gltf_view_open(gltf,
                             json_object_get(value_extension(stream->primitive, EXTENSION), "bufferView"),
                             &stream->source))
             return all_have_fallbacks(batch);
+        stored += (double)stream->source.size;
+    }
+    // Claims cost a file nothing, so they count only as far as a stream of that size could make them good.
+    uint64_t work = (uint64_t)MIN(batch->claimed_bytes / 4, 256 * stored);
     Source decoded;
-    if (!confined_run(gltf->importer, "Draco", (uint64_t)batch->claimed_bytes / 4, streams_decode, batch,
-                      &decoded))
+    if (!importer_confine(gltf->importer, "Draco", work, streams_decode, batch, &decoded))
         return all_have_fallbacks(batch);
     return primitives_rewrite(batch, &decoded);
 }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "import/gltf/values.h"
+#include "import/textures.h"
 
 #include <string.h>
 
@@ -64,8 +65,9 @@ static void *table_new(Gltf *gltf, const char *array, size_t item_size) {
 
 static bool tables_create(Gltf *gltf) {
     return (gltf->scene->rig = memory_new(1, sizeof(Rig), gltf->error)) &&
-           (gltf->buffers = table_new(gltf, "buffers", sizeof(Source))) &&
-           (gltf->views = table_new(gltf, "bufferViews", sizeof(Source))) &&
+           (gltf->buffers = table_new(gltf, "buffers", sizeof(Opened))) &&
+           (gltf->views = table_new(gltf, "bufferViews", sizeof(Opened))) &&
+           (gltf->image_files = table_new(gltf, "images", sizeof(Opened))) &&
            (gltf->materials = table_new(gltf, "materials", sizeof(uint32_t))) &&
            (gltf->images = table_new(gltf, "images", sizeof(uint32_t))) &&
            (gltf->nodes = table_new(gltf, "nodes", sizeof(uint32_t))) &&
@@ -85,9 +87,11 @@ bool gltf_import(Importer *importer, const Source *file) {
     bool ok = gltf_document_read(&gltf, file) && version_check(&gltf) &&
               extensions_check(&gltf, "extensionsRequired", true) &&
               extensions_check(&gltf, "extensionsUsed", false) && tables_create(&gltf) &&
-              gltf_nodes_read(&gltf) && gltf_budget_check(&gltf) && gltf_draco_expand(&gltf) &&
-              variants_read(&gltf) && gltf_meshes_read(&gltf) && gltf_skins_read(&gltf) &&
-              gltf_animations_read(&gltf) && gltf_lights_read(&gltf) && gltf_cameras_read(&gltf);
+              gltf_nodes_read(&gltf) && gltf_budget_check(&gltf) && variants_read(&gltf) &&
+              gltf_mesh_materials_read(&gltf) && textures_measure(importer) && gltf_draco_expand(&gltf) &&
+              gltf_meshes_read(&gltf) && importer_admit(importer, gltf.size, false) &&
+              gltf_skins_read(&gltf) && gltf_animations_read(&gltf) && gltf_lights_read(&gltf) &&
+              gltf_cameras_read(&gltf);
     if (ok && gltf.skipped_count)
         log_line(LOG_NOTE, "%s: points and lines are skipped, having no surface (primitives: %u)",
                  importer->path, gltf.skipped_count);

@@ -25,6 +25,13 @@ typedef struct NodeOrigin {
     bool visible;
 } NodeOrigin;
 
+// A buffer, a view or an image. Each is opened once at most, since that may decode it.
+typedef struct Opened {
+    bool tried;
+    Source source;
+    const char *failure; // NULL, or the message
+} Opened;
+
 typedef struct Gltf {
     Importer *importer;
     Scene *scene;
@@ -32,13 +39,13 @@ typedef struct Gltf {
     json_t *root;
     Source binary; // a GLB's own buffer
     // One entry for each of the file's items and a spare, zero until used. Indices are counted from 1.
-    Source *buffers, *views;
+    Opened *buffers, *views, *image_files;
     uint32_t *materials; // into Scene.materials; the spare entry is the default material
     uint32_t *images;    // into Importer.images, or NONE for one that is missing
     uint32_t *nodes;     // its first in Rig.nodes
     MeshFacts *meshes;
-    NodeOrigin *origins; // one for each of Rig.nodes
-    uint64_t triangle_count;
+    NodeOrigin *origins;    // one for each of Rig.nodes
+    SceneSize size;         // instances as claimed, and triangles as read so far
     uint32_t skipped_count; // primitives of points and lines
 } Gltf;
 
@@ -46,8 +53,8 @@ typedef struct Gltf {
 bool gltf_document_read(Gltf *gltf, const Source *file);
 
 // buffers.c
-bool gltf_uri_open(Gltf *gltf, const char *uri, bool search, Source *source, Error *error);
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);
+bool gltf_image_open(Gltf *gltf, const json_t *reference, Source *image);
 
 // meshopt.c: the view's compression object under either name, or NULL.
 const json_t *gltf_meshopt_find(const json_t *view);
@@ -74,7 +81,9 @@ bool gltf_nodes_read(Gltf *gltf);
 MeshFacts *gltf_mesh_facts(Gltf *gltf, uint32_t mesh);
 bool gltf_budget_check(Gltf *gltf);
 
-// mesh.c: sets the meshes, attachments, deformers and variant mappings.
+// mesh.c: the first reads the materials of the meshes in use. The second sets the meshes, attachments,
+// deformers and variant mappings.
+bool gltf_mesh_materials_read(Gltf *gltf);
 bool gltf_meshes_read(Gltf *gltf);
 
 // primitive.c: reads the triangles and vertices of a primitive whose material is set, with the UV sets of

@@ -32,9 +32,13 @@ static bool mapping_add(Gltf *gltf, VariantMapping mapping) {
     return added != NULL;
 }
 
+static const json_t *mappings_of(const json_t *primitive) {
+    return json_object_get(value_extension(primitive, "KHR_materials_variants"), "mappings");
+}
+
 // `own` is the primitive with its own material.
 static bool variants_read(Gltf *gltf, const json_t *json, VariantMapping own, Needs *needs) {
-    const json_t *mappings = json_object_get(value_extension(json, "KHR_materials_variants"), "mappings");
+    const json_t *mappings = mappings_of(json);
     const json_t *mapping, *variant;
     foreach (mapping, m, mappings) {
         uint32_t material = material_use(gltf, mapping, needs);
@@ -110,6 +114,30 @@ static bool mesh_add(Gltf *gltf, const json_t *json, const Deformer *deforming) 
     foreach (primitive, p, primitives)
         if (!primitive_add(gltf, primitive, deforming))
             return gltf_blame(gltf, "primitives", p);
+    return true;
+}
+
+static bool primitive_materials_read(Gltf *gltf, const json_t *json) {
+    uint64_t mode = value_size(json, "mode", MODE_TRIANGLES);
+    if (mode < MODE_TRIANGLES || !json_object_get(json_object_get(json, "attributes"), "POSITION"))
+        return true;
+    if (gltf_material_use(gltf, json_object_get(json, "material")) == NONE)
+        return false;
+    const json_t *mapping;
+    foreach (mapping, m, mappings_of(json))
+        if (gltf_material_use(gltf, json_object_get(mapping, "material")) == NONE)
+            return false;
+    return true;
+}
+
+bool gltf_mesh_materials_read(Gltf *gltf) {
+    const json_t *mesh, *primitive;
+    foreach (mesh, m, gltf_array(gltf, "meshes"))
+        foreach (primitive, p, gltf->meshes[m].shown ? json_object_get(mesh, "primitives") : NULL)
+            if (!primitive_materials_read(gltf, primitive)) {
+                gltf_blame(gltf, "primitives", p);
+                return gltf_blame(gltf, "meshes", m);
+            }
     return true;
 }
 

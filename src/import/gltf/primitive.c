@@ -156,7 +156,7 @@ bool gltf_primitive_read(Gltf *gltf, const json_t *json, unsigned uv_sets, Primi
                      .attributes = json_object_get(json, "attributes"),
                      .primitive = primitive};
     // Counted again, because a Draco stream may hold more than its accessors claim.
-    bool ok = triangles_read(&reader) && limit_check(gltf->triangle_count += primitive->triangle_count,
+    bool ok = triangles_read(&reader) && limit_check(gltf->size.triangles += primitive->triangle_count,
                                                      LIMIT_TRIANGLES, "triangles", gltf->error);
     if (ok && primitive->triangle_count)
         ok = vertices_select(&reader) && attributes_read(&reader, uv_sets) &&

@@ -10,15 +10,6 @@ enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 }
 const char *const GLTF_UNREAD_TEXTURES[] = {"KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds",
                                             NULL};
 
-static bool image_open(Gltf *gltf, const json_t *reference, Source *source) {
-    const json_t *json = gltf_item(gltf, "images", reference);
-    if (!json)
-        return false;
-    const char *uri = value_text(json, "uri");
-    return *uri ? gltf_uri_open(gltf, uri, true, source, gltf->error)
-                : gltf_view_open(gltf, json_object_get(json, "bufferView"), source);
-}
-
 static void label_write(const json_t *image, uint64_t index, PendingImage *pending) {
     const char *uri = value_text(image, "uri");
     if (*uri && strncmp(uri, "data:", 5) != 0)
@@ -53,15 +44,15 @@ static bool image_use(Gltf *gltf, const json_t *texture, uint32_t *index) {
     if (!*known) {
         PendingImage pending = {0}, *added;
         label_write(json, value_whole(reference), &pending);
-        bool has_fallback = fallback && image_open(gltf, fallback, &pending.fallback);
-        if (image_open(gltf, reference, &pending.source) || has_fallback) {
+        bool has_fallback = fallback && gltf_image_open(gltf, fallback, &pending.fallback);
+        if (gltf_image_open(gltf, reference, &pending.source) || has_fallback) {
             if (!(added = ARRAY_PUSH(importer->images, importer->image_count, gltf->error)))
                 return false;
             *added = pending;
             *known = importer->image_count;
         } else {
-            importer_warn(importer, "texture %s", gltf->error->message);
             *known = NONE;
+            return importer_tolerate(importer, "texture", gltf->error);
         }
     }
     *index = *known == NONE ? NONE : *known - 1;

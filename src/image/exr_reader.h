@@ -1,0 +1,26 @@
+// Reading OpenEXR files. Errors name the path.
+#pragma once
+
+#include "base/file.h"
+#include "image/exr.h"
+
+// A file's header. Its strings last until the reader is closed.
+typedef struct ExrReader {
+    const char *path;       // borrowed
+    uint32_t width, height; // from 1 to 65,536
+    const char **channel_names;
+    size_t channel_count;
+    ExrAttribute *attributes; // those of type string
+    size_t attribute_count;
+    Bytes texts;
+} ExrReader;
+
+ExrReader *exr_reader_open(const char *path, Error *error);
+
+// Converts the channels to float, whatever their type in the file. One that the file lacks is an error.
+bool exr_reader_read(const ExrReader *reader, const ExrChannel *channels, size_t channel_count, Error *error);
+
+// Safe on NULL; clears the handle.
+void exr_reader_close(ExrReader **reader);
+
+bool exr_reader_has_channel(const ExrReader *reader, const char *name);
