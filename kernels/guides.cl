@@ -91,8 +91,10 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
                           global FirstHit *first_hits) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count)
+    if (block >= batch.count || watchdog->laps > frame.most_laps)
         return;
+    scene.frame.most_laps =
+        NONE; // these sums cannot be taken back, and the paths have shown that there is time
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&scene.frame, at.pixel))
         return;

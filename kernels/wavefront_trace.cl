@@ -85,7 +85,8 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
         if (busy == 0)
             return;
         uint enough = drained && next == end ? 1 : refill;
-        while (busy >= enough) {
+        // Steps are counted for the warp since it was filled, which costs less than counting each ray's.
+        for (uint steps = 2; busy >= enough; steps += 2) {
 #pragma unroll
             for (int i = 0; i < 2; i++)
                 if (walk_is_at_node(&walk))
@@ -94,6 +95,8 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
             for (int i = 0; i < 2; i++)
                 if (walk_is_at_leaf(&walk))
                     walk_leaf(scene, &walk, stack, goal);
+            if (steps % LAP_STEPS == 0 && walk.node != WALK_DONE)
+                walk_lap(scene, &walk, steps);
             busy = popcount(warp_vote(walk.node != WALK_DONE));
         }
     }

@@ -7,9 +7,12 @@
 // One work-item a pixel. Samples are added one by one, so that the sums do not depend on the batches.
 kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks,
                             global const float4 *path_lights, global const float4 *sums_before,
-                            global float4 *sums_after, global float *squares, uint gather_squares) {
+                            global float4 *sums_after, global float *squares, uint gather_squares,
+                            global Watchdog *watchdog) {
+    if (get_global_id(0) == 0)
+        watchdog->finished = 1;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count)
+    if (block >= batch.count || watchdog->laps > frame.most_laps)
         return;
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&frame, at.pixel))

@@ -66,8 +66,9 @@ INLINE int4 intersect_children(global const BvhNode *node, const Probe *probe, f
     int4 leave_x = as_int4(biased_bytes(back_x ? low_x : high_x) * step.x + far.x);
     int4 leave_y = as_int4(biased_bytes(back_y ? bounds.x : bounds.y) * step.y + far.y);
     int4 leave_z = as_int4(biased_bytes(back_z ? bounds.z : bounds.w) * step.z + far.z);
-    int4 enter = max(max(max(enter_x, enter_y), enter_z), 0);
-    int4 leave = min(min(min(leave_x, leave_y), leave_z), as_int(limit));
+    int4 enter = max(max(max(enter_x, enter_y), enter_z), (int4)(0));
+    int4 leave =
+        min(min(min(leave_x, leave_y), leave_z), (int4)(as_int(limit))); // Oclgrind 21.10 misreads a scalar
     return enter <= leave ? enter : MISSED;
 }
 

@@ -7,6 +7,7 @@
 #include "shared/frame.h"
 #include "shared/lights.h"
 #include "shared/shading.h"
+#include "shared/watchdog.h"
 
 typedef struct Scene {
     global const BvhNode *nodes;
@@ -24,6 +25,7 @@ typedef struct Scene {
     global const float4 *environment_texels;
     global const uint *environment_tables;
     global const float4 *albedo_tables;
+    global Watchdog *watchdog;
     Frame frame;
 } Scene;
 
@@ -36,12 +38,13 @@ typedef struct Scene {
         global const PunctualLight *restrict punctual_lights, global const Emitter *restrict emitters,       \
         global const LightNode *restrict light_nodes, global const uint *restrict trails,                    \
         global const float4 *restrict environment_texels, global const uint *restrict environment_tables,    \
-        global const float4 *restrict albedo_tables, Frame frame
+        global const float4 *restrict albedo_tables, global Watchdog *watchdog, Frame frame
 
 #define SCENE_FROM_PARAMETERS                                                                                \
     {                                                                                                        \
         nodes, triangles, placements, parts, attributes, materials, bindings, texels, punctual_lights,       \
-            emitters, light_nodes, trails, environment_texels, environment_tables, albedo_tables, frame      \
+            emitters, light_nodes, trails, environment_texels, environment_tables, albedo_tables, watchdog,  \
+            frame                                                                                            \
     }
 
 typedef struct Ray {

@@ -180,6 +180,7 @@ INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack, enum 
         global const Placement *placement = scene->placements + walk->placement;
         ray = (Ray){transform_point(placement->to_object, ray.origin),
                     transform_vector(placement->to_object, ray.direction)};
+        walk->pending = min(walk->pending, BVH_MAX_PENDING); // so that walk_node never drops the mark
         walk_push(walk, stack, CANDIDATE(WALK_LEAVE_PLACEMENT, 0), goal);
         walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? placement->root : EMPTY_LEAF;
     }
@@ -211,11 +212,24 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
+// Call it after every LAP_STEPS steps. A walk that it stops ends as a miss, which never reaches a picture.
+INLINE void walk_lap(const Scene *scene, Walk *walk, uint steps) {
+    uint most = scene->frame.most_laps;
+    if (steps >= MOST_WALK_STEPS)
+        atomic_or(&scene->watchdog->endless, 1);
+    if ((most != NONE && atomic_inc(&scene->watchdog->laps) >= most) ||
+        atomic_or(&scene->watchdog->endless, 0)) {
+        walk->node = WALK_DONE;
+        walk->hit.triangle = NONE;
+        walk->pane_span.y = 0.0f;
+    }
+}
+
 // Runs a walk to its end, and returns the number of steps.
 INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
     Candidate stack[STACK_SIZE];
     uint steps = 0;
-    while (walk->node != WALK_DONE) {
+    for (uint lap_end = LAP_STEPS; walk->node != WALK_DONE;) {
         if (walk_is_at_node(walk)) {
             walk_node(scene, walk, stack, goal);
             steps++;
@@ -223,6 +237,10 @@ INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
         if (walk_is_at_leaf(walk)) {
             walk_leaf(scene, walk, stack, goal);
             steps++;
+        }
+        if (steps >= lap_end) {
+            lap_end += LAP_STEPS;
+            walk_lap(scene, walk, steps);
         }
     }
     return steps;

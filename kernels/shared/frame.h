@@ -35,8 +35,9 @@ typedef struct Frame {
     u32 film_x, film_y, film_width, film_height; // the tile
     u32 bounces, seed, sample_offset, transparent;
     float clamp;
+    u32 most_laps; // for this batch (shared/watchdog.h); NONE if it must not be given up
 } Frame;
-ASSERT_SIZE(Frame, 156);
+ASSERT_SIZE(Frame, 160);
 
 // The film is traced in square blocks, numbered by rows.
 enum { BLOCK_SIDE = 8, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };

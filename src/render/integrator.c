@@ -40,7 +40,8 @@ static cl_kernel kernel_of(const Renderer *renderer, TracerKernel kernel) {
 }
 
 static bool bind_scene(const Renderer *renderer, TracerKernel kernel, Error *error) {
-    return scene_set_arguments(kernel_of(renderer, kernel), &renderer->inputs, &renderer->frame, error);
+    return scene_set_arguments(kernel_of(renderer, kernel), &renderer->inputs, &renderer->watchdog,
+                               &renderer->frame, error);
 }
 
 static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *error) {
@@ -56,7 +57,7 @@ static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
     if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
                        ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->memory.lights),
                        ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->sums[!film->front]),
-                       ARG_BUFFER(film->squares), ARG_VALUE(squared)) ||
+                       ARG_BUFFER(film->squares), ARG_VALUE(squared), ARG_BUFFER(renderer->watchdog)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
     return !film->guides ||
@@ -163,6 +164,30 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
     return true;
 }
 
-bool integrator_run(Renderer *renderer, const Batch *batch, Error *error) {
-    return (renderer->inputs.tracer->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error);
+static bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *error) {
+    if (!buffer_read(&renderer->watchdog, 0, sizeof *watchdog, watchdog, error))
+        return false;
+    if (!watchdog->finished)
+        return FAIL(error, "%s skipped its work, so it was lost or reset: try again, or another --device",
+                    renderer->compute->device.name);
+    return !watchdog->endless ||
+           FAIL(error,
+                "the scene has too many triangles or instances heaped in one place: a ray needs %d or more "
+                "tests, which is the limit; remove the duplicates",
+                MOST_WALK_STEPS);
+}
+
+bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error) {
+    uint64_t earlier_rays = renderer->rays;
+    Watchdog watchdog = {0};
+    renderer->frame.most_laps =
+        batch->count > 1 ? renderer->batch_laps : NONE - 1; // one block cannot be parted
+    bool ok = buffer_clear(&renderer->watchdog, sizeof watchdog, error) &&
+              (renderer->inputs.tracer->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error) &&
+              watchdog_read(renderer, &watchdog, error);
+    renderer->frame.most_laps = NONE;
+    *load = (double)watchdog.laps / renderer->batch_laps;
+    if (*load > 1 && batch->count > 1)
+        renderer->rays = earlier_rays;
+    return ok;
 }

@@ -2,12 +2,15 @@
 #include "render/renderer_internal.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "render/world_internal.h"
 
 #include <stdlib.h>
 
 enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
+
+enum { LAPS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
 
 // Display drivers reset a GPU whose launches run long. A batch is many launches, or one and some short ones.
 static const double BATCH_SECONDS = 0.08;
@@ -17,7 +20,9 @@ Renderer *renderer_create(Compute *compute, Error *error) {
     if (!renderer)
         return NULL;
     renderer->compute = renderer->film.compute = compute;
-    if (!buffer_create(&renderer->tasks, compute, 0, NULL, "the list of blocks", error))
+    renderer->batch_laps = MAX(compute->device.compute_units, 1) * LAPS_PER_COMPUTE_UNIT;
+    if (!buffer_create(&renderer->tasks, compute, 0, NULL, "the list of blocks", error) ||
+        !buffer_create(&renderer->watchdog, compute, sizeof(Watchdog), &(Watchdog){0}, "the watchdog", error))
         renderer_destroy(&renderer);
     return renderer;
 }
@@ -30,6 +35,7 @@ void renderer_destroy(Renderer **renderer) {
     buffer_free(&(*renderer)->tasks);
     buffer_free(&(*renderer)->variances);
     buffer_free(&(*renderer)->pick);
+    buffer_free(&(*renderer)->watchdog);
     free(*renderer);
     *renderer = NULL;
 }
@@ -85,24 +91,34 @@ static bool renderer_is_started(const Renderer *renderer, Error *error) {
     return renderer->inputs.tracer || FAIL(error, "the renderer has nothing to render yet");
 }
 
+// Sizes the next batch by the latest, whose `load` is as in integrator_run.
+static void batch_paths_adapt(Renderer *renderer, double paths, double seconds, double load) {
+    double present = (double)renderer->batch_paths, fitting = paths * BATCH_SECONDS / MAX(seconds, 1e-6);
+    if (fitting >= paths && 4.0 * paths < present) // a small batch says little about a larger one
+        fitting = present;
+    fitting = MIN(MAX(fitting, FEWEST_BATCH_PATHS), 4.0 * present);
+    if (load > 0)
+        fitting = MIN(fitting, load > 1 ? paths / 8 : paths / load / 4);
+    renderer->batch_paths =
+        (uint64_t)MIN(MAX(fitting, BLOCK_PIXELS), (double)integrator_most_paths(renderer->compute));
+}
+
 // Traces `span`, which may be any size, in batches that follow the device's measured speed.
 static bool trace_span(Renderer *renderer, Batch span, Error *error) {
-    for (Batch batch = span; batch.first < span.first + span.count; batch.first += batch.count) {
+    for (Batch batch = span; batch.first < span.first + span.count;) {
         uint64_t block_paths = (uint64_t)span.samples * BLOCK_PIXELS,
                  left = span.first + span.count - batch.first;
         uint64_t batches = (left * block_paths + renderer->batch_paths - 1) / renderer->batch_paths;
         batch.count = (uint32_t)((left + batches - 1) / batches);
-        double start = clock_seconds();
-        if (!integrator_run(renderer, &batch, error))
+        double start = clock_seconds(), load;
+        if (!integrator_run(renderer, &batch, &load, error))
             return false;
-        double paths = (double)(batch.count * block_paths),
-               fitting = paths * BATCH_SECONDS / MAX(clock_seconds() - start, 1e-6);
-        // A small batch says little about a larger one.
-        if (fitting < paths || 4.0 * paths >= (double)renderer->batch_paths) {
-            fitting = MIN(fitting, 4.0 * (double)renderer->batch_paths);
-            renderer->batch_paths = (uint64_t)MIN(MAX(fitting, FEWEST_BATCH_PATHS),
-                                                  (double)integrator_most_paths(renderer->compute));
-        }
+        batch_paths_adapt(renderer, (double)(batch.count * block_paths), clock_seconds() - start, load);
+        if (load <= 1 || batch.count == 1)
+            batch.first += batch.count;
+        else
+            log_line(LOG_DETAIL, "a batch of %u blocks took too long, and is traced again in parts",
+                     batch.count);
     }
     return true;
 }
@@ -195,7 +211,7 @@ bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *erro
         return FAIL(error, "picking needs kernels that were compiled with guides");
     PickResult result;
     if (!buffer_reserve(&renderer->pick, renderer->compute, sizeof result, "picking", error) ||
-        !scene_set_arguments(kernel, &renderer->inputs, &renderer->frame, error) ||
+        !scene_set_arguments(kernel, &renderer->inputs, &renderer->watchdog, &renderer->frame, error) ||
         !SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(x), ARG_VALUE(y),
                        ARG_BUFFER(renderer->pick)) ||
         !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) ||

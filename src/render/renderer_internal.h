@@ -3,6 +3,7 @@
 #include "render/film.h"
 #include "render/scene_arguments.h"
 #include "render/tracer_internal.h"
+#include "shared/watchdog.h"
 
 // Working memory for the paths of one batch.
 typedef struct PathMemory {
@@ -18,9 +19,10 @@ struct Renderer {
     uint64_t restarts; // tells the denoiser that the view is new
     Film film;
     PathMemory memory;
-    Buffer tasks, variances, pick;
+    Buffer tasks, variances, pick, watchdog;
     uint32_t blocks_done; // of the pass that renderer_trace_part has begun
     uint64_t batch_paths; // as many as the device traces in a short time
+    uint32_t batch_laps;  // the most that one may take (shared/watchdog.h)
     uint64_t paths, rays;
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
@@ -30,8 +32,9 @@ struct Renderer {
 uint64_t integrator_most_paths(const Compute *compute);
 uint64_t integrator_most_bytes(const Compute *compute);
 
-// Traces a batch into the film's back buffer, counts its rays and waits for it.
-bool integrator_run(Renderer *renderer, const Batch *batch, Error *error);
+// Traces a batch into the film's back buffer, counts its rays and waits for it. *load is the share that it
+// used of batch_laps; above 1, a batch of several blocks has had no effect.
+bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
 void path_memory_free(PathMemory *memory);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.

@@ -6,7 +6,7 @@
 
 #include <cglm/vec3.h>
 
-_Static_assert(SCENE_ARGUMENT_COUNT == WORLD_ARRAY_COUNT + 4, "scene_set_arguments sets that many");
+_Static_assert(SCENE_ARGUMENT_COUNT == WORLD_ARRAY_COUNT + 5, "scene_set_arguments sets that many");
 
 static Lens lens_create(Camera camera, float aspect) {
     Lens lens = {
@@ -41,10 +41,12 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
         .sample_offset = settings->sample_offset,
         .transparent = settings->transparent,
         .clamp = settings->clamp,
+        .most_laps = NONE,
     };
 }
 
-bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Frame *frame, Error *error) {
+bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Buffer *watchdog,
+                         const Frame *frame, Error *error) {
     KernelArgument world[WORLD_ARRAY_COUNT];
     for (int i = 0; i < WORLD_ARRAY_COUNT; i++)
         world[i] = i == WORLD_TEXELS ? ARG_BUFFER(inputs->world->textures->texels)
@@ -52,5 +54,5 @@ bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Fra
     return kernel_set_arguments(kernel, 0, world, WORLD_ARRAY_COUNT, error) &&
            SET_ARGUMENTS(kernel, WORLD_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
                          ARG_BUFFER(inputs->environment->table_buffer),
-                         ARG_BUFFER(inputs->tracer->albedo_tables), ARG_VALUE(*frame));
+                         ARG_BUFFER(inputs->tracer->albedo_tables), ARG_BUFFER(*watchdog), ARG_VALUE(*frame));
 }

@@ -50,7 +50,7 @@ bool world_check_fit(SceneSize size, const Device *device, Error *error) {
     uint64_t largest = MAX(size.triangles * sizeof(Triangle), size.instances * sizeof(Placement));
     return (all <= device->memory_bytes && largest <= device->max_buffer_bytes) ||
            FAIL(error,
-                "%" PRIu64 " unique triangles and %" PRIu64 " instances need %" PRIu64
+                "the scene (%" PRIu64 " unique triangles; instances: %" PRIu64 ") needs %" PRIu64
                 " MiB or more, %" PRIu64 " of them in one buffer; %s has %" PRIu64 " MiB, and allows %" PRIu64
                 " in one",
                 size.triangles, size.instances, all >> 20, largest >> 20, device->name,

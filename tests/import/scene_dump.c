@@ -1,6 +1,7 @@
 // scene_dump FILE [STEP...] imports a file, applies the steps in order, and prints the scene as JSON.
-// Steps: scene=NAME outside (both for the import); variant=NAME own at=SECONDS animation=NAME rest
-// camera=NAME ground brief (which leaves out meshes and pixels).
+// Steps: scene=NAME outside memory=MIB turn-away (these for the import); variant=NAME own at=SECONDS
+// animation=NAME rest camera=NAME ground brief (which leaves out meshes and pixels).
+#include "base/input_limits.h"
 #include "import/import.h"
 #include "scene/framing.h"
 #include "scene/ground.h"
@@ -126,12 +127,21 @@ static bool step_apply(Scene *scene, const char *step, float *seconds, Error *er
     return !step_value(step, "ground") || scene_add_ground(scene, error);
 }
 
+static bool size_refuse(void *context, SceneSize size, Error *error) {
+    (void)context;
+    return FAIL(error, "turned away with %llu triangles", (unsigned long long)size.triangles);
+}
+
 int main(int count, char **arguments) {
     ImportOptions options = {0};
     bool brief = false;
     for (int i = 2; i < count; i++) {
         options.scene = options.scene ? options.scene : step_value(arguments[i], "scene=");
         options.allow_outside_files |= step_value(arguments[i], "outside") != NULL;
+        if (step_value(arguments[i], "memory="))
+            limit_assume_memory(strtoull(step_value(arguments[i], "memory="), NULL, 10) << 20);
+        if (step_value(arguments[i], "turn-away"))
+            options.admit = size_refuse;
         brief |= step_value(arguments[i], "brief") != NULL;
     }
     Scene scene;

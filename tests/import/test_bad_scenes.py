@@ -7,7 +7,7 @@ import struct
 
 import pytest
 from dumps import ROOT
-from samples import Quad, raw_png
+from samples import Quad, data_uri, flat_picture, raw_png
 
 
 @pytest.fixture(autouse=True)
@@ -61,9 +61,10 @@ def test_sparse_index_past_the_end(folder):
         (b'{"asset":{"version":"1.0"}}', "version 1.0"),
         (b"[]", "not glTF"),
         (b"[" * 100000, "needs 100000 levels of JSON nesting"),
-        (b"[" + b"0," * 20000000, "needs 20000001 or more JSON values"),
+        (b"[" + b"0," * 20000000, "needs \\d+ or more JSON values"),
+        (b'{"a":"\\\\","nodes":[' + b"{}," * 4000000 + b"{}]}", "needs 4000001 nodes;"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_broken_file(folder, content, reason):
     folder.refuse(content, "scene.gltf: .*" + reason)
@@ -101,6 +102,59 @@ def test_small_files_that_claim_much(folder):
     quad["animations"] *= 10000
     folder.refuse(quad, r"needs \d+ MiB for geometry")
     folder.refuse(Quad().paint(raw_png(30000, 30000, 8, 0, [])), "needs 900000000 pixels")
+
+
+def test_brackets_in_long_texts_are_not_nesting(folder):
+    quad = Quad()
+    quad["extras"] = quad.node["extras"] = '\\"[' * 100000
+    assert folder.load(quad).triangles == 2
+
+
+def painted_often(image, count, **members):
+    """A primitive, a material, a texture and an image for each of `count` uses of one picture."""
+    quad = Quad()
+    view = quad.view(image)
+    quad["images"] = [{"bufferView": view}] * count
+    quad["textures"] = [{"source": i, **members} for i in range(count)]
+    quad["materials"] = [{"emissiveTexture": {"index": i}} for i in range(count)]
+    quad["meshes"][0]["primitives"] = [{**quad.primitive, "material": i} for i in range(count)]
+    return quad
+
+
+def test_limits_are_met_before_geometry_is_read(folder):
+    """Reading it would end in another error."""
+    quad = painted_often(raw_png(16384, 16384, 1, 0, []), 65)
+    quad["accessors"][0]["bufferView"] = 99
+    folder.refuse(quad, "needs 17448304640 pixels in all textures")
+    quad["materials"] = [{}] * 65001
+    quad["meshes"][0]["primitives"] = [{**quad.primitive, "material": i} for i in range(65001)]
+    folder.refuse(quad, "needs 65001 materials")
+    quad = Quad()
+    quad["accessors"][2]["count"] = 90000000
+    folder.refuse(quad, "turned away with 30000000 triangles", "turn-away", "memory=65536")
+    folder.refuse(quad, r"needs \d+ MiB for geometry; the limit is 3072 MiB", "memory=4096")
+    folder.refuse(Quad(), "turned away with 2 triangles", "turn-away")
+
+
+def test_textures_past_the_memory_are_reduced(folder):
+    stripes = raw_png(1024, 1024, 8, 0, [b"\0\xc8" * 512] * 1024)
+    warning = "need 16 MiB .* room for 2 MiB; reducing them to 256 pixels"
+    scene = folder.load(painted_often(stripes, 4), "memory=8", warns=warning)
+    assert scene.images == [[100, 100, 100, 255] * 256 * 256] * 4
+
+
+def test_a_data_uri_is_decoded_once_however_often_it_is_used(folder):
+    """Otherwise each of these files would take gigabytes."""
+    quad = painted_often(flat_picture("red"), 2000)
+    shared = quad.add("images", {"uri": data_uri(flat_picture("red") + bytes(1 << 20))})
+    quad["textures"] = [{"source": shared, "extensions": {"EXT_texture_webp": {"source": i}}} for i in range(2000)]
+    assert len(folder.load(quad).images) == 2000
+    quad = Quad()
+    quad["buffers"] = [{"uri": "data:;base64," + "A" * (2 << 20) + "?"}]
+    quad.animate(0, "translation", [0], [[0, 0, 0]])
+    quad["bufferViews"][-1]["buffer"] = 1
+    quad["animations"][0]["channels"] *= 2000
+    folder.load(quad, warns="not base64")
 
 
 def test_the_manual_states_every_limit():

@@ -1,6 +1,7 @@
 """The formats that Assimp reads."""
 
 import io
+import os
 import struct
 import zipfile
 
@@ -185,6 +186,36 @@ BROKEN = {
 @pytest.mark.parametrize("name", BROKEN)
 def test_broken_file(folder, name):
     folder.refuse(*BROKEN[name], name=name)
+
+
+# Each ends in what Assimp would refuse, so only a count that comes before it can give the number.
+COUNTED = {
+    "a.obj": ("v 0 0 0\n" + "f 1/1 1/1  1/1 1/1 # 1 1\r\nf -1 1 1 \n# f 1 1 1\ng f 1 1 1\n" * 30000 + "f 0", 90000),
+    "a.ply": (PLY.replace("face 1", "face 77"), 77),
+    "a.stl": ("solid\n" + "facet endfacet\n" * 30000, 30000),
+    "binary.stl": (FILES["binary.STL"], 1),
+    "a.dae": ('<triangles material="m" count="7"><polylist count="30"><lines count="9">', 37),
+    "a.fbx": ("PolygonVertexIndex: *30 {", 10),
+    "binary.fbx": (b"\x12PolygonVertexIndexi" + struct.pack("<I", 3 << 20), 1 << 20),
+}
+
+
+@pytest.mark.parametrize("name", COUNTED)
+def test_triangles_are_counted_before_they_are_read(folder, name):
+    content, count = COUNTED[name]
+    folder.refuse(content, f"turned away with {count} triangles", "turn-away", "memory=4096", name=name)
+
+
+def test_files_past_the_limits(folder):
+    folder.refuse(PLY.replace("face 1", "face 128000001"), "needs 128000001 triangles", name="a.ply")
+    os.truncate(path := folder.write("huge.obj", OBJ), (4 << 30) + 1)
+    folder.refuse(path, "needs 4294967297 bytes")
+    for size in (3 << 30, 1 << 32):  # the second takes ZIP64's field
+        with zipfile.ZipFile(folder.path / "a.3mf", "w") as archive:
+            for name in "ab":
+                archive.writestr(name, "")
+                archive.getinfo(name).file_size = size
+        folder.refuse(folder.path / "a.3mf", f"needs {2 * size} bytes once unpacked")
 
 
 def test_dae_nodes_that_multiply(folder):

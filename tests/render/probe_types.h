@@ -7,6 +7,7 @@
 #include "shared/lights.h"
 #include "shared/resolve.h"
 #include "shared/shading.h"
+#include "shared/watchdog.h"
 
 // Every shared struct, with its last member.
 #define SHARED_STRUCTS(X)                                                                                    \
@@ -14,8 +15,9 @@
         X(MaterialFactors, iridescence_thickness_max), X(DeviceMaterial, textures),                          \
         X(TextureBinding, flags), X(PunctualLight, cone_offset), X(Emitter, material), X(LightNode, link),   \
         X(Lens, orthographic), X(WorldInfo, has_light_tree), X(EnvironmentInfo, irradiance),                 \
-        X(Frame, clamp), X(BlockTask, first_sample), X(Batch, samples), X(RoundCounters, extra_rays),        \
-        X(FirstHit, seen_id), X(PickResult, material), X(FilmInfo, samples), X(DrawInfo, depth_scale)
+        X(Frame, most_laps), X(Watchdog, finished), X(BlockTask, first_sample), X(Batch, samples),           \
+        X(RoundCounters, extra_rays), X(FirstHit, seen_id), X(PickResult, material), X(FilmInfo, samples),   \
+        X(DrawInfo, depth_scale)
 
 typedef struct ProbeRay {
     float origin[3], direction[3], limit;

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "render/kernels.h"
-#include "render/scene_arguments.h"
+#include "render/renderer_internal.h"
 #include "shared/features.h"
 
 #include <string.h>
@@ -117,7 +117,7 @@ void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *
     void *output = memory_new(count, output_item_size, &error);
     require_ok(output && buffer_create(&in, compute, input_size, input, "input", &error) &&
                buffer_create(&out, compute, count * output_item_size, output, "output", &error) &&
-               scene_set_arguments(probes[index], &shot->inputs, &frame, &error) &&
+               scene_set_arguments(probes[index], &shot->inputs, &shot->renderer->watchdog, &frame, &error) &&
                SET_ARGUMENTS(probes[index], SCENE_ARGUMENT_COUNT, &error, ARG_VALUE(count), ARG_BUFFER(in),
                              ARG_BUFFER(out)) &&
                kernel_launch(compute, probes[index], count, GROUP_SIZE, &error) &&

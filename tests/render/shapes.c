@@ -61,6 +61,13 @@ float *new_floats(size_t count) {
     return floats;
 }
 
+void add_heap(Scene *scene, uint32_t triangles) {
+    Primitive *heap = add_mesh(scene, matte(0.5f), 3, triangles);
+    memcpy(heap->positions, (float[]){-9, -9, -1, 9, -9, 1, 0, 9, 0}, 9 * sizeof(float));
+    for (uint32_t i = 0; i < 3 * triangles; i++)
+        heap->indices[i] = i % 3;
+}
+
 Instance *add_instance(Scene *scene) {
     scene->instances = grown(scene->instances, scene->instance_count, sizeof(Instance));
     Instance *instance = &scene->instances[scene->instance_count++];

@@ -29,6 +29,9 @@ Primitive *add_box(Scene *scene, Material material, Point min, Point max);
 // With smooth normals, and twice as many segments around as rings.
 Primitive *add_sphere(Scene *scene, Material material, Point center, float radius, uint32_t rings);
 
+// Grey triangles that all lie in one place, and hide the origin from +Z.
+void add_heap(Scene *scene, uint32_t triangles);
+
 // Places the latest mesh once more, where it is.
 Instance *add_instance(Scene *scene);
 

@@ -1,5 +1,6 @@
 // Launches every kernel on a tiny scene. CTest runs this under Oclgrind, which reports bad accesses and
 // races.
+#include "render/renderer_internal.h"
 #include "render/rig.h"
 
 enum { WIDTH = 11, HEIGHT = 9 };
@@ -114,11 +115,31 @@ static void hostile_numbers_stay_in_bounds(void **state) {
     scene_free(&scene);
 }
 
+// Every ray takes a lap, and the first batch is given up.
+static void long_walks_report_to_the_watchdog(void **state) {
+    Scene scene = {0};
+    add_heap(&scene, LAP_STEPS);
+    Shot shot = shot_create(&scene, "1,1,1", *(Integrator *)*state);
+    RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 0.1f);
+    view.width = 9, view.height = 1, view.bounces = 0;
+    view.guides = true;
+    shot.renderer->batch_laps = 2;
+    float *pixels = shot_render(&shot, &view, 1);
+    require_near(pixels_mean(pixels, 9).g, 0, 0);
+    assert_int_equal(shot.renderer->batch_paths, BLOCK_PIXELS);
+    free(pixels);
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
 int main(void) {
     static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
-    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_kernel_runs, &megakernel),
-                                       cmocka_unit_test_prestate(every_kernel_runs, &wavefront),
-                                       cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &megakernel),
-                                       cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &wavefront)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(every_kernel_runs, &megakernel),
+        cmocka_unit_test_prestate(every_kernel_runs, &wavefront),
+        cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &megakernel),
+        cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &wavefront),
+        cmocka_unit_test_prestate(long_walks_report_to_the_watchdog, &megakernel),
+        cmocka_unit_test_prestate(long_walks_report_to_the_watchdog, &wavefront)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

@@ -189,42 +189,6 @@ static void edited_materials_take_effect(void **state) {
     scene_free(&scene);
 }
 
-static void textures_shrink_to_fit_the_device(void **state) {
-    (void)state;
-    enum { SIDE = 1024 };
-    uint8_t *stripes = (uint8_t *)new_floats((size_t)SIDE * SIDE);
-    for (size_t i = 0; i < (size_t)SIDE * SIDE; i += 2)
-        memset(stripes + 4 * i, 255, 4);
-    Scene scene = {0};
-    Material material = glow(1);
-    material.textures[SLOT_EMISSIVE] = add_texture(&scene, SIDE, SIDE, stripes);
-    add_wall(&scene, material, 0, 1);
-    Device roomy = compute->device;
-    compute->device.max_buffer_bytes = 2 << 20;
-    Shot shot = shot_create(&scene, "none", INTEGRATOR_AUTO);
-    compute->device = roomy;
-    RenderSettings view = view_from((Point){0, 0, 1}, (Point){0}, 1);
-    float *pixels = shot_render(&shot, &view, 1);
-    for (size_t i = 0; i < 256; i++)
-        require_near(pixels[4 * i], 0.36, 0.16); // grey, with no stripe left
-    free(pixels);
-    free(stripes);
-    shot_free(&shot);
-    scene_free(&scene);
-}
-
-static void too_many_triangles_are_refused_before_building(void **state) {
-    (void)state;
-    SceneSize size = {.triangles = 40000, .instances = 1};
-    Device small = compute->device;
-    small.max_buffer_bytes = 1 << 20;
-    Error error;
-    require_ok(world_check_fit(size, NULL, &error) && world_check_fit(size, &compute->device, &error));
-    assert_false(world_check_fit((SceneSize){.triangles = 1, .instances = 40000}, &small, &error));
-    assert_false(world_check_fit(size, &small, &error));
-    assert_non_null(strstr(error.message, "40000 unique triangles"));
-}
-
 int main(void) {
     static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
     const struct CMUnitTest tests[] = {
@@ -236,8 +200,6 @@ int main(void) {
         cmocka_unit_test(a_restored_film_goes_on_where_it_stopped),
         cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
         cmocka_unit_test(guides_and_picking_see_the_surface),
-        cmocka_unit_test(edited_materials_take_effect),
-        cmocka_unit_test(textures_shrink_to_fit_the_device),
-        cmocka_unit_test(too_many_triangles_are_refused_before_building)};
+        cmocka_unit_test(edited_materials_take_effect)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

@@ -11,10 +11,11 @@
 // A mark that begins in one piece is read on into the next, but no further than the reach.
 enum { PIECE_BYTES = 1 << 17, REACH_BYTES = 1 << 12, STL_HEADER_BYTES = 84, STL_TRIANGLE_BYTES = 50 };
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 #define MOST_AT_ONE_MARK (UINT64_C(1) << 33) // past every limit, and too little for a sum to overflow
 
-// What the bytes from *at add to the count. It may move *at on. The byte before can be read, and a zero lies
-// at `end`.
+// What the bytes from *at add to the count. It may move *at on. The byte before can be read, and eight zeros
+// lie at `end`.
 typedef uint64_t MarkCount(const char **at, const char *end);
 
 static bool skip(const char **at, const char *word) {
@@ -35,16 +36,29 @@ static uint64_t little_endian_at(const void *bytes, size_t size) {
     return number;
 }
 
-// A polygon has two triangles fewer than corners.
+// The top bit of each of the word's bytes that is below `bound`.
+static uint64_t bytes_below(uint64_t word, uint8_t bound) {
+    return ~(((word | 0x80 * EACH_BYTE) - bound * EACH_BYTE) | word) & 0x80 * EACH_BYTE;
+}
+
+// A polygon has two triangles fewer than corners. It reads eight bytes at a time, as there may be gigabytes
+// of these lines, and stops at a line's end, a comment or a tab.
 static uint64_t obj_count(const char **at, const char *end) {
     (void)end;
-    const unsigned char *line = (const unsigned char *)*at;
-    if ((line[-1] != '\n' && line[-1] != '\r') || (line[1] != ' ' && line[1] != '\t'))
+    if (((*at)[-1] != '\n' && (*at)[-1] != '\r') || (*at)[1] != ' ')
         return 0;
-    size_t length = strcspn(*at, "\r\n#"), corners = 0;
-    for (size_t i = 2; i < length; i++)
-        corners += (line[i - 1] <= ' ') & (line[i] > ' ');
-    *at += length;
+    uint64_t corners = 0, spaces = 0, stops = 0, word;
+    const char *next = *at;
+    for (; !stops; next += sizeof word) {
+        memcpy(&word, next, sizeof word);
+        uint64_t carried = spaces >> 56;
+        spaces = bytes_below(word, ' ' + 1) & ~bytes_below(word, ' ');
+        stops = bytes_below(word, '#' + 1) & ~spaces;
+        uint64_t starts = (spaces << 8 | carried) & ~spaces & ((stops & -stops) - 1);
+        corners += (starts >> 7) * EACH_BYTE >> 56;
+    }
+    *at = next - sizeof word + __builtin_ctzll(stops) / 8;
+    *at += **at == '\n';
     return MAX(corners, 2) - 2;
 }
 
@@ -119,17 +133,19 @@ static void piece_count(void *context, size_t piece) {
     uint64_t offset = (uint64_t)piece * PIECE_BYTES;
     size_t size = MIN(census->file->size - offset, PIECE_BYTES + REACH_BYTES), back = offset > 0;
     Error unused;
-    char *bytes = memory_resize(NULL, size + 2, 1, &unused);
+    char *bytes = memory_resize(NULL, 1 + size + 8, 1, &unused);
     if (!bytes)
         return;
     char *text = bytes + 1;
-    bytes[0] = '\n', text[size] = 0;
+    bytes[0] = '\n';
+    memset(text + size, 0, 8);
     if (!source_read(census->file, offset - back, size + back, text - back, &unused))
         size = 0;
     uint64_t total = 0;
     const char *stop = text + MIN(size, PIECE_BYTES);
+    char first = RULES[census->format].first;
     for (const char *at = text, *mark;
-         at < stop && (mark = memchr(at, RULES[census->format].first, (size_t)(stop - at)));) {
+         at < stop && (mark = *at == first ? at : memchr(at, first, (size_t)(stop - at)));) {
         at = mark;
         uint64_t count = RULES[census->format].count(&at, text + size);
         total += MIN(count, MOST_AT_ONE_MARK);

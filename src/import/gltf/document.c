@@ -1,7 +1,6 @@
 // The GLB container, and the JSON text.
 #include "import/gltf/gltf.h"
 
-#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/memory.h"
 
@@ -61,23 +60,12 @@ static char *string_mend(char *start) {
     return end;
 }
 
-// Checks the limits before a tree is built, and turns the NaN and Infinity of some exporters into numbers.
-static bool text_prepare(char *text, Importer *importer) {
-    uint64_t values = 0, depth = 0, deepest = 0, nodes = 0;
-    bool in_nodes = false;
-    for (char *at = text; *at && values <= LIMIT_JSON_VALUES; at++) {
+// Mends names, and turns the NaN and Infinity of some exporters into numbers.
+static void text_mend(char *text) {
+    for (char *at = text; *at; at++) {
         if (*at == '"') {
-            in_nodes = depth == 1 ? strncmp(at, "\"nodes\"", 7) == 0 : in_nodes;
             if (!*(at = string_mend(at + 1)))
                 break;
-        } else if (*at == '{' || *at == '[') {
-            nodes += in_nodes && depth == 2;
-            values++, depth++;
-            deepest = MAX(deepest, depth);
-        } else if (*at == '}' || *at == ']') {
-            depth -= depth > 0;
-        } else if (*at == ',') {
-            values++;
         } else if (*at == 'N' && strncmp(at, "NaN", 3) == 0) {
             at[0] = at[1] = ' ', at[2] = '0';
         } else if (*at == 'I' && strncmp(at, "Infinity", 8) == 0) {
@@ -85,26 +73,20 @@ static bool text_prepare(char *text, Importer *importer) {
             at[0] = '1', at[1] = 'e', at[6] = '3', at[7] = '8';
         }
     }
-    const double bytes_per_value = 250; // Jansson's cost for an object
-    return limit_check(deepest, LIMIT_JSON_DEPTH, "levels of JSON nesting", importer->error) &&
-           limit_check(values, LIMIT_JSON_VALUES, "or more JSON values", importer->error) &&
-           limit_check(nodes, LIMIT_NODES, "nodes", importer->error) &&
-           importer_plan(importer, (double)values * bytes_per_value, "its JSON");
 }
 
 bool gltf_document_read(Gltf *gltf, const Source *file) {
     Source source;
     Bytes bytes;
-    if (!container_split(file, &source, &gltf->binary, gltf->error) ||
-        !limit_check(source.size, LIMIT_JSON_BYTES, "bytes of JSON", gltf->error) ||
+    if (!container_split(file, &source, &gltf->binary, gltf->error) || !gltf_text_survey(gltf, &source) ||
         !source_load(&source, &bytes, gltf->error))
         return false;
     char *text = (char *)bytes.data;
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
     json_error_t failure;
-    if (text_prepare(text, gltf->importer) &&
-        !(gltf->root =
+    text_mend(text);
+    if (!(gltf->root =
               json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &failure)))
         error_set(gltf->error, "not valid glTF: JSON line %d, column %d: %s", failure.line, failure.column,
                   failure.text);

@@ -52,6 +52,9 @@ typedef struct Gltf {
 // document.c: sets `root` and `binary`.
 bool gltf_document_read(Gltf *gltf, const Source *file);
 
+// survey.c: checks JSON text against the limits, piece by piece, before it takes any memory.
+bool gltf_text_survey(Gltf *gltf, const Source *text);
+
 // buffers.c
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);
 bool gltf_image_open(Gltf *gltf, const json_t *reference, Source *image);
