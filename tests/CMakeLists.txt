@@ -7,6 +7,7 @@ set(PINHOLE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, NumPy 
 function(pinhole_test_properties name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
     "PINHOLE=${PROJECT_BINARY_DIR}/pinhole;PINHOLE_DATA=${PINHOLE_DATA};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT FAULT_INJECTOR=$<TARGET_FILE:fault_injector>)
 endfunction()
 
 # A cmocka program from test_NAME.c, linked with the remaining arguments.

@@ -13,6 +13,7 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("PINHOLE", str(ROOT / "build" / "pinhole"))
+INJECTOR = os.environ.get("FAULT_INJECTOR", str(ROOT / "build" / "tests" / "faults" / "libfault_injector.so"))
 
 
 # Lets mpirun start any number of ranks, as any user, and keeps them to this host.

@@ -1,11 +1,11 @@
 #include "image/decoders.h"
 
+#include <errno.h>
 #include <png.h>
 #include <string.h>
 
 static void on_error(png_structp png, png_const_charp message) {
-    bool exhausted = strstr(message, "memory") != NULL; // libpng has several wordings
-    error_set(png_get_error_ptr(png), exhausted ? OUT_OF_MEMORY " for a PNG: %s" : "broken PNG: %s", message);
+    error_set(png_get_error_ptr(png), errno == ENOMEM ? OUT_OF_MEMORY ": %s" : "broken PNG: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -54,6 +54,7 @@ static bool rows_read_guarded(png_structp png, png_infop info, const Decoding *d
 
 bool decode_png(const Decoding *decoding) {
     Decoding rest = *decoding;
+    errno = 0;
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, decoding->error, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     if (info)

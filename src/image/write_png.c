@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void on_error(png_structp png, png_const_charp message) {
-    error_set(png_get_error_ptr(png), "%s", message);
+    error_set(png_get_error_ptr(png), "%s", errno == ENOMEM ? OUT_OF_MEMORY : message);
     png_longjmp(png, 1);
 }
 
@@ -48,6 +48,7 @@ static void rows_write(png_structp png, const PngPicture *picture) {
 static bool encode(png_structp png, png_infop info, FILE *stream, const PngPicture *picture) {
     if (setjmp(png_jmpbuf(png)))
         return false;
+    errno = 0;
     png_set_write_fn(png, stream, on_write, NULL);
     // Dithered pictures have few repeats, so a longer search for them gains little.
     png_set_compression_level(png, 2);

@@ -11,3 +11,12 @@ bool fuzz_gltf(const uint8_t *data, size_t size);
 
 // Decodes the bytes as a Radiance picture and as a texture.
 bool fuzz_picture(const uint8_t *data, size_t size);
+
+// Counts and tidies the bytes as each of Assimp's formats. Accepted are those with triangles.
+bool fuzz_model(const uint8_t *data, size_t size);
+
+// Reads an EXR file as an environment map and as a render to resume; other bytes, as the records in one.
+bool fuzz_film(const uint8_t *data, size_t size);
+
+// Parses the lines as the words of a command, and prints that again.
+bool fuzz_options(const uint8_t *data, size_t size);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "image/exr.h"
 #include "mutate.h"
 #include "targets.h"
 
@@ -59,8 +60,27 @@ static void pictures_keep_their_promises(void **state) {
     folder_run(fuzz_picture, "picture/*");
 }
 
+static void models_keep_their_promises(void **state) {
+    (void)state;
+    folder_run(fuzz_model, "model/*");
+}
+
+static void films_keep_their_promises(void **state) {
+    (void)state;
+    if (!exr_available(&(Error){0}))
+        skip();
+    folder_run(fuzz_film, "film/*");
+}
+
+static void options_keep_their_promises(void **state) {
+    (void)state;
+    folder_run(fuzz_options, "options/*");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(scenes_keep_their_promises),
-                                       cmocka_unit_test(pictures_keep_their_promises)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scenes_keep_their_promises), cmocka_unit_test(pictures_keep_their_promises),
+        cmocka_unit_test(models_keep_their_promises), cmocka_unit_test(films_keep_their_promises),
+        cmocka_unit_test(options_keep_their_promises)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

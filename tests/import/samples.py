@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from models import FILES
 from PIL import Image
 
 HERE = Path(__file__).resolve().parent
@@ -259,9 +260,19 @@ def seeds():
         "picture/seed-rows.bmp": encoded(Image.new("RGB", (3, 4)), "BMP"),
         "picture/seed-deep.png": raw_png(1, 2, 16, 4, [bytes(4)] * 2),
         "picture/seed-progressive.jpg": flat_picture("red", "JPEG", progressive=True),
+        **{f"model/seed-{name}": FILES[name] for name in ("a.ply", "big.ply", "a.stl", "binary.STL", "a.dae", "a.fbx")},
+        "model/seed-a.obj": FILES["bom.obj"] + "\nf 1 2 3 1 # a comment\n",
+        "model/other-wide.obj": FILES["wide.obj"],
+        "model/other-a.3mf": FILES["a.3mf"],
+        "film/seed-stored.exr": (HERE.parent / "app" / "fixtures" / "format-1.exr").read_bytes(),
+        "film/seed-samples.json": json.dumps({"least": 3, "most": 5, "base": 8, "ranges": [[0, 2], [8, 12]]}),
+        "film/seed-recipe.json": json.dumps({"scene": "checksum 0", "scene name": "b", "--seed": "0"}),
+        "options/seed-render": "a b.glb|-o|#.exr|--size=4x2|--aov|id,depth|--sequence|1:2".replace("|", "\n"),
+        "options/seed-names": "../some folder/a scene of ours.gltf\n--camera=the one above the door",
+        "options/seed-window": "--variant|it's ö|--eye|-1,2e3,0|--exposure=auto|--|-a.obj".replace("|", "\n"),
     }
 
 
 if __name__ == "__main__":
     for seed, content in seeds().items():
-        (HERE.parent / "fuzz" / seed).write_bytes(content)
+        (HERE.parent / "fuzz" / seed).write_bytes(content.encode() if isinstance(content, str) else content)

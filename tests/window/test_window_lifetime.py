@@ -9,7 +9,7 @@ import pytest
 from cards import FLAGS, GREEN, RED, cards, centre, open_cards, showing
 from x11 import minimise
 
-from helpers import run
+from helpers import INJECTOR, run
 
 
 @pytest.mark.parametrize("mode", [[], ["--benchmark"]])
@@ -31,6 +31,21 @@ def test_no_display_is_one_clear_message(tmp_path, mode):
 def test_a_start_that_fails_is_one_clear_message(display, arguments, env, words):
     (line,) = run(*arguments, status=1, env={"DISPLAY": display, **env}, timeout=60).stderr.splitlines()
     assert words in line
+
+
+def test_a_lost_device_ends_the_window_with_a_message(launch, display, tmp_path):
+    arguments = [cards().write(tmp_path / "cards.gltf"), "--size", "96x64", "--env", "1,1,1", "--spp", 2]
+    log = tmp_path / "places"
+    window = launch(*arguments, env={"LD_PRELOAD": INJECTOR, "FAULT_LOG": str(log)})
+    window.titled(" - done")
+    window.quit()
+    places = [line.split() for line in log.read_text().splitlines()]
+    first = next(i for i, (_, function) in enumerate(places) if function == "clEnqueueFillBuffer")
+    lasts = {function: place for place, function in places[first:] if "Enqueue" in function}
+    assert len(lasts) >= 4
+    for place in lasts.values():
+        env = {"DISPLAY": display, "LD_PRELOAD": INJECTOR, "FAULT_PLACE": place, "FAULT_KIND": "lost"}
+        assert "the device was lost" in run(*arguments, status=1, env=env, timeout=120).stderr
 
 
 def test_the_benchmark_times_frames_in_a_window(display, tmp_path):

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "image/exr_reader.h"
+#include "import/json.h"
 
 #include <math.h>
 #include <string.h>
@@ -69,7 +70,9 @@ static bool header_read(const ExrReader *reader, HostFilm *film, json_t **recipe
     if (strcmp(format, FORMAT_VERSION) != 0)
         return FAIL(error, "it has format %.20s, which needs a newer pinhole than %s", format,
                     PINHOLE_VERSION);
-    *recipe = json_loads(attribute_text(reader, NOTE_SETTINGS), 0, NULL);
+    *recipe = json_parse(attribute_text(reader, NOTE_SETTINGS), 0, error);
+    if (!*recipe && error_is_out_of_memory(error))
+        return false;
     if (!json_is_object(*recipe))
         return FAIL(error, "its record of settings is damaged");
     if (!sample_set_parse(attribute_text(reader, NOTE_SAMPLE_SET), &film->samples, error))

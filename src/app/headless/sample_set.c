@@ -1,9 +1,8 @@
 #include "app/headless/sample_set.h"
 
 #include "base/memory.h"
+#include "import/json.h"
 #include "render/renderer.h"
-
-#include <jansson.h>
 
 uint32_t sample_set_first(const SampleSet *set) {
     return set->range_count ? set->ranges[0].first : set->base;
@@ -61,10 +60,8 @@ char *sample_set_format(const SampleSet *set, Error *error) {
     }
     json_t *object = json_pack("{si si si so}", "least", (int)set->least, "most", (int)set->most, "base",
                                (int)set->base, "ranges", ranges);
-    char *text = ok ? json_dumps(object, 0) : NULL;
+    char *text = json_print(ok ? object : NULL, error);
     json_decref(object);
-    if (!text)
-        error_set(error, OUT_OF_MEMORY);
     return text;
 }
 
@@ -91,7 +88,9 @@ static bool object_unpack(json_t *object, SampleSet *set, Error *error) {
 }
 
 bool sample_set_parse(const char *text, SampleSet *set, Error *error) {
-    json_t *object = json_loads(text, 0, NULL);
+    json_t *object = json_parse(text, 0, error);
+    if (!object && error_is_out_of_memory(error))
+        return false;
     bool ok = object_unpack(object, set, error);
     json_decref(object);
     return ok || FAIL(error, "its list of samples is damaged");

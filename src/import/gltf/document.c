@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "import/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -84,12 +85,11 @@ bool gltf_document_read(Gltf *gltf, const Source *file) {
     char *text = (char *)bytes.data;
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
-    json_error_t failure;
     text_mend(text);
-    if (!(gltf->root =
-              json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, &failure)))
-        error_set(gltf->error, "not valid glTF: JSON line %d, column %d: %s", failure.line, failure.column,
-                  failure.text);
+    gltf->root =
+        json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, gltf->error);
+    if (!gltf->root && !error_is_out_of_memory(gltf->error))
+        error_prefix(gltf->error, "not valid glTF");
     free(bytes.data);
     return gltf->root != NULL;
 }

@@ -97,7 +97,7 @@ static bool accessor_add(Gltf *gltf, json_t *owner, const char *key, uint64_t co
     *offset += count * MAX(width, 1) * 4;
     return (json_array_append_new(accessors, accessor) == 0 &&
             json_object_set_new(owner, key, json_integer((json_int_t)json_array_size(accessors) - 1)) == 0) ||
-           FAIL(gltf->error, "cannot add to the file's accessors");
+           FAIL(gltf->error, json_is_array(accessors) ? OUT_OF_MEMORY : "the file has no accessors");
 }
 
 static bool primitives_rewrite(const Batch *batch, const Source *decoded) {

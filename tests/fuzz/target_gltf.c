@@ -1,8 +1,6 @@
+#include "harness.h"
 #include "targets.h"
 
-#include "base/input_limits.h"
-#include "base/log.h"
-#include "image/decoders.h"
 #include "import/import.h"
 #include "render/world.h"
 #include "scene/describe.h"
@@ -10,51 +8,7 @@
 #include "scene/ground.h"
 #include "scene/pose.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#define PROMISE(condition)                                                                                   \
-    ((condition) ? (void)0 : (fprintf(stderr, "broken promise: %s\n", #condition), abort()))
-
-static char folder[] = "/tmp/pinhole-fuzz-XXXXXX", scene_path[64], buffer_path[64];
-static volatile uint8_t sink;
-
-static void folder_remove(void) {
-    remove(scene_path);
-    remove(buffer_path);
-    rmdir(folder);
-}
-
-static void bytes_write(const char *path, const void *data, size_t size) {
-    FILE *stream = fopen(path, "wb");
-    PROMISE(stream && fwrite(data, 1, size, stream) == size && fclose(stream) == 0);
-}
-
-static void set_up(void) {
-    if (*scene_path)
-        return;
-    PROMISE(mkdtemp(folder) && atexit(folder_remove) == 0);
-    snprintf(scene_path, sizeof scene_path, "%s/scene.gltf", folder);
-    snprintf(buffer_path, sizeof buffer_path, "%s/a b.bin", folder);
-    bytes_write(buffer_path, (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 9 * sizeof(float));
-    log_level_set(LOG_ERROR);
-    limit_assume_memory(32 << 20); // so that large claims meet the limit and not the fuzzer's
-}
-
-// Lets AddressSanitizer see an array that is shorter than promised.
-static void last_byte_touch(const void *items, size_t count, size_t item_size) {
-    if (items && count)
-        sink = ((const uint8_t *)items)[count * item_size - 1];
-}
-
-static bool all_finite(const void *floats, size_t bytes) {
-    for (size_t i = 0; i < bytes / sizeof(float); i++)
-        if (!isfinite(((const float *)floats)[i]))
-            return false;
-    return true;
-}
 
 static void primitive_check(const Scene *scene, const Primitive *primitive) {
     PROMISE(primitive->material < scene->material_count && primitive->triangle_count);
@@ -115,8 +69,8 @@ static void scene_check(const Scene *scene) {
 }
 
 bool fuzz_gltf(const uint8_t *data, size_t size) {
-    set_up();
-    bytes_write(scene_path, data, size);
+    harness_start();
+    const char *scene_path = harness_file("scene.gltf", data, size);
     Scene scene;
     Error error = {0};
     if (!import_scene(scene_path, &(ImportOptions){0}, &scene, &error)) {
@@ -140,23 +94,4 @@ bool fuzz_gltf(const uint8_t *data, size_t size) {
     fclose(stream);
     scene_free(&scene);
     return true;
-}
-
-bool fuzz_picture(const uint8_t *data, size_t size) {
-    set_up();
-    Image image = {0};
-    Error error = {0};
-    bool radiance = decode_hdr(&(Decoding){data, size, false, &image, &error});
-    if (radiance)
-        PROMISE(all_finite(image.pixels, (size_t)image.width * image.height * 16));
-    image_free(&image);
-    Image measured;
-    bool texture = image_decode(data, size, &image, &error);
-    if (texture) {
-        PROMISE(image_measure(data, size, &measured, &error) && measured.width == image.width &&
-                measured.height == image.height && measured.format == image.format);
-        last_byte_touch(image.pixels, (size_t)image.width * image.height, image_pixel_size(image.format));
-    }
-    image_free(&image);
-    return radiance || texture;
 }
