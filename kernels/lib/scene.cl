@@ -38,7 +38,7 @@ typedef struct Scene {
         global const PunctualLight *restrict punctual_lights, global const Emitter *restrict emitters,       \
         global const LightNode *restrict light_nodes, global const uint *restrict trails,                    \
         global const float4 *restrict environment_texels, global const uint *restrict environment_tables,    \
-        global const float4 *restrict albedo_tables, global Watchdog *watchdog, Frame frame
+        global const float4 *restrict albedo_tables, global Watchdog *restrict watchdog, Frame frame
 
 #define SCENE_FROM_PARAMETERS                                                                                \
     {                                                                                                        \

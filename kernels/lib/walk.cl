@@ -212,13 +212,17 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
+// Inlined, these atomics slow the shading of glass by a tenth.
+OUT_OF_LINE bool watchdog_stops(global Watchdog *watchdog, uint most_laps, uint steps) {
+    if (steps >= MOST_WALK_STEPS)
+        atomic_or(&watchdog->endless, 1);
+    return (most_laps != NONE && atomic_inc(&watchdog->laps) >= most_laps) ||
+           atomic_or(&watchdog->endless, 0);
+}
+
 // Call it after every LAP_STEPS steps. A walk that it stops ends as a miss, which never reaches a picture.
 INLINE void walk_lap(const Scene *scene, Walk *walk, uint steps) {
-    uint most = scene->frame.most_laps;
-    if (steps >= MOST_WALK_STEPS)
-        atomic_or(&scene->watchdog->endless, 1);
-    if ((most != NONE && atomic_inc(&scene->watchdog->laps) >= most) ||
-        atomic_or(&scene->watchdog->endless, 0)) {
+    if (watchdog_stops(scene->watchdog, scene->frame.most_laps, steps)) {
         walk->node = WALK_DONE;
         walk->hit.triangle = NONE;
         walk->pane_span.y = 0.0f;
@@ -229,21 +233,21 @@ INLINE void walk_lap(const Scene *scene, Walk *walk, uint steps) {
 INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
     Candidate stack[STACK_SIZE];
     uint steps = 0;
-    for (uint lap_end = LAP_STEPS; walk->node != WALK_DONE;) {
-        if (walk_is_at_node(walk)) {
-            walk_node(scene, walk, stack, goal);
-            steps++;
+    for (uint lap_end = LAP_STEPS;; lap_end += LAP_STEPS) {
+        while (walk->node != WALK_DONE && steps < lap_end) {
+            if (walk_is_at_node(walk)) {
+                walk_node(scene, walk, stack, goal);
+                steps++;
+            }
+            if (walk_is_at_leaf(walk)) {
+                walk_leaf(scene, walk, stack, goal);
+                steps++;
+            }
         }
-        if (walk_is_at_leaf(walk)) {
-            walk_leaf(scene, walk, stack, goal);
-            steps++;
-        }
-        if (steps >= lap_end) {
-            lap_end += LAP_STEPS;
-            walk_lap(scene, walk, steps);
-        }
+        if (walk->node == WALK_DONE)
+            return steps;
+        walk_lap(scene, walk, steps);
     }
-    return steps;
 }
 
 INLINE Hit find_hit(const Scene *scene, Ray ray, float limit, uint flags, enum WalkGoal goal) {

@@ -119,6 +119,13 @@ def test_resume_refuses_damaged_and_future_files(corner):
         assert cause in run(*corner, "--resume", "a.exr", "--spp", 4, status=1).stderr
 
 
+def test_the_widest_render_resumes(corner):
+    flags = [*corner, "--size", "65535x1"]
+    run(*flags, "--spp", 1, "-o", "a.exr")
+    run(*flags, "--spp", 2, "--resume", "a.exr")
+    assert np.abs(read_exr("a.exr") - render("whole.exr", *flags, "--spp", 2)).max() <= 1e-5
+
+
 def test_format_1_still_opens(corner):
     """The fixture must never be made anew: it stands for the files that users have."""
     old = FIXTURES / "format-1.exr"

@@ -83,6 +83,14 @@ def test_a_picture_that_does_not_fit_is_tiled(corner):
     assert np.array_equal(read_pfm("tiled.pfm"), read_pfm("whole.pfm"))
 
 
+def test_a_scene_that_does_not_fit_is_refused_before_it_is_read(corner):
+    document = json.loads(corner[0].read_text())
+    document["accessors"][1]["count"] = 90000000  # indices that the file does not hold
+    corner[0].write_text(json.dumps(document))
+    message = run(*corner, "--device", "cpu", "-o", "a.png", status=1, env={"POCL_MEMORY_LIMIT": 1}).stderr
+    assert "30000002 unique triangles" in message and "has 1024 MiB" in message
+
+
 def test_tiled_denoising_has_no_seams(corner):
     scene = [*corner, "--size", "400x40", "--fov", 4, "--spp", 2, "--denoise", "fast", "--eye", "0,-0.4,4"]
     run(*scene, "-o", "samples.exr")

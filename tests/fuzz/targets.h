@@ -15,8 +15,11 @@ bool fuzz_picture(const uint8_t *data, size_t size);
 // Counts and tidies the bytes as each of Assimp's formats. Accepted are those with triangles.
 bool fuzz_model(const uint8_t *data, size_t size);
 
-// Reads an EXR file as an environment map and as a render to resume; other bytes, as the records in one.
-bool fuzz_film(const uint8_t *data, size_t size);
+// Reads an EXR file as an environment map and as a render to resume.
+bool fuzz_exr(const uint8_t *data, size_t size);
+
+// Parses the text as each of the records that such a render holds: its samples and its recipe.
+bool fuzz_record(const uint8_t *data, size_t size);
 
 // Parses the lines as the words of a command, and prints that again.
 bool fuzz_options(const uint8_t *data, size_t size);

@@ -65,11 +65,16 @@ static void models_keep_their_promises(void **state) {
     folder_run(fuzz_model, "model/*");
 }
 
-static void films_keep_their_promises(void **state) {
+static void exr_files_keep_their_promises(void **state) {
     (void)state;
     if (!exr_available(&(Error){0}))
         skip();
-    folder_run(fuzz_film, "film/*");
+    folder_run(fuzz_exr, "exr/*");
+}
+
+static void records_keep_their_promises(void **state) {
+    (void)state;
+    folder_run(fuzz_record, "record/*");
 }
 
 static void options_keep_their_promises(void **state) {
@@ -79,8 +84,8 @@ static void options_keep_their_promises(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(scenes_keep_their_promises), cmocka_unit_test(pictures_keep_their_promises),
-        cmocka_unit_test(models_keep_their_promises), cmocka_unit_test(films_keep_their_promises),
-        cmocka_unit_test(options_keep_their_promises)};
+        cmocka_unit_test(scenes_keep_their_promises),  cmocka_unit_test(pictures_keep_their_promises),
+        cmocka_unit_test(models_keep_their_promises),  cmocka_unit_test(exr_files_keep_their_promises),
+        cmocka_unit_test(records_keep_their_promises), cmocka_unit_test(options_keep_their_promises)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

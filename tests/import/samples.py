@@ -48,6 +48,22 @@ def radiance(size, body):
     return b"#?RADIANCE\n# a comment\nFORMAT=32-bit_rle_rgbe\n\n" + size.encode() + b"\n" + body
 
 
+def plain_exr(width, height):
+    """A grey picture of half floats, without compression."""
+    window = struct.pack("<4i", 0, 0, width - 1, height - 1)
+    attributes = {
+        b"channels\0chlist": b"Y\0" + struct.pack("<4i", 1, 0, 1, 1) + b"\0",
+        b"compression\0compression": b"\0",
+        b"dataWindow\0box2i": window,
+        b"displayWindow\0box2i": window,
+    }
+    fields = (name + struct.pack("<xi", len(value)) + value for name, value in attributes.items())
+    header = b"\x76\x2f\x31\x01\2\0\0\0" + b"".join(fields) + b"\0"
+    rows = [struct.pack("<2i", y, 2 * width) + np.arange(width, dtype="<f2").tobytes() for y in range(height)]
+    offsets = len(header) + 8 * height + len(rows[0]) * np.arange(height, dtype="<u8")
+    return header + offsets.tobytes() + b"".join(rows)
+
+
 # Eight pixels, whose red counts up from 0 in steps of 1/128, with green 0.5 and blue 0.25.
 PLANAR_ROW = bytes([2, 2, 0, 8, 8, *range(8), 136, 64, 132, 32, 132, 32, 136, 129])
 
@@ -264,9 +280,10 @@ def seeds():
         "model/seed-a.obj": FILES["bom.obj"] + "\nf 1 2 3 1 # a comment\n",
         "model/other-wide.obj": FILES["wide.obj"],
         "model/other-a.3mf": FILES["a.3mf"],
-        "film/seed-stored.exr": (HERE.parent / "app" / "fixtures" / "format-1.exr").read_bytes(),
-        "film/seed-samples.json": json.dumps({"least": 3, "most": 5, "base": 8, "ranges": [[0, 2], [8, 12]]}),
-        "film/seed-recipe.json": json.dumps({"scene": "checksum 0", "scene name": "b", "--seed": "0"}),
+        "exr/seed-plain.exr": plain_exr(60, 4),
+        "exr/seed-stored.exr": (HERE.parent / "app" / "fixtures" / "format-1.exr").read_bytes(),
+        "record/seed-samples.json": json.dumps({"least": 3, "most": 5, "base": 8, "ranges": [[0, 2], [8, 12]]}),
+        "record/seed-recipe.json": json.dumps({"scene": "checksum 0", "scene name": "b", "--seed": "0"}),
         "options/seed-render": "a b.glb|-o|#.exr|--size=4x2|--aov|id,depth|--sequence|1:2".replace("|", "\n"),
         "options/seed-names": "../some folder/a scene of ours.gltf\n--camera=the one above the door",
         "options/seed-window": "--variant|it's ö|--eye|-1,2e3,0|--exposure=auto|--|-a.obj".replace("|", "\n"),

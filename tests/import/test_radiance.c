@@ -79,6 +79,27 @@ static void exr_keeps_floats_and_attributes(void **state) {
     remove(path);
 }
 
+// Several of the strips in which it is read, and a short last one.
+static void a_tall_exr_keeps_its_rows(void **state) {
+    (void)state;
+    enum { WIDTH = 3, HEIGHT = 700 };
+    Error error;
+    if (!exr_available(&error))
+        skip();
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/pinhole-test-%ld.exr", (long)getpid());
+    static float values[WIDTH * HEIGHT];
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        values[i] = (float)i;
+    ExrPicture picture = {WIDTH, HEIGHT, &(ExrChannel){"Y", values, 1, WIDTH}, 1, NULL, 0};
+    Image image;
+    require_ok(file_replace(path, exr_write, &picture, &error) && image_read_radiance(path, &image, &error));
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        require_near(pixel_at(&image, i % WIDTH, i / WIDTH)[2], i, 0);
+    image_free(&image);
+    remove(path);
+}
+
 static double map_mean(const char *name) {
     char path[4096];
     const char *folder = getenv("PINHOLE_DATA");
@@ -120,9 +141,11 @@ static void halving_averages_and_rounds_up(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(hdr_rows_are_decoded), cmocka_unit_test(broken_hdr_is_refused),
-        cmocka_unit_test(exr_keeps_floats_and_attributes), cmocka_unit_test(real_maps_have_their_means),
-        cmocka_unit_test(halving_averages_and_rounds_up)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(hdr_rows_are_decoded),
+                                       cmocka_unit_test(broken_hdr_is_refused),
+                                       cmocka_unit_test(exr_keeps_floats_and_attributes),
+                                       cmocka_unit_test(a_tall_exr_keeps_its_rows),
+                                       cmocka_unit_test(real_maps_have_their_means),
+                                       cmocka_unit_test(halving_averages_and_rounds_up)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

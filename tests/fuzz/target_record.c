@@ -1,8 +1,8 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/headless/film_exr.h"
 #include "app/headless/recipe.h"
+#include "app/headless/sample_set.h"
 #include "import/json.h"
 
 #include <string.h>
@@ -30,28 +30,8 @@ static void recipe_check(json_t *recipe) {
     json_decref(other);
 }
 
-static bool file_try(const uint8_t *data, size_t size) {
-    const char *path = harness_file("film.exr", data, size);
-    Error error;
-    Image map;
-    bool is_map = image_read_radiance(path, &map, &error);
-    last_byte_touch(map.pixels, image_bytes(&map), 1);
-    image_free(&map);
-    HostFilm film;
-    json_t *recipe;
-    bool is_film = film_exr_read(path, &film, &recipe, &error);
-    PROMISE(is_film || strstr(error.message, path));
-    if (is_film) {
-        samples_check(&film.samples);
-        recipe_check(recipe);
-        last_byte_touch(film.layers[LAYER_COLOR], host_film_pixel_count(&film), 16);
-    }
-    host_film_free(&film);
-    json_decref(recipe);
-    return is_map || is_film;
-}
-
-static bool record_try(const uint8_t *data, size_t size) {
+bool fuzz_record(const uint8_t *data, size_t size) {
+    harness_start();
     Error error;
     char *text = strndup((const char *)data, size);
     PROMISE(text);
@@ -66,10 +46,4 @@ static bool record_try(const uint8_t *data, size_t size) {
     json_decref(recipe);
     free(text);
     return is_samples || is_recipe;
-}
-
-bool fuzz_film(const uint8_t *data, size_t size) {
-    harness_start();
-    return size >= 4 && memcmp(data, "\x76\x2f\x31\x01", 4) == 0 ? file_try(data, size)
-                                                                 : record_try(data, size);
 }
