@@ -87,6 +87,22 @@ def zipped_zeros(path: Path) -> None:
         model.writelines(bytes(1 << 20) for _ in range(4097))
 
 
+def multiplying_dae(path: Path) -> None:
+    nodes = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * 9 + "</node>" for i in range(30))
+    scenes = '<visual_scene id="s"><node><instance_node url="#n0"/></node></visual_scene>'
+    path.write_text(
+        f"<COLLADA><library_nodes>{nodes}</library_nodes><library_visual_scenes>{scenes}</library_visual_scenes>"
+        '<scene><instance_visual_scene url="#s"/></scene></COLLADA>'
+    )
+
+
+def crowded() -> Document:
+    """Too many triangles, which shows only once six million JSON values are parsed."""
+    document = claiming(TRIANGLES)
+    document.json["accessors"] += document.json["accessors"][:1] * 500_000
+    return document
+
+
 ASSET = b'{"asset":{"version":"2.0"},'
 PLY = b"ply\nformat binary_little_endian 1.0\nelement face %d\nproperty list uchar int vertex_indices\nend_header\n"
 OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1 0\n"
@@ -112,6 +128,8 @@ WRITERS: dict[str, Callable[[Path], object]] = {
     "triangles.dae": lambda path: with_hole(path, b'<COLLADA><triangles count="%d">' % TRIANGLES, 2 << 30),
     "triangles.fbx": lambda path: with_hole(path, FBX, 1 << 30),
     "unpacked.3mf": zipped_zeros,
+    "multiplying.dae": multiplying_dae,
+    "crowded.glb": lambda path: crowded().save(path),
     "heap.glb": lambda path: heap(1_000_000).save(path),
     "heap-of-heaps.glb": lambda path: copied(heap(100_000), 100_000).save(path),
     "device.glb": lambda path: claiming(60_000_000).save(path),

@@ -212,8 +212,7 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
-// Inlined, these atomics slow the shading of glass by a tenth.
-OUT_OF_LINE bool watchdog_stops(global Watchdog *watchdog, uint most_laps, uint steps) {
+INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_laps, uint steps) {
     if (steps >= MOST_WALK_STEPS)
         atomic_or(&watchdog->endless, 1);
     return (most_laps != NONE && atomic_inc(&watchdog->laps) >= most_laps) ||
@@ -229,7 +228,8 @@ INLINE void walk_lap(const Scene *scene, Walk *walk, uint steps) {
     }
 }
 
-// Runs a walk to its end, and returns the number of steps.
+// Runs a walk to its end, and returns the number of steps. With the watchdog in the inner loop, shading
+// glass would be a tenth slower.
 INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
     Candidate stack[STACK_SIZE];
     uint steps = 0;

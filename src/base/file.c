@@ -112,20 +112,6 @@ bool file_replace(const char *path, FileWriter *writer, const void *context, Err
     return ok;
 }
 
-typedef struct Span {
-    const void *data;
-    size_t size;
-} Span;
-
-static bool span_write(FILE *stream, const void *context, Error *error) {
-    const Span *span = context;
-    return fwrite(span->data, 1, span->size, stream) == span->size || FAIL(error, "%s", strerror(errno));
-}
-
-bool file_write(const char *path, const void *data, size_t size, Error *error) {
-    return file_replace(path, span_write, &(Span){data, size}, error);
-}
-
 bool file_check_writable(const char *path, Error *error) {
     char *temporary;
     FILE *stream = temporary_open(path, &temporary, error);

@@ -31,8 +31,5 @@ typedef bool FileWriter(FILE *stream, const void *context, Error *error);
 // On any failure the old file stays as it was.
 bool file_replace(const char *path, FileWriter *writer, const void *context, Error *error);
 
-// file_replace with these bytes.
-bool file_write(const char *path, const void *data, size_t size, Error *error);
-
 // Fails as file_replace would where `path` cannot be written, and changes nothing.
 bool file_check_writable(const char *path, Error *error);

@@ -32,3 +32,8 @@ static inline glob_t cache_home_list(const char *pattern) {
     glob(path, 0, NULL, &found);
     return found;
 }
+
+static inline void file_overwrite(const char *path, const void *data, size_t size) {
+    FILE *stream = fopen(path, "wb");
+    require(stream && fwrite(data, 1, size, stream) == size && fclose(stream) == 0, "cannot write %s", path);
+}

@@ -56,7 +56,6 @@ static ino_t file_identity(const char *path) {
 
 static void programs_are_cached_by_options_and_survive_damage(void **state) {
     (void)state;
-    Error error;
     multiples_check("-DFACTOR=3", 3);
     glob_t entries = cache_home_list("*.kernel");
     assert_int_equal(entries.gl_pathc, 1);
@@ -66,7 +65,7 @@ static void programs_are_cached_by_options_and_survive_damage(void **state) {
     assert_int_equal(file_identity(entry), first); // a rebuild would have replaced it
     multiples_check("-DFACTOR=5", 5);
 
-    require_ok(file_write(entry, "not a binary at all", 19, &error));
+    file_overwrite(entry, "not a binary at all", 19);
     ino_t damaged = file_identity(entry);
     multiples_check("-DFACTOR=3", 3);
     assert_int_not_equal(file_identity(entry), damaged);

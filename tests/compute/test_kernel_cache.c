@@ -37,14 +37,14 @@ static void damage_to_any_byte_or_length_is_noticed(void **state) {
     assert_true(holds_sample(1));
     require_ok(file_read(entry_path(1), 1000, &file, &error));
     for (size_t i = 0; i < file.size; i++) {
-        require_ok(file_write(entry_path(1), file.data, i, &error));
+        file_overwrite(entry_path(1), file.data, i);
         assert_false(holds_sample(1));
         file.data[i] ^= 1;
-        require_ok(file_write(entry_path(1), file.data, file.size, &error));
+        file_overwrite(entry_path(1), file.data, file.size);
         assert_false(holds_sample(1));
         file.data[i] ^= 1;
     }
-    require_ok(file_write(entry_path(2), file.data, file.size, &error));
+    file_overwrite(entry_path(2), file.data, file.size);
     assert_false(holds_sample(2)); // whole, but another key's
     free(file.data);
 }

@@ -11,6 +11,11 @@ extern Compute *compute;
 int rig_open(void **state);
 int rig_close(void **state);
 
+// Two entries for a list of tests: the state is an Integrator.
+#define WITH_EACH_INTEGRATOR(test)                                                                           \
+    cmocka_unit_test_prestate(test, &(Integrator){INTEGRATOR_MEGAKERNEL}),                                   \
+        cmocka_unit_test_prestate(test, &(Integrator){INTEGRATOR_WAVEFRONT})
+
 // A scene on the device, with a renderer.
 typedef struct Shot {
     World *world;

@@ -133,13 +133,8 @@ static void long_walks_report_to_the_watchdog(void **state) {
 }
 
 int main(void) {
-    static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(every_kernel_runs, &megakernel),
-        cmocka_unit_test_prestate(every_kernel_runs, &wavefront),
-        cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &megakernel),
-        cmocka_unit_test_prestate(hostile_numbers_stay_in_bounds, &wavefront),
-        cmocka_unit_test_prestate(long_walks_report_to_the_watchdog, &megakernel),
-        cmocka_unit_test_prestate(long_walks_report_to_the_watchdog, &wavefront)};
+    const struct CMUnitTest tests[] = {WITH_EACH_INTEGRATOR(every_kernel_runs),
+                                       WITH_EACH_INTEGRATOR(hostile_numbers_stay_in_bounds),
+                                       WITH_EACH_INTEGRATOR(long_walks_report_to_the_watchdog)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

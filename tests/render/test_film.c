@@ -190,16 +190,12 @@ static void edited_materials_take_effect(void **state) {
 }
 
 int main(void) {
-    static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(calls_parts_and_tiles_change_no_bit, &megakernel),
-        cmocka_unit_test_prestate(calls_parts_and_tiles_change_no_bit, &wavefront),
-        cmocka_unit_test_prestate(rays_are_counted, &megakernel),
-        cmocka_unit_test_prestate(rays_are_counted, &wavefront),
-        cmocka_unit_test(both_integrators_trace_the_same_paths),
-        cmocka_unit_test(a_restored_film_goes_on_where_it_stopped),
-        cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
-        cmocka_unit_test(guides_and_picking_see_the_surface),
-        cmocka_unit_test(edited_materials_take_effect)};
+    const struct CMUnitTest tests[] = {WITH_EACH_INTEGRATOR(calls_parts_and_tiles_change_no_bit),
+                                       WITH_EACH_INTEGRATOR(rays_are_counted),
+                                       cmocka_unit_test(both_integrators_trace_the_same_paths),
+                                       cmocka_unit_test(a_restored_film_goes_on_where_it_stopped),
+                                       cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
+                                       cmocka_unit_test(guides_and_picking_see_the_surface),
+                                       cmocka_unit_test(edited_materials_take_effect)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

@@ -110,14 +110,11 @@ static void a_batch_that_takes_too_long_is_parted_and_changes_no_bit(void **stat
 }
 
 int main(void) {
-    static Integrator megakernel = INTEGRATOR_MEGAKERNEL, wavefront = INTEGRATOR_WAVEFRONT;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textures_shrink_to_fit_the_device),
         cmocka_unit_test(a_map_shrinks_to_fit_the_device),
         cmocka_unit_test(too_many_triangles_are_refused_before_building),
-        cmocka_unit_test_prestate(a_ray_without_end_is_an_error, &megakernel),
-        cmocka_unit_test_prestate(a_ray_without_end_is_an_error, &wavefront),
-        cmocka_unit_test_prestate(a_batch_that_takes_too_long_is_parted_and_changes_no_bit, &megakernel),
-        cmocka_unit_test_prestate(a_batch_that_takes_too_long_is_parted_and_changes_no_bit, &wavefront)};
+        WITH_EACH_INTEGRATOR(a_ray_without_end_is_an_error),
+        WITH_EACH_INTEGRATOR(a_batch_that_takes_too_long_is_parted_and_changes_no_bit)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }
