@@ -1,4 +1,4 @@
-"""The time and memory that it takes to refuse a file that is past a limit. docs/benchmarks.md gives the method."""
+"""The time and memory that refusing a file past a limit takes. docs/benchmarks.md gives the method."""
 
 import argparse
 import os
@@ -29,7 +29,8 @@ def attempt(options: argparse.Namespace, path: Path) -> Json:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.perf_counter() - start
-    return {"status": process.returncode, "seconds": seconds, "host_bytes": usage.ru_maxrss * 1024, "message": message}
+    peak = usage.ru_maxrss * 1024
+    return {"status": process.returncode, "seconds": seconds, "host_bytes": peak, "message": message}
 
 
 def measure(options: argparse.Namespace, name: str, scratch: Path) -> Json:
@@ -39,7 +40,8 @@ def measure(options: argparse.Namespace, name: str, scratch: Path) -> Json:
     if name.startswith("heap"):
         attempt(options, scratch / name)  # these get as far as tracing, so their kernels are cached first
     result = attempt(options, scratch / name)
-    print(f"{result['seconds']:.2f} s, {result['host_bytes'] / 2**20:.0f} MiB: {result['message']}", flush=True)
+    mebibytes = result["host_bytes"] / 2**20
+    print(f"{result['seconds']:.2f} s, {mebibytes:.0f} MiB: {result['message']}", flush=True)
     if result["status"] != 1:
         raise RuntimeError(f"exit status {result['status']}")
     return result

@@ -54,7 +54,7 @@ def dressed(materials: list[Json]) -> Document:
 def painted(path: Path, side: int, count: int) -> None:
     header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 1, 0, 0, 0, 0)
     chunks = [header, b"IDAT" + zlib.compress(bytes((side // 8 + 1) * side)), b"IEND"]
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    framed = ((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
     path.with_name("black.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
     document = dressed([{"emissiveTexture": {"index": i}} for i in range(count)])
     document.json["textures"] = [{"source": i} for i in range(count)]
@@ -88,7 +88,8 @@ def zipped_zeros(path: Path) -> None:
 
 
 def multiplying_dae(path: Path) -> None:
-    nodes = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * 9 + "</node>" for i in range(30))
+    children = (f'<instance_node url="#n{i + 1}"/>' * 9 for i in range(30))
+    nodes = "".join(f'<node id="n{i}">{inner}</node>' for i, inner in enumerate(children))
     scenes = '<visual_scene id="s"><node><instance_node url="#n0"/></node></visual_scene>'
     path.write_text(
         f"<COLLADA><library_nodes>{nodes}</library_nodes><library_visual_scenes>{scenes}</library_visual_scenes>"
@@ -104,7 +105,9 @@ def crowded() -> Document:
 
 
 ASSET = b'{"asset":{"version":"2.0"},'
-PLY = b"ply\nformat binary_little_endian 1.0\nelement face %d\nproperty list uchar int vertex_indices\nend_header\n"
+FACES = b"element face %d\nproperty list uchar int vertex_indices\n" % TRIANGLES
+PLY = b"ply\nformat binary_little_endian 1.0\n" + FACES + b"end_header\n"
+STL = bytes(80) + struct.pack("<I", TRIANGLES)
 OBJ = b"v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 FBX = b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0\x12PolygonVertexIndexi" + struct.pack("<I", 3 * TRIANGLES)
 
@@ -123,8 +126,8 @@ WRITERS: dict[str, Callable[[Path], object]] = {
     "textures.glb": lambda path: painted(path, 16_384, 65),
     "environment.hdr": lambda path: path.write_bytes(b"#?RADIANCE\n\n-Y 16385 +X 16385\n"),
     "triangles.obj": lambda path: repeated(path, OBJ, b"f 1000000 2000000 3000000\n", TRIANGLES),
-    "triangles.ply": lambda path: with_hole(path, PLY % TRIANGLES, 2 << 30),
-    "triangles.stl": lambda path: with_hole(path, bytes(80) + struct.pack("<I", TRIANGLES), 84 + 50 * TRIANGLES),
+    "triangles.ply": lambda path: with_hole(path, PLY, 2 << 30),
+    "triangles.stl": lambda path: with_hole(path, STL, len(STL) + 50 * TRIANGLES),
     "triangles.dae": lambda path: with_hole(path, b'<COLLADA><triangles count="%d">' % TRIANGLES, 2 << 30),
     "triangles.fbx": lambda path: with_hole(path, FBX, 1 << 30),
     "unpacked.3mf": zipped_zeros,

@@ -11,7 +11,6 @@ import pytest
 
 from helpers import INJECTOR, ROOT, run
 
-
 SEEDS = ROOT / "tests" / "fuzz"
 SMALL = ["--size", "12x8", "--bounces", 2, "--env", "1,1,1", "--quiet"]
 STORED = ROOT / "tests" / "app" / "fixtures" / "format-1.exr"
@@ -53,7 +52,9 @@ def fail_everywhere(tmp_path, arguments, wanted, **variables):
         wrong = [name for name in expected if written.get(name) != expected[name]]
         if done.returncode == 0 and not wrong:
             return None
-        is_clear = done.returncode in (1, 2) and "pinhole: error: " in done.stderr and set(written) <= set(expected)
+        is_clear = (
+            done.returncode in (1, 2) and "pinhole: error: " in done.stderr and set(written) <= set(expected)
+        )
         return is_clear, f"{function} at {place}: status {done.returncode}, wrong {wrong}: {done.stderr}"
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -72,7 +73,9 @@ def test_one_call_fails(tmp_path, job):
 
 
 def test_the_device_is_lost(tmp_path):
-    messages = fail_everywhere(tmp_path, JOBS["render"], lambda function: "Enqueue" in function, FAULT_KIND="lost")
+    messages = fail_everywhere(
+        tmp_path, JOBS["render"], lambda function: "Enqueue" in function, FAULT_KIND="lost"
+    )
     assert len(messages) > 10 and all("the device was lost" in message for message in messages)
 
 

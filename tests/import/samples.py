@@ -276,13 +276,18 @@ def seeds():
         "picture/seed-rows.bmp": encoded(Image.new("RGB", (3, 4)), "BMP"),
         "picture/seed-deep.png": raw_png(1, 2, 16, 4, [bytes(4)] * 2),
         "picture/seed-progressive.jpg": flat_picture("red", "JPEG", progressive=True),
-        **{f"model/seed-{name}": FILES[name] for name in ("a.ply", "big.ply", "a.stl", "binary.STL", "a.dae", "a.fbx")},
+        **{
+            f"model/seed-{name}": FILES[name]
+            for name in ("a.ply", "big.ply", "a.stl", "binary.STL", "a.dae", "a.fbx")
+        },
         "model/seed-a.obj": FILES["bom.obj"] + "\nf 1 2 3 1 # a comment\n",
         "model/other-wide.obj": FILES["wide.obj"],
         "model/other-a.3mf": FILES["a.3mf"],
         "exr/seed-plain.exr": plain_exr(60, 4),
         "exr/seed-stored.exr": (HERE.parent / "app" / "fixtures" / "format-1.exr").read_bytes(),
-        "record/seed-samples.json": json.dumps({"least": 3, "most": 5, "base": 8, "ranges": [[0, 2], [8, 12]]}),
+        "record/seed-samples.json": json.dumps(
+            {"least": 3, "most": 5, "base": 8, "ranges": [[0, 2], [8, 12]]}
+        ),
         "record/seed-recipe.json": json.dumps({"scene": "checksum 0", "scene name": "b", "--seed": "0"}),
         "options/seed-render": "a b.glb|-o|#.exr|--size=4x2|--aov|id,depth|--sequence|1:2".replace("|", "\n"),
         "options/seed-names": "../some folder/a scene of ours.gltf\n--camera=the one above the door",

@@ -147,7 +147,9 @@ def test_a_data_uri_is_decoded_once_however_often_it_is_used(folder):
     """Otherwise each of these files would take gigabytes."""
     quad = painted_often(flat_picture("red"), 2000)
     shared = quad.add("images", {"uri": data_uri(flat_picture("red") + bytes(1 << 20))})
-    quad["textures"] = [{"source": shared, "extensions": {"EXT_texture_webp": {"source": i}}} for i in range(2000)]
+    quad["textures"] = [
+        {"source": shared, "extensions": {"EXT_texture_webp": {"source": i}}} for i in range(2000)
+    ]
     assert len(folder.load(quad).images) == 2000
     quad = Quad()
     quad["buffers"] = [{"uri": "data:;base64," + "A" * (2 << 20) + "?"}]

@@ -11,6 +11,7 @@ from models import DAE, FILES, OBJ, PLY, binary_ply, three_mf
 from PIL import Image
 from samples import Quad, encoded, flat_picture
 
+
 @pytest.mark.parametrize("name", FILES)
 def test_the_same_upright_triangle(folder, name):
     folder.write("a b.mtl", "newmtl m")
@@ -121,7 +122,10 @@ def test_broken_file(folder, name):
 
 # Each ends in what Assimp would refuse, so only a count that comes before it can give the number.
 COUNTED = {
-    "a.obj": ("v 0 0 0\n" + "f 1/1 1/1  1/1 1/1 # 1 1\r\nf -1 1 1 \n# f 1 1 1\ng f 1 1 1\n" * 30000 + "f 0", 90000),
+    "a.obj": (
+        "v 0 0 0\n" + "f 1/1 1/1  1/1 1/1 # 1 1\r\nf -1 1 1 \n# f 1 1 1\ng f 1 1 1\n" * 30000 + "f 0",
+        90000,
+    ),
     "a.ply": (PLY.replace("face 1", "face 77"), 77),
     "a.stl": ("solid\n" + "facet endfacet\n" * 30000, 30000),
     "binary.stl": (FILES["binary.STL"], 1),

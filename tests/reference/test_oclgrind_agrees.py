@@ -13,7 +13,7 @@ from helpers import command, read_exr_channels, read_png, run
 def test_oclgrind_gives_the_same_picture(tmp_path, integrator):
     if not shutil.which("oclgrind"):
         pytest.skip("oclgrind is not installed")
-    flags = ["--size", "16x12", "--spp", 1, "--bounces", 3, "--denoise", "fast", "--aov", "albedo,normal,depth,id"]
+    flags = ["--size=16x12", "--spp=1", "--bounces=3", "--denoise=fast", "--aov=albedo,normal,depth,id"]
     run(*flags, "-o", "real.exr", "-o", "real.png", cwd=tmp_path)
     line = command(*flags, "--integrator", integrator, "-o", "simulated.exr", "-o", "simulated.png")
     done = subprocess.run(["oclgrind", *line], cwd=tmp_path, capture_output=True, text=True, check=True)
