@@ -1,8 +1,10 @@
 // Preloaded into pinhole, it makes allocations and OpenCL calls fail. A place is a function and the last few
 // calls that lead to it.
-//   FAULT_LOG=FILE    gets a line "PLACE FUNCTION" for each place that is reached, or with FAULT_PLACE, that
-//   fails FAULT_PLACE=HEX   the first call there fails FAULT_KIND=lost   and so do all OpenCL calls after it
-//   FAULT_KIND=idle   instead, launches from there on succeed and do nothing, as on a device that was reset
+// - FAULT_LOG=FILE gets a line "PLACE FUNCTION" for each place that is reached, or only for one that fails.
+// - FAULT_PLACE=HEX fails the first call there.
+// - FAULT_FUNCTION=NAME fails the first call of it after the file FAULT_TRIGGER has appeared.
+// - FAULT_KIND=lost fails all later OpenCL calls too.
+// - FAULT_KIND=idle instead lets launches succeed and do nothing from then on, as on a device that was reset.
 #define _GNU_SOURCE
 
 #include <dlfcn.h>
@@ -28,7 +30,7 @@ static struct { uintptr_t start, size; } code[MODULE_COUNT];
 
 static int log_file = -1;
 static uint64_t chosen;
-static const char *kind;
+static const char *kind, *chosen_function, *trigger;
 static atomic_bool struck;
 static _Thread_local bool busy __attribute__((tls_model("initial-exec")));
 
@@ -60,6 +62,8 @@ __attribute__((constructor)) static void start(void) {
     log_file = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
     chosen = place ? strtoull(place, NULL, 16) : 0;
     kind = getenv("FAULT_KIND");
+    chosen_function = getenv("FAULT_FUNCTION");
+    trigger = getenv("FAULT_TRIGGER");
     unsetenv("LD_PRELOAD");          // for the driver's linker
     backtrace((void *[1]){NULL}, 1); // loads its library
     dl_iterate_phdr(module_note, NULL);
@@ -84,12 +88,16 @@ static bool place_is_new(uint64_t place) {
     return atomic_exchange(&seen[place % SLOTS], place) != place;
 }
 
+static bool function_is_due(const char *function) {
+    return chosen_function && trigger && strcmp(function, chosen_function) == 0 && access(trigger, F_OK) == 0;
+}
+
 static bool call_fails(const char *function, const void *caller) {
     if (module_of(caller) == MODULE_COUNT || busy || struck)
         return false;
     busy = true;
     uint64_t place = place_of_call(function);
-    bool fails = place == chosen && !atomic_exchange(&struck, true);
+    bool fails = (place == chosen || function_is_due(function)) && !atomic_exchange(&struck, true);
     if (fails || (!chosen && place_is_new(place)))
         dprintf(log_file, "%llx %s\n", (unsigned long long)place, function);
     busy = false;

@@ -27,7 +27,7 @@ def display():
 
 @pytest.fixture
 def launch(display, tmp_path, request):
-    """Opens pinhole in the test's folder. Afterwards each window must quit with status 0."""
+    """Opens pinhole in the test's folder. Afterwards each window must quit with its `status`."""
     windows = []
 
     def start(*arguments, **keywords):

@@ -30,8 +30,8 @@ def difference(a, b):
 
 
 class Window:
-    def __init__(self, display, folder, name, arguments, env=None):
-        self.folder, self.name, self.id = folder, name, None
+    def __init__(self, display, folder, name, arguments, env=None, status=0):
+        self.folder, self.name, self.id, self.status = folder, name, None, status
         self.env = {**os.environ, "DISPLAY": display, **(env or {})}
         self.xdotool("mousemove", 1390, 990)
         with open(folder / "stdout", "w") as output, open(folder / "stderr", "w") as errors:
@@ -65,7 +65,10 @@ class Window:
         if self.process.poll() is None:
             self.xdotool("windowmap", "--sync", self.id, "windowfocus", self.id)
             self.xdotool("keydown", "ctrl", "key", "q", "keyup", "ctrl")
-        assert self.process.wait(PATIENCE) == 0, self.log()
+        self.ended()
+
+    def ended(self):
+        assert self.process.wait(PATIENCE) == self.status, self.log()
 
     def log(self):
         return (self.folder / "stderr").read_text(errors="replace")

@@ -33,19 +33,23 @@ def test_a_start_that_fails_is_one_clear_message(display, arguments, env, words)
     assert words in line
 
 
-def test_a_lost_device_ends_the_window_with_a_message(launch, display, tmp_path):
+def test_a_lost_device_ends_the_window_with_a_message(launch, tmp_path):
     arguments = [cards().write(tmp_path / "cards.gltf"), "--size", "96x64", "--env", "1,1,1", "--spp", 2]
     log = tmp_path / "places"
     window = launch(*arguments, env={"LD_PRELOAD": INJECTOR, "FAULT_LOG": str(log)})
     window.titled(" - done")
     window.quit()
-    places = [line.split() for line in log.read_text().splitlines()]
-    first = next(i for i, (_, function) in enumerate(places) if function == "clEnqueueFillBuffer")
-    lasts = {function: place for place, function in places[first:] if "Enqueue" in function}
-    assert len(lasts) >= 4
-    for place in lasts.values():
-        env = {"DISPLAY": display, "LD_PRELOAD": INJECTOR, "FAULT_PLACE": place, "FAULT_KIND": "lost"}
-        assert "the device was lost" in run(*arguments, status=1, env=env, timeout=120).stderr
+    functions = {word for word in log.read_text().split() if word.startswith("clEnqueue")}
+    assert len(functions) >= 4
+    for function in functions:
+        trigger = tmp_path / function
+        fault = {"FAULT_FUNCTION": function, "FAULT_TRIGGER": str(trigger), "FAULT_KIND": "lost"}
+        window = launch(*arguments, env={"LD_PRELOAD": INJECTOR, **fault}, status=1)
+        window.titled(" - done")
+        trigger.touch()
+        window.resize(120, 80)
+        window.ended()
+        assert "the device was lost" in window.log(), function
 
 
 def test_the_benchmark_times_frames_in_a_window(display, tmp_path):
