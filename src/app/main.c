@@ -3,10 +3,12 @@
 #include "app/modes.h"
 #include "app/viewer/viewer.h"
 #include "base/log.h"
+#include "display/display.h"
 #include "scene/describe.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
@@ -64,5 +66,9 @@ int main(int argc, char *argv[]) {
     if (status != EXIT_DONE)
         log_line(LOG_ERROR, "%s", error.message);
     options_free(&options);
+    if (display_was_abandoned()) {
+        fflush(stdout);
+        _Exit(status);
+    }
     return status;
 }

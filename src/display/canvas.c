@@ -21,7 +21,8 @@ static void texture_free(Canvas *canvas) {
 }
 
 void canvas_free(Canvas *canvas) {
-    texture_free(canvas);
+    if (!canvas->stuck)
+        texture_free(canvas);
     free(canvas->pixels);
     canvas->pixels = NULL;
 }
@@ -68,9 +69,10 @@ bool canvas_acquire(Canvas *canvas, Error *error) {
 }
 
 bool canvas_release(Canvas *canvas, Error *error) {
-    return compute_check(clEnqueueReleaseGLObjects(canvas->compute->queue, 1, &canvas->image, 0, NULL, NULL),
-                         "releasing the shared texture", error) &&
-           compute_finish(canvas->compute, error);
+    cl_int status = clEnqueueReleaseGLObjects(canvas->compute->queue, 1, &canvas->image, 0, NULL, NULL);
+    canvas->stuck = !compute_check(status, "releasing the shared texture", error) ||
+                    !compute_finish(canvas->compute, error);
+    return !canvas->stuck;
 }
 
 static bool pixels_reserve(Canvas *canvas, const uint32_t size[2], Error *error) {

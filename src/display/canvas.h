@@ -12,12 +12,13 @@ typedef struct Canvas {
     GLuint texture;
     cl_mem image;    // the texture, if it is shared
     uint8_t *pixels; // on their way to it, if not
+    bool stuck;      // the device failed to give the texture back, so OpenGL calls may wait for ever
 } Canvas;
 
 // Cheap if the size is the same; otherwise the contents are lost.
 bool canvas_resize(Canvas *canvas, uint32_t width, uint32_t height, Error *error);
 
-// Frees the texture. The canvas can be resized again.
+// Frees the texture, unless it is stuck. The canvas can be resized again.
 void canvas_free(Canvas *canvas);
 
 // Kernels may write a shared canvas's image between these two.

@@ -6,16 +6,18 @@
 
 #include <stdlib.h>
 
+static bool abandoned;
+
 // Tries the chosen device and, if the choice was left to us, every other GPU. The reason is the first one's.
-static Compute *sharing_search(const DeviceList *list, const Device *chosen, bool any_gpu, Error *reason) {
-    Compute *compute = sharing_connect(chosen, reason);
-    for (size_t i = 0; i < list->count && any_gpu && !compute; i++) {
+static void sharing_search(Canvas *canvas, const DeviceList *list, const Device *chosen, bool any_gpu,
+                           Error *reason) {
+    sharing_connect(canvas, chosen, reason);
+    for (size_t i = 0; i < list->count && any_gpu && !canvas->compute; i++) {
         Error other;
         const Device *device = &list->devices[i];
-        if (device != chosen && device->is_gpu && !(compute = sharing_connect(device, &other)))
+        if (device != chosen && device->is_gpu && !sharing_connect(canvas, device, &other))
             log_line(LOG_DETAIL, "%s", other.message);
     }
-    return compute;
 }
 
 static bool device_connect(Display *display, const DisplayRequest *request, Error *error) {
@@ -23,20 +25,20 @@ static bool device_connect(Display *display, const DisplayRequest *request, Erro
     if (!device_list_create(&list, error))
         return false;
     const Device *chosen = device_list_choose(&list, request->device, error);
+    Canvas *canvas = &display->canvas;
     Error reason = {""};
     if (chosen && request->may_share)
-        display->compute = sharing_search(&list, chosen, !request->device, &reason);
-    display->canvas.shared = display->compute != NULL;
-    if (chosen && !display->compute) {
+        sharing_search(canvas, &list, chosen, !request->device, &reason);
+    if (canvas->stuck || (chosen && !canvas->compute && !request->may_copy)) {
+        error_set(error, "%s%s; --interop copy works everywhere",
+                  request->may_copy ? "" : "--interop shared: ", reason.message);
+    } else if (chosen && !canvas->compute) {
         display->copy_reason = reason;
-        if (request->may_copy)
-            display->compute = compute_create(chosen, NULL, error);
-        else
-            error_set(error, "--interop shared: %s; --interop copy works everywhere", reason.message);
+        canvas->compute = compute_create(chosen, NULL, error);
     }
     device_list_free(&list);
-    display->canvas.compute = display->compute;
-    return display->compute != NULL;
+    display->compute = canvas->compute;
+    return display->compute && !canvas->stuck;
 }
 
 Display *display_open(const DisplayRequest *request, Error *error) {
@@ -61,11 +63,18 @@ void display_close(Display **display) {
     for (Event event; events_take(&(*display)->events, &event);)
         free(event.path);
     canvas_free(&(*display)->canvas);
-    compute_destroy(&(*display)->compute); // before the OpenGL context that it shares
-    quad_free(&(*display)->quad);
-    window_close(&(*display)->window);
+    abandoned |= (*display)->canvas.stuck;
+    if (!(*display)->canvas.stuck) {
+        compute_destroy(&(*display)->compute); // before the OpenGL context that it shares
+        quad_free(&(*display)->quad);
+        window_close(&(*display)->window);
+    }
     free(*display);
     *display = NULL;
+}
+
+bool display_was_abandoned(void) {
+    return abandoned;
 }
 
 const char *display_interop(const Display *display) {

@@ -23,8 +23,12 @@ typedef struct Display {
 
 Display *display_open(const DisplayRequest *request, Error *error);
 
-// Destroy all else that was made on its device first.
+// Destroy all else that was made on its device first. With a stuck canvas, it abandons the device and the
+// window.
 void display_close(Display **display);
+
+// If so, the process must end without the drivers' exit handlers, in which NVIDIA's can crash.
+bool display_was_abandoned(void);
 
 // "shared" or "copy".
 const char *display_interop(const Display *display);

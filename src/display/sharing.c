@@ -2,7 +2,6 @@
 
 #include "compute/launch.h"
 #include "compute/program.h"
-#include "display/canvas.h"
 #include "display/gl_context.h"
 
 #include <stdlib.h>
@@ -42,22 +41,21 @@ static bool probe_verify(const Canvas *canvas, Error *error) {
     return true;
 }
 
-Compute *sharing_connect(const Device *device, Error *error) {
+bool sharing_connect(Canvas *canvas, const Device *device, Error *error) {
     cl_context_properties properties[GL_CONTEXT_PROPERTY_COUNT];
     const char *api = gl_context_properties(properties);
-    if (!api) {
-        error_set(error, "the OpenGL context is not of a kind that OpenCL knows");
-        return NULL;
-    }
-    Canvas canvas = {.compute = compute_create(device, properties, error), .shared = true};
-    bool works = canvas.compute && canvas_resize(&canvas, PROBE_SIDE, PROBE_SIDE, error) &&
-                 probe_write(&canvas, error) && probe_verify(&canvas, error);
-    canvas_free(&canvas);
-    if (!works) {
-        compute_destroy(&canvas.compute);
+    if (!api)
+        return FAIL(error, "the OpenGL context is not of a kind that OpenCL knows");
+    *canvas = (Canvas){.compute = compute_create(device, properties, error), .shared = true};
+    bool works = canvas->compute && canvas_resize(canvas, PROBE_SIDE, PROBE_SIDE, error) &&
+                 probe_write(canvas, error) && probe_verify(canvas, error);
+    canvas_free(canvas);
+    if (!works && !canvas->stuck) {
+        compute_destroy(&canvas->compute);
+        canvas->shared = false;
         glGetError(); // whatever the driver's attempt left
         error_prefix(error, "%s cannot share a texture with %s through %s", device->name,
                      (const char *)glGetString(GL_RENDERER), api);
     }
-    return canvas.compute;
+    return works;
 }

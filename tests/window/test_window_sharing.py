@@ -5,7 +5,7 @@ import pytest
 from cards import cards, open_cards
 from desk import RIGHT, difference, keep
 
-from helpers import data, run
+from helpers import INJECTOR, data, run
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +22,13 @@ def refusal(display, tmp_path_factory):
 
 
 @pytest.fixture
-def sponza(refusal):
+def sharing(refusal):
     if refusal:
         pytest.skip(f"nothing can share here: {refusal}")
+
+
+@pytest.fixture
+def sponza(sharing):
     sky = data("env/qwantani_afternoon_puresky_1k.hdr")
     return [data("bench/sponza.glb"), "--env", sky, "--size", "1280x720", "--bounces", 5]
 
@@ -34,6 +38,13 @@ def test_auto_shares_or_says_in_one_line_why_not(launch, tmp_path, refusal):
     assert (" - copy - " if refusal else " - shared - ") in window.title()
     lines = window.log().splitlines()
     assert len(lines) == bool(refusal) and all("cannot share" in line for line in lines)
+
+
+@pytest.mark.parametrize("mode", [[], ["--benchmark"]])
+def test_a_device_that_keeps_the_texture_ends_the_start_with_a_message(sharing, display, mode):
+    fault = {"FAULT_FUNCTION": "clEnqueueReleaseGLObjects", "FAULT_TRIGGER": "/"}
+    done = run(*mode, status=1, env={"DISPLAY": display, "LD_PRELOAD": INJECTOR, **fault}, timeout=60)
+    assert "releasing the shared texture failed" in done.stderr and "--interop copy" in done.stderr
 
 
 def test_shared_copied_and_headless_pictures_agree_after_moving(launch, sponza):

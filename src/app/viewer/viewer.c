@@ -86,7 +86,8 @@ static void viewer_close(Viewer *viewer) {
     }
     compiler_process_stop();
     content_free(&viewer->content);
-    panel_destroy(&viewer->panel);
+    if (viewer->display && !viewer->display->canvas.stuck)
+        panel_destroy(&viewer->panel);
     renderer_destroy(&viewer->viewport.renderer);
     stage_free(&viewer->stage);
     display_close(&viewer->display);
