@@ -3,7 +3,7 @@ add_library(pinhole_fuzz_targets STATIC harness.c mutate.c target_exr.c target_g
 target_link_libraries(pinhole_fuzz_targets PUBLIC pinhole_headless pinhole_viewer_logic)
 pinhole_c_test(fuzz host pinhole_fuzz_targets)
 
-# Needs Clang; docs/formats.md has the commands.
+# Needs Clang; docs/testing.md has the commands.
 option(PINHOLE_FUZZ "Build the libFuzzer programs" OFF)
 if(PINHOLE_FUZZ)
   foreach(target fuzz_gltf fuzz_picture fuzz_model fuzz_exr fuzz_record fuzz_options)
