@@ -69,12 +69,17 @@ static bool pair_valid(json_int_t low, json_int_t high) {
     return low >= 0 && low <= high && high <= RENDER_MAX_SAMPLES;
 }
 
-static bool object_unpack(json_t *object, SampleSet *set, Error *error) {
-    json_int_t least, most, base, first, end, total = 0;
-    json_t *ranges;
-    if (json_unpack(object, "{sI sI sI so}", "least", &least, "most", &most, "base", &base, "ranges",
-                    &ranges) ||
-        !pair_valid(least, most) || !pair_valid(base, base))
+// -1 if there is none. json_unpack allocates for objects, and would report running out as a bad value.
+static json_int_t member_count(const json_t *object, const char *key) {
+    const json_t *member = json_object_get(object, key);
+    return json_is_integer(member) ? json_integer_value(member) : -1;
+}
+
+static bool object_unpack(const json_t *object, SampleSet *set, Error *error) {
+    json_int_t least = member_count(object, "least"), most = member_count(object, "most"),
+               base = member_count(object, "base"), first, end, total = 0;
+    const json_t *ranges = json_object_get(object, "ranges");
+    if (!pair_valid(least, most) || !pair_valid(base, base))
         return false;
     *set = (SampleSet){.least = (uint32_t)least, .most = (uint32_t)most, .base = (uint32_t)base};
     for (size_t i = 0; i < json_array_size(ranges); i++) {
