@@ -113,7 +113,7 @@ static bool profile_print(Profile *profile, Error *error) {
 
 int main(int argc, char **argv) {
     static Profile profile;
-    Error error = {"usage: profile_stages BOUNCES SCENE [ENVIRONMENT], with 0 to 15 bounces"};
+    Error error = {.message = "usage: profile_stages BOUNCES SCENE [ENVIRONMENT], with 0 to 15 bounces"};
     profile.rounds = argc == 3 || argc == 4 ? (uint32_t)strtoul(argv[1], NULL, 10) + 1 : 0;
     bool ok = profile.rounds > 0 && profile.rounds <= MOST_ROUNDS &&
               profile_load(&profile, argv[2], argv[3], &error);

@@ -105,7 +105,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "usage: %s SCENE\n", argv[0]);
         return 2;
     }
-    Error error = {"the scene has no camera"};
+    Error error = {.message = "the scene has no camera"};
     Scene scene;
     bool loaded = import_scene(argv[1], &(ImportOptions){0}, &scene, &error) && scene.camera_count;
     vec3s *corners = loaded ? flatten(&scene, &error) : NULL;

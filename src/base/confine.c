@@ -58,12 +58,12 @@ static int child_run(const Confinement *confinement, const Child *child) {
     close(child->reply[0]);
     child_confine(confinement);
     FILE *reply = fdopen(child->reply[1], "wb");
-    Error error = {OUT_OF_MEMORY};
+    Error error = {OUT_OF_MEMORY, true};
     bool ok = reply && confinement->produce(confinement->produce_context, reply, &error);
-    if (!ok && error_is_out_of_memory(&error))
+    if (!ok && error.out_of_memory)
         return EXIT_OUT_OF_MEMORY;
     if (ok)
-        error = (Error){""};
+        error = (Error){0};
     return ferror(reply) || fclose(reply) != 0 ||
            write(child->verdict[1], &error, sizeof error) != sizeof error;
 }

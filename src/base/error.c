@@ -10,6 +10,7 @@ void error_set(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(formatted.message, sizeof formatted.message, format, arguments);
     va_end(arguments);
+    formatted.out_of_memory = strncmp(format, OUT_OF_MEMORY, strlen(OUT_OF_MEMORY)) == 0;
     *error = formatted;
 }
 
@@ -19,9 +20,7 @@ void error_prefix(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
+    bool out_of_memory = error->out_of_memory;
     error_set(error, "%s: %s", context, error->message);
-}
-
-bool error_is_out_of_memory(const Error *error) {
-    return strstr(error->message, OUT_OF_MEMORY) != NULL;
+    error->out_of_memory = out_of_memory;
 }

@@ -94,7 +94,7 @@ static bool entry_write(FILE *stream, const void *context, Error *error) {
 
 void cache_store(uint64_t key, const Bytes *binary) {
     char folder[PATH_MAX], path[PATH_MAX];
-    Error error = {"its folder cannot be created; set XDG_CACHE_HOME"};
+    Error error = {.message = "its folder cannot be created; set XDG_CACHE_HOME"};
     if (!entry_locate(key, folder, path) ||
         !file_replace(path, entry_write, &(Entry){binary, entry_checksum(key, binary)}, &error)) {
         log_line(LOG_DETAIL, "the kernel cache is not in use: %s", error.message);

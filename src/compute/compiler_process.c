@@ -69,7 +69,7 @@ static void request_build(const char *device_name, const char *text, const char 
 
 static bool request_serve(void) {
     Bytes name = {0}, text = {0}, options = {0}, binary = {0};
-    Error error = {"the compiler process cannot find the device"};
+    Error error = {.message = "the compiler process cannot find the device"};
     bool ok = message_receive(&name) && message_receive(&text) && message_receive(&options);
     if (ok)
         request_build((char *)name.data, (char *)text.data, (char *)options.data, &binary, &error);

@@ -26,7 +26,7 @@ static bool device_connect(Display *display, const DisplayRequest *request, Erro
         return false;
     const Device *chosen = device_list_choose(&list, request->device, error);
     Canvas *canvas = &display->canvas;
-    Error reason = {""};
+    Error reason = {0};
     if (chosen && request->may_share)
         sharing_search(canvas, &list, chosen, !request->device, &reason);
     if (canvas->stuck || (chosen && !canvas->compute && !request->may_copy)) {

@@ -19,14 +19,15 @@ typedef struct JpegReader {
 
 static void abandon(j_common_ptr state, const char *message) {
     JpegReader *reader = (JpegReader *)state;
-    error_set(reader->error, "cannot decode the JPEG: %s", message);
+    bool exhausted = state->err->msg_code == JERR_OUT_OF_MEMORY;
+    error_set(reader->error, exhausted ? OUT_OF_MEMORY ": %s" : "cannot decode the JPEG: %s", message);
     longjmp(reader->escape, 1);
 }
 
 static void on_error(j_common_ptr state) {
     char message[JMSG_LENGTH_MAX];
     state->err->format_message(state, message);
-    abandon(state, state->err->msg_code == JERR_OUT_OF_MEMORY ? OUT_OF_MEMORY : message);
+    abandon(state, message);
 }
 
 static void on_message(j_common_ptr state, int level) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void on_error(png_structp png, png_const_charp message) {
-    error_set(png_get_error_ptr(png), "%s", errno == ENOMEM ? OUT_OF_MEMORY : message);
+    error_set(png_get_error_ptr(png), errno == ENOMEM ? OUT_OF_MEMORY ": %s" : "%s", message);
     png_longjmp(png, 1);
 }
 

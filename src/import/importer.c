@@ -23,8 +23,10 @@ void importer_warn(Importer *importer, const char *format, ...) {
 }
 
 bool importer_tolerate(Importer *importer, const char *what, const Error *reason) {
-    if (error_is_out_of_memory(reason))
-        return FAIL(importer->error, "%s", reason->message);
+    if (reason->out_of_memory) {
+        *importer->error = *reason;
+        return false;
+    }
     importer_warn(importer, "%s %s", what, reason->message);
     return true;
 }

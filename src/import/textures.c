@@ -78,7 +78,7 @@ static void decode_task(void *context, size_t index) {
     Image *image = &batch->outcomes[index].image;
     Error *error = &batch->outcomes[index].error;
     bool ok = source_decode(&pending->source, image_decode, image, error);
-    if (!ok && pending->fallback.size && !error_is_out_of_memory(error))
+    if (!ok && pending->fallback.size && !error->out_of_memory)
         ok = source_decode(&pending->fallback, image_decode, image, error);
     if (ok && !image_reduce(image, batch->side, error))
         image_free(image);

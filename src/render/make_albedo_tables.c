@@ -140,7 +140,7 @@ static bool write_source(FILE *stream, const void *unused, Error *error) {
 }
 
 int main(int argc, char **argv) {
-    Error error = {"usage: make_albedo_tables OUTPUT.c"};
+    Error error = {.message = "usage: make_albedo_tables OUTPUT.c"};
     if (argc == 2) {
         parallel_for((size_t)TABLE_COSINES * TABLE_ROUGHNESSES, fill_column, NULL);
         if (file_replace(argv[1], write_source, NULL, &error))

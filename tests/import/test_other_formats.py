@@ -79,6 +79,7 @@ def test_older_picture_formats(folder, kind, mode, options):
 def test_missing_and_outside_libraries(folder):
     assert folder.load(OBJ, name="a.obj", warns="a b.mtl: no such file").messages.count("warning") == 1
     with_library(folder, "map_Kd lost.png", warns="lost.png")
+    with_library(folder, "map_Kd out of memory.png", warns="out of memory.png: no such file")
     folder.write("a b.mtl", "newmtl m\nKe 1 1 1")
     path = folder.write("model/a.obj", OBJ.replace("mtllib ", "mtllib ../"))
     assert folder.load(path, warns="--allow-outside-files").material.emissive == [0, 0, 0]

@@ -71,7 +71,7 @@ static bool header_read(const ExrReader *reader, HostFilm *film, json_t **recipe
         return FAIL(error, "it has format %.20s, which needs a newer pinhole than %s", format,
                     PINHOLE_VERSION);
     *recipe = json_parse(attribute_text(reader, NOTE_SETTINGS), 0, error);
-    if (!*recipe && error_is_out_of_memory(error))
+    if (!*recipe && error->out_of_memory)
         return false;
     if (!json_is_object(*recipe))
         return FAIL(error, "its record of settings is damaged");

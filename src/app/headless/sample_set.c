@@ -94,7 +94,7 @@ static bool object_unpack(const json_t *object, SampleSet *set, Error *error) {
 
 bool sample_set_parse(const char *text, SampleSet *set, Error *error) {
     json_t *object = json_parse(text, 0, error);
-    if (!object && error_is_out_of_memory(error))
+    if (!object && error->out_of_memory)
         return false;
     bool ok = object_unpack(object, set, error);
     json_decref(object);

@@ -14,7 +14,7 @@ void panel_destroy(Panel *panel) {
 
 void panel_toggle(Viewer *viewer) {
     status_error(&viewer->status,
-                 &(Error){"the panel needs Dear ImGui: install libimgui-dev and build again"});
+                 &(Error){.message = "the panel needs Dear ImGui: install libimgui-dev and build again"});
 }
 
 void panel_help_toggle(Viewer *viewer) {

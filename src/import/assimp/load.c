@@ -82,7 +82,7 @@ static bool library_load(Loader *loader, const char *name, Bytes *bytes) {
     if (locate_file(loader->converter->importer, name, true, &source, &reason) &&
         source_load(&source, bytes, &reason) && text_tidy(bytes, FORMAT_OBJ, &reason))
         return true;
-    if (error_is_out_of_memory(&reason))
+    if (reason.out_of_memory)
         confined_run_out_of_memory();
     missing_report(loader, name, &reason);
     return false;

@@ -59,8 +59,10 @@ static bool item_open(Gltf *gltf, const char *array, Opened *table, Opener *open
     Opened *opened = &table[value_whole(reference)];
     if (!opened->tried && !open(gltf, json, &opened->source)) {
         size_t size = strlen(gltf->error->message) + 1;
-        char *failure = importer_scratch(gltf->importer, size, 1);
-        opened->failure = failure ? memcpy(failure, gltf->error->message, size) : OUT_OF_MEMORY;
+        char *failure = gltf->error->out_of_memory ? NULL : importer_scratch(gltf->importer, size, 1);
+        if (!failure)
+            return gltf_blame(gltf, array, value_whole(reference));
+        opened->failure = memcpy(failure, gltf->error->message, size);
     }
     opened->tried = true;
     if (opened->failure) {
@@ -103,10 +105,12 @@ static bool view_read(Gltf *gltf, const json_t *json, Source *view) {
     if (range_open(gltf, compression, &stored) && gltf_meshopt_decode(gltf, compression, &stored, view))
         return true;
     Error reason = *gltf->error;
-    if (!error_is_out_of_memory(&reason) && range_open(gltf, json, view)) // the file's uncompressed fallback
+    if (!reason.out_of_memory && range_open(gltf, json, view)) // the file's uncompressed fallback
         return true;
     bool is_khr = value_extension(json, "KHR_meshopt_compression");
-    return FAIL(gltf->error, "%s_meshopt_compression: %s", is_khr ? "KHR" : "EXT", reason.message);
+    *gltf->error = reason;
+    error_prefix(gltf->error, "%s_meshopt_compression", is_khr ? "KHR" : "EXT");
+    return false;
 }
 
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view) {

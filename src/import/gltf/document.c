@@ -88,7 +88,7 @@ bool gltf_document_read(Gltf *gltf, const Source *file) {
     text_mend(text);
     gltf->root =
         json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, gltf->error);
-    if (!gltf->root && !error_is_out_of_memory(gltf->error))
+    if (!gltf->root && !gltf->error->out_of_memory)
         error_prefix(gltf->error, "not valid glTF");
     free(bytes.data);
     return gltf->root != NULL;
