@@ -18,6 +18,14 @@ void *memory_resize(void *items, size_t count, size_t item_size, Error *error);
 
 void *memory_copy(const void *items, size_t count, size_t item_size, Error *error);
 
+// The number in `size` bytes, at most 8, at any alignment.
+static inline uint64_t little_endian_at(const void *bytes, size_t size) {
+    uint64_t number = 0;
+    while (size--)
+        number = number << 8 | ((const uint8_t *)bytes)[size];
+    return number;
+}
+
 // Lengthens an array that only this function has allocated by one zeroed item, and returns that item.
 // `array` is the address of the array's pointer.
 void *array_push(void *array, uint32_t *count, size_t item_size, Error *error);

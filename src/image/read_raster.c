@@ -1,6 +1,8 @@
 // TGA and uncompressed BMP, in which older OBJ, FBX and DAE models keep their textures.
 #include "image/decoders.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 // Both formats store rows of blue-first pixels, or of indices into a palette of such.
@@ -12,10 +14,7 @@ typedef struct Raster {
 } Raster;
 
 static uint32_t number_at(const Decoding *decoding, size_t offset, size_t size) {
-    uint32_t number = 0;
-    while (size--)
-        number = number << 8 | decoding->data[offset + size];
-    return number;
+    return (uint32_t)little_endian_at(decoding->data + offset, size);
 }
 
 static bool pixel_take(const Decoding *decoding, const Raster *raster, size_t *at, uint8_t rgba[4]) {

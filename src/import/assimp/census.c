@@ -29,13 +29,6 @@ static uint64_t decimal_at(const char *at) {
     return *at >= '0' && *at <= '9' ? strtoull(at, NULL, 10) : 0;
 }
 
-static uint64_t little_endian_at(const void *bytes, size_t size) {
-    uint64_t number = 0;
-    while (size--)
-        number = number << 8 | ((const uint8_t *)bytes)[size];
-    return number;
-}
-
 // The top bit of each of the word's bytes that is below `bound`.
 static uint64_t bytes_below(uint64_t word, uint8_t bound) {
     return ~(((word | 0x80 * EACH_BYTE) - bound * EACH_BYTE) | word) & 0x80 * EACH_BYTE;

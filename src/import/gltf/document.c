@@ -10,7 +10,7 @@
 #include <string.h>
 
 static uint32_t word_at(const uint8_t *bytes) {
-    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return (uint32_t)little_endian_at(bytes, 4);
 }
 
 // Takes the next chunk off `rest`. It comes out empty if it is of another type.
