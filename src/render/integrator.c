@@ -178,7 +178,6 @@ static bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *e
 }
 
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error) {
-    uint64_t earlier_rays = renderer->rays;
     Watchdog watchdog = {0};
     renderer->frame.most_laps =
         batch->count > 1 ? renderer->batch_laps : NONE - 1; // one block cannot be parted
@@ -187,7 +186,5 @@ bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error 
               watchdog_read(renderer, &watchdog, error);
     renderer->frame.most_laps = NONE;
     *load = (double)watchdog.laps / renderer->batch_laps;
-    if (*load > 1 && batch->count > 1)
-        renderer->rays = earlier_rays;
     return ok;
 }

@@ -110,15 +110,18 @@ static bool trace_span(Renderer *renderer, Batch span, Error *error) {
                  left = span.first + span.count - batch.first;
         uint64_t batches = (left * block_paths + renderer->batch_paths - 1) / renderer->batch_paths;
         batch.count = (uint32_t)((left + batches - 1) / batches);
+        uint64_t earlier_rays = renderer->rays;
         double start = clock_seconds(), load;
         if (!integrator_run(renderer, &batch, &load, error))
             return false;
         batch_paths_adapt(renderer, (double)(batch.count * block_paths), clock_seconds() - start, load);
-        if (load <= 1 || batch.count == 1)
+        if (load <= 1 || batch.count == 1) {
             batch.first += batch.count;
-        else
+        } else {
+            renderer->rays = earlier_rays;
             log_line(LOG_DETAIL, "a batch of %u blocks took too long, and is traced again in parts",
                      batch.count);
+        }
     }
     return true;
 }

@@ -33,7 +33,7 @@ uint64_t integrator_most_paths(const Compute *compute);
 uint64_t integrator_most_bytes(const Compute *compute);
 
 // Traces a batch into the film's back buffer, counts its rays and waits for it. *load is the share that it
-// used of batch_laps; above 1, a batch of several blocks has had no effect.
+// used of batch_laps; above 1, a batch of several blocks has left the film alone.
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
 void path_memory_free(PathMemory *memory);
 
