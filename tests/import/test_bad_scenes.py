@@ -61,7 +61,7 @@ def test_sparse_index_past_the_end(folder):
         (b'{"asset":{"version":"1.0"}}', "version 1.0"),
         (b"[]", "not glTF"),
         (b"[" * 100000, "needs 100000 levels of JSON nesting"),
-        (b"[" + b"0," * 20000000, "needs \\d+ or more JSON values"),
+        (b"[" + b"0," * 20000000, "needs 20000001 or more JSON values"),
         (b'{"a":"\\\\","nodes":[' + b"{}," * 4000000 + b"{}]}", "needs 4000001 nodes;"),
     ],
     ids=range(10),

@@ -131,8 +131,9 @@ def test_reloads_and_resizes_do_not_grow_memory(launch, tmp_path):
         window.settled()
         return window.process_status("VmRSS")
 
-    # A leak shows in both halves. NVIDIA's driver maps 4 MiB more at some point, but only once.
     growth = np.diff([cycle(30), cycle(100), cycle(100)])
     window.key("Escape")
     window.shows(showing(GREEN), "the last export")
+    # A leak shows in both halves. With sharing, NVIDIA's driver maps 4 MiB more at some point, but only once.
+    assert " - shared - " in window.title() or growth.sum() < 4096, f"{growth} KiB more"
     assert growth.min() < 2048, f"{growth} KiB more; each scene and each film has over 50 KiB"
