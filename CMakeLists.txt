@@ -31,6 +31,7 @@ foreach(layer base image scene import bvh compute render display app)
 endforeach()
 
 add_subdirectory(packaging)
+add_subdirectory(training)
 
 if(PINHOLE_TESTS)
   enable_testing()

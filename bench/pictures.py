@@ -20,6 +20,16 @@ def displayed(picture: Array, gain: float) -> Array:
     return np.asarray((light / (1 + light)) ** (1 / 2.2))
 
 
+def shown(picture: Array, truth: Array) -> Array:
+    """At an exposure that suits the true picture."""
+    return displayed(picture, 0.8 / float(np.median(truth.mean(2)) + truth.mean()))
+
+
+def psnr(picture: Array, truth: Array) -> float:
+    """In decibels, of both as they are shown: no firefly rules it, and dark parts count."""
+    return float(-10 * np.log10(np.mean((shown(picture, truth) - shown(truth, truth)) ** 2)))
+
+
 def middle_grey_gain(picture: Array) -> float:
     return 0.25 / float(picture.mean())
 

@@ -94,7 +94,7 @@ static double median(double values[REPEATS]) {
 
 static bool profile_print(Profile *profile, Error *error) {
     RoundCounters rounds[MOST_ROUNDS];
-    if (!buffer_read(&profile->renderer->memory.counters, 0, sizeof rounds, rounds, error))
+    if (!buffer_read(&profile->renderer->counters, 0, sizeof rounds, rounds, error))
         return false;
     printf("%s\nround    closest     shadow  trace ms  Mrays/s  panes ms  shade ms\n",
            profile->compute->device.name);

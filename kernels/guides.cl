@@ -2,13 +2,16 @@
 #include "lib/camera.cl"
 #include "lib/path.cl"
 
-enum { MAX_GUIDE_BOUNCES = 8 };
+enum { MAX_GUIDE_BOUNCES = 8, MAX_GUIDE_HITS = 24 };
 
 typedef struct Guide {
     float3 albedo, normal;
-    float3 direct; // emission and background at the first hit, which have no noise
-    float steps;   // of the first ray through the BVH
+    float3 direct;  // emission and background at the first hit, which have no noise
+    float4 surface; // as LAYER_SURFACE
+    float steps;    // of the first ray through the BVH
     FirstHit first;
+    float3 motion; // of the first hit, to where it was in the last pose
+    bool blended;  // the first hit is only partly there
 } Guide;
 
 // Whether to look on through this surface, and if so the sharpest way on: through it if light can pass.
@@ -36,59 +39,132 @@ INLINE float3 albedo_of_light(float3 radiance) {
     return radiance / fmax(largest(radiance), 1.0f);
 }
 
-INLINE Guide guide_trace(const Scene *scene, Ray ray) {
-    Guide guide = {(float3)(0.0f)};
+// The share of a surface's light that depends on the view.
+INLINE float specular_share(const Bsdf *bsdf) {
+    float share = bsdf->chances[LOBE_SPECULAR] + bsdf->chances[LOBE_COAT];
+    if (bsdf_has(bsdf, LOBE_GLASS))
+        share += bsdf->chances[LOBE_GLASS] * mix(0.5f, 1.0f, largest(glass_fresnel(bsdf, bsdf->out.z)));
+    return share;
+}
+
+// Exactly zero for a surface that has not moved.
+INLINE float3 surface_motion(const Scene *scene, const Surface *surface) {
+    if (scene->frame.world.last_transforms == NONE)
+        return 0.0f;
+    global const float *words = (global const float *)scene->attributes;
+    global const float *last = words + scene->frame.world.last_transforms + 12 * surface->placement;
+    global const Placement *placement = scene->placements + surface->placement;
+    MeshPoint point = surface->point;
+    float3 shift = 0.0f;
+    if (point.part->displacements != NONE) {
+        global const float *shifts = words + point.part->displacements;
+        shift = INTERPOLATE(point, vload3(point.vertices.x, shifts), vload3(point.vertices.y, shifts),
+                            vload3(point.vertices.z, shifts));
+    }
+    float4 own = (float4)(transform_point(placement->to_object, surface->position), 1.0f);
+    float motion[3];
+    for (int row = 0; row < 3; row++)
+        motion[row] =
+            dot(vload4(row, last) - ROW(placement->to_world, row), own) + dot(vload4(row, last).xyz, shift);
+    return VECTOR(motion);
+}
+
+// Blended surfaces are composited by their coverage. Met by chance, as paths meet them, they would put the
+// colour's own noise into the guides, and a denoiser would take it for detail.
+INLINE void guide_trace(Guide *guide, const Scene *scene, Ray ray) {
+    *guide = (Guide){(float3)(0.0f)};
     float3 forward = VECTOR(scene->frame.lens.forward), tint = 1.0f;
+    float3 followed_normal = 0.0f; // of the latest mirror or glass, for a ray that then leaves the scene
     float slant = dot(ray.direction, forward),
           depth = dot(ray.origin - VECTOR(scene->frame.lens.eye), forward);
+    float share = 1.0f; // that the blended surfaces so far let through
+    uint flags = WALK_FROM_CAMERA | WALK_MEETS_BLENDED;
     Media media = 0;
-    for (uint bounce = 0, rays = 0; is_finite(ray.origin + ray.direction); bounce++) {
-        Walk walk = walk_begin(scene, ray, FAR_AWAY, bounce ? 0 : WALK_FROM_CAMERA);
+    for (uint hits = 0, bounce = 0, rays = 0; is_finite(ray.origin + ray.direction); hits++) {
+        Walk walk = walk_begin(scene, ray, FAR_AWAY, flags);
         uint steps = walk_finish(scene, &walk, FIND_CLOSEST);
-        guide.steps = bounce ? guide.steps : steps;
+        guide->steps = hits ? guide->steps : steps;
         if (walk.hit.triangle == NONE) {
             float3 radiance = environment_eval(scene, ray.direction).xyz;
             if (bounce)
-                guide.albedo = tint * albedo_of_light(radiance);
+                guide->albedo += share * tint * albedo_of_light(radiance);
             else if (!scene->frame.transparent)
-                guide.direct = radiance;
+                guide->direct += share * radiance;
+            guide->normal += share * followed_normal;
+            guide->surface.w += share;
             break;
         }
         Surface surface = surface_at(scene, walk.hit, ray.direction);
         Boundary boundary = boundary_at(scene, &surface, media, ray.direction, &rays);
         float3 emission = surface_emission(scene, &surface, ray.direction);
-        depth += slant * walk.limit;
-        if (bounce == 0) {
-            guide.first.depth = depth;
-            guide.first.instance = surface.placement + 1;
-            guide.direct = emission;
-        }
         Bsdf bsdf;
         material_bsdf(&bsdf, scene, &surface, -ray.direction,
                       boundary.hidden ? 1.0f : boundary_eta(scene, &surface, boundary, 0.0f));
         tint *= media_transmittance(scene, boundary.before, walk.limit);
-        guide.normal = bsdf.diffuse_normal;
-        guide.first.seen_depth = depth;
-        guide.first.seen_id =
-            hash(guide.first.seen_id + hash(surface.placement) + surface.material_index) | 1;
-        if (bounce == MAX_GUIDE_BOUNCES || material_is_unlit(surface.material) ||
-            !guide_follows(&bsdf, &ray.direction, &tint)) {
-            guide.albedo =
-                fmin(tint * (bsdf.albedo + (bounce ? albedo_of_light(emission) : (float3)(0.0f))), 1.0f);
-            break;
+        depth += slant * walk.limit;
+        bool last = hits == MAX_GUIDE_HITS || bounce == MAX_GUIDE_BOUNCES;
+        float coverage = last ? 1.0f : material_coverage(scene, surface.material, surface.point);
+        coverage = coverage > 0.999f ? 1.0f : coverage;
+        float weight = share * coverage;
+        if (hits == 0) {
+            guide->first.depth = depth;
+            guide->first.instance = surface.placement + 1;
+            guide->blended = coverage < 1.0f;
         }
-        bool transmitted = bsdf_is_transmission(&bsdf, ray.direction);
-        media = transmitted ? boundary.beyond : boundary.before;
+        if (bounce == 0) {
+            guide->direct += weight * emission;
+            guide->surface.yz +=
+                weight * (float2)(saturate(-dot(bsdf.diffuse_normal, ray.direction)), specular_share(&bsdf));
+        }
+        if (share > 0.5f && share - weight <= 0.5f) { // history follows the surface that shows most
+            guide->first.seen_depth = depth;
+            guide->first.seen_id =
+                hash(guide->first.seen_id + hash(surface.placement) + surface.material_index) | 1;
+            if (bounce == 0)
+                guide->motion = surface_motion(scene, &surface);
+        }
+        bool transmitted = true;
+        if (coverage < 1.0f || last || material_is_unlit(surface.material) ||
+            !guide_follows(&bsdf, &ray.direction, &tint)) {
+            guide->albedo +=
+                weight *
+                fmin(tint * (bsdf.albedo + (bounce ? albedo_of_light(emission) : (float3)(0.0f))), 1.0f);
+            guide->normal += weight * bsdf.diffuse_normal;
+            guide->surface.xw +=
+                weight * (float2)(HAS(SPECULAR) ? sqrt(bsdf.alpha.x) : 1.0f, largest(emission) > 0.0f);
+            share -= weight;
+            if (share < 1e-3f)
+                break;
+        } else {
+            transmitted = bsdf_is_transmission(&bsdf, ray.direction);
+            media = transmitted ? boundary.beyond : boundary.before;
+            if (!transmitted ||
+                surface_bounds_medium(&surface)) // behind a pane, a path is still the camera's
+                flags = WALK_MEETS_BLENDED;
+            followed_normal = bsdf.diffuse_normal;
+            bounce++;
+        }
         ray.origin = surface_departure(&surface, ray.direction, transmitted);
     }
-    return guide;
+}
+
+// The depth and the instance of the surface that a path along this ray meets.
+INLINE void first_hit_by_chance(FirstHit *first, const Scene *scene, Ray ray) {
+    Walk walk = walk_begin(scene, ray, FAR_AWAY, WALK_FROM_CAMERA);
+    walk_finish(scene, &walk, FIND_CLOSEST);
+    float3 forward = VECTOR(scene->frame.lens.forward);
+    bool hit = walk.hit.triangle != NONE;
+    first->depth = hit ? dot(ray.origin - VECTOR(scene->frame.lens.eye), forward) +
+                             dot(ray.direction, forward) * walk.limit
+                       : 0.0f;
+    first->instance = hit ? surface_at(scene, walk.hit, ray.direction).placement + 1 : 0;
 }
 
 // One work-item a pixel, with the very camera rays of the batch's paths. The sums' w hold the BVH steps
 // (with albedo) and the number of samples (with the normal).
 kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks,
                           global float4 *albedo_sums, global float4 *normal_sums, global float4 *direct_sums,
-                          global FirstHit *first_hits) {
+                          global FirstHit *first_hits, global float4 *surface_sums, global float *motions) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
     if (block >= batch.count || watchdog->laps > frame.most_laps)
@@ -99,26 +175,38 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
     if (!film_holds(&scene.frame, at.pixel))
         return;
     uint pixel = at.pixel.y * frame.film_width + at.pixel.x;
-    float4 albedo = 0.0f, normal = 0.0f, direct = 0.0f;
+    float4 albedo = 0.0f, normal = 0.0f, direct = 0.0f, surface = 0.0f;
     if (at.sample) {
         albedo = albedo_sums[pixel];
         normal = normal_sums[pixel];
         direct = direct_sums[pixel];
+        if (frame.neural)
+            surface = surface_sums[pixel];
     }
     for (uint end = at.sample + batch.samples; at.sample < end; at.sample++) {
-        Guide guide = guide_trace(&scene, camera_ray(&scene.frame, at));
-        if (is_finite(guide.albedo + guide.normal + guide.direct)) {
+        Ray ray = camera_ray(&scene.frame, at);
+        Guide guide;
+        guide_trace(&guide, &scene, ray);
+        if (is_finite(guide.albedo + guide.normal + guide.direct + guide.surface.xyz)) {
             albedo += (float4)(guide.albedo, guide.steps);
             normal.xyz += guide.normal;
             direct.xyz += guide.direct;
+            surface += guide.surface;
         }
         normal.w += 1.0f;
-        if (at.sample == 0)
-            first_hits[pixel] = guide.first;
+        if (at.sample > 0)
+            continue;
+        if (HAS(ALPHA) && guide.blended)
+            first_hit_by_chance(&guide.first, &scene, ray);
+        first_hits[pixel] = guide.first;
+        if (frame.neural && frame.world.last_transforms != NONE)
+            vstore3(guide.motion, pixel, motions);
     }
     albedo_sums[pixel] = albedo;
     normal_sums[pixel] = normal;
     direct_sums[pixel] = direct;
+    if (frame.neural)
+        surface_sums[pixel] = surface;
 }
 
 kernel void guides_pick(SCENE_PARAMETERS, float x, float y, global PickResult *result) {

@@ -23,7 +23,7 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
         return;
     Sampler sampler = film_sampler(&scene.frame, at);
     Path path = path_begin(camera_ray(&scene.frame, at));
-    float4 light = 0.0f;
+    float4 light = 0.0f, direct = ALL_DIRECT;
     uint rays = 0;
     for (bool alive = true; alive;) {
         Hit hit = find_hit(&scene, path.ray, FAR_AWAY, path_walk_flags(&path), FIND_CLOSEST);
@@ -35,10 +35,14 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
         PathStep step = path_advance(&scene, &path, hit, sampler);
         rays += step.rays;
         light += step.light;
+        if (step.ends_direct)
+            direct = light;
         if (step.shadow.length > 0.0f)
             light += shadow_trace(&scene, step.shadow, &rays);
         alive = step.alive;
     }
     path_lights[slot] = light;
+    if (frame.neural)
+        path_lights[direct_slot(batch, slot)] = direct;
     atomic_add(ray_counters + get_group_id(0) % RAY_COUNTERS * RAY_COUNTER_STRIDE, rays);
 }

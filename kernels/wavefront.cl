@@ -15,6 +15,8 @@ kernel void wavefront_begin(Frame frame, Batch batch, global const BlockTask *ta
     Path path = path_begin(camera_ray(&frame, at));
     queue_put_path(paths, capacity, atomic_inc(&rounds->paths), &path, slot);
     path_lights[slot] = 0.0f;
+    if (frame.neural)
+        path_lights[direct_slot(batch, slot)] = ALL_DIRECT;
 }
 
 kernel void wavefront_panes(SCENE_PARAMETERS, ROUND_PARAMETERS) {
@@ -58,6 +60,8 @@ kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *r
         PathStep step = path_advance(&scene, &path, hit_unpack(hits[index]), sampler);
         if (any(step.light != 0.0f))
             path_lights[slot] += step.light;
+        if (frame.neural && step.ends_direct)
+            path_lights[direct_slot(batch, slot)] = path_lights[slot];
         if (step.shadow.length > 0.0f)
             queue_put_shadow(shadows, capacity, atomic_inc(&rounds[round + 1].shadows), &step.shadow, slot);
         if (step.alive)

@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(PINHOLE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real scenes; tests that need them skip without")
-set(PINHOLE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, NumPy and Pillow")
+set(PINHOLE_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, NumPy, Pillow and PyTorch")
 
 # A test that cannot run here says why and exits with 77, which CTest counts as skipped.
 # Label `host` marks tests that need no device and no display; those also run under the sanitizers.

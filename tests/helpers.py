@@ -54,6 +54,12 @@ def require_mpi():
         pytest.skip("needs mpirun, and pinhole built with Open MPI")
 
 
+def mpirun(*arguments):
+    require_mpi()
+    line = ["mpirun", "--bind-to", "none", *arguments]
+    return subprocess.run(line, capture_output=True, text=True, timeout=300, env=os.environ | MPI_ON_LOOPBACK)
+
+
 def require_oidn():
     if not os.environ.get("PINHOLE_OIDN"):
         pytest.skip("PINHOLE_OIDN is not set; scripts/test sets it where it finds micromamba")

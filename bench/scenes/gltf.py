@@ -1,5 +1,6 @@
 """A small writer of binary glTF."""
 
+import io
 import json
 import math
 import struct
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from bench.scenes.shapes import Array, Shape, unit
 
@@ -53,10 +55,16 @@ def aim(eye: Vector, target: Vector) -> Json:
     return {"matrix": columns.round(7).ravel().tolist()}
 
 
+def about_y(angle: float) -> list[float]:
+    """The quaternion of a turn, in radians."""
+    return [0, math.sin(angle / 2), 0, math.cos(angle / 2)]
+
+
 class Document:
     def __init__(self) -> None:
         self.json: Json = {"asset": {"version": "2.0", "generator": "pinhole bench/scenes"}}
         self.blobs: list[Array] = []
+        self.byte_count = 0
         self.extensions: set[str] = set()
 
     def add(self, kind: str, item: Json) -> int:
@@ -64,29 +72,48 @@ class Document:
         self.json.setdefault(kind, []).append(item)
         return len(self.json[kind]) - 1
 
+    def view(self, data: Array) -> int:
+        view = {"buffer": 0, "byteOffset": self.byte_count, "byteLength": data.nbytes}
+        self.blobs += [data, np.zeros(-data.nbytes % 4, dtype=np.uint8)]
+        self.byte_count += data.nbytes + self.blobs[-1].nbytes
+        return self.add("bufferViews", view)
+
     def accessor(self, values: Array, dtype: str, bounded: bool = False) -> int:
         data = np.ascontiguousarray(values, dtype=dtype)
-        view = {"buffer": 0, "byteOffset": self.byte_count(), "byteLength": data.nbytes}
-        self.blobs += [data, np.zeros(-data.nbytes % 4, dtype=np.uint8)]
         accessor: Json = {
-            "bufferView": self.add("bufferViews", view),
+            "bufferView": self.view(data),
             "componentType": COMPONENT_TYPES[dtype],
             "count": len(data),
             "type": "SCALAR" if data.ndim == 1 else f"VEC{data.shape[1]}",
         }
         if bounded:
-            accessor["min"] = [float(column.min()) for column in data.T]
-            accessor["max"] = [float(column.max()) for column in data.T]
+            accessor["min"] = np.atleast_1d(data.min(axis=0)).tolist()
+            accessor["max"] = np.atleast_1d(data.max(axis=0)).tolist()
         return self.add("accessors", accessor)
 
-    def byte_count(self) -> int:
-        return sum(blob.nbytes for blob in self.blobs)
+    def texture(self, texels: Array) -> int:
+        """From RGB or RGBA values between 0 and 1, which are stored as they are."""
+        png = io.BytesIO()
+        Image.fromarray((255 * texels.clip(0, 1) + 0.5).astype(np.uint8)).save(png, "PNG", compress_level=0)
+        image = {"bufferView": self.view(np.frombuffer(png.getvalue(), np.uint8)), "mimeType": "image/png"}
+        return self.add("textures", {"source": self.add("images", image)})
+
+    def animate(self, node: int, path: str, keys: Array) -> None:
+        """Spreads the keys over the one second of the only animation."""
+        animation = self.json.setdefault("animations", [{"channels": [], "samplers": []}])[0]
+        times = self.accessor(np.linspace(0, 1, len(keys)), "float32", bounded=True)
+        animation["channels"].append(
+            {"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}}
+        )
+        animation["samplers"].append({"input": times, "output": self.accessor(keys, "float32")})
 
     def geometry(self, shape: Shape) -> Json:
         """Stores a shape once, for any number of meshes."""
         attributes = {"POSITION": self.accessor(shape.positions, "float32", bounded=True)}
         if shape.normals is not None:
             attributes["NORMAL"] = self.accessor(shape.normals, "float32")
+        if shape.uvs is not None:
+            attributes["TEXCOORD_0"] = self.accessor(shape.uvs, "float32")
         index_type = "uint16" if len(shape.positions) < 0xFFFF else "uint32"
         return {"attributes": attributes, "indices": self.accessor(shape.triangles.ravel(), index_type)}
 
@@ -100,9 +127,7 @@ class Document:
         self, shape: Shape | Json, material: Json, at: Vector = (0, 0, 0), scale: float = 1, turn: float = 0
     ) -> None:
         """Adds an object, turned by `turn` degrees about +Y."""
-        half = math.radians(turn) / 2
-        rotation = [0, math.sin(half), 0, math.cos(half)]
-        mesh = self.mesh(shape, material)
+        mesh, rotation = self.mesh(shape, material), about_y(math.radians(turn))
         self.add("nodes", {"mesh": mesh, "translation": list(at), "rotation": rotation, "scale": [scale] * 3})
 
     def camera(self, eye: Vector, target: Vector, fov: float) -> None:
@@ -116,10 +141,11 @@ class Document:
         lights.append(light)
 
     def save(self, path: Path) -> None:
-        size = self.byte_count()
+        size = self.byte_count
+        children = {child for node in self.json["nodes"] for child in node.get("children", [])}
         root = self.json | {
             "scene": 0,
-            "scenes": [{"nodes": list(range(len(self.json["nodes"])))}],
+            "scenes": [{"nodes": sorted(set(range(len(self.json["nodes"]))) - children)}],
             "buffers": [{"byteLength": size}],
             "extensionsUsed": sorted(self.extensions),
         }

@@ -24,10 +24,13 @@ def unit(vectors: ArrayLike) -> Array:
 
 
 def join(shapes: Sequence[Shape]) -> Shape:
-    """Flat-shaded shapes as one."""
+    """As one shape, which has normals and texture coordinates if all have them."""
     starts = np.cumsum([0] + [len(shape.positions) for shape in shapes[:-1]])
     triangles = [shape.triangles + start for shape, start in zip(shapes, starts, strict=True)]
-    return Shape(np.concatenate([shape.positions for shape in shapes]), np.concatenate(triangles))
+    normals = [shape.normals for shape in shapes if shape.normals is not None]
+    uvs = [shape.uvs for shape in shapes if shape.uvs is not None]
+    optional = [np.concatenate(arrays) if len(arrays) == len(shapes) else None for arrays in (normals, uvs)]
+    return Shape(np.concatenate([shape.positions for shape in shapes]), np.concatenate(triangles), *optional)
 
 
 def quad(*corners: ArrayLike) -> Shape:

@@ -4,6 +4,7 @@
 #define LIB_DENOISE_HISTORY_CL
 
 #include "lib/denoise_pixel.cl"
+#include "lib/reprojection.cl"
 
 // History counts as at most this many samples, so that highlights and shadows do not lag or blur.
 #define MOST_HISTORY 24.0f
@@ -55,28 +56,6 @@ kernel void denoise_survey(global float2 *surveys, global const float4 *lighting
     surveys[pixel_index(blocks_of(size), block)] = sum / (float)((end.x - first.x) * (end.y - first.y));
 }
 
-// Where a pixel's surface was in the old picture, in its pixels; and in z its depth there.
-INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 old_size, int2 pixel,
-                           Shape shape) {
-    Basis view = {VECTOR(now->right), VECTOR(now->up), VECTOR(now->forward)};
-    Basis old_view = {VECTOR(before->right), VECTOR(before->up), VECTOR(before->forward)};
-    float2 plane = (2.0f * (convert_float2(pixel) + 0.5f) / convert_float2(size) - 1.0f) *
-                   (float2)(now->half_width, -now->half_height);
-    float depth = shape.id ? shape.depth : 1.0f;
-    float3 offset = to_world(view, (float3)(now->orthographic ? plane : plane * depth, depth));
-    if (shape.id) // the background does not move with the eye
-        offset += VECTOR(now->eye) - VECTOR(before->eye);
-    float3 seen = to_local(old_view, offset);
-    plane = (before->orthographic ? seen.xy : seen.xy / seen.z) /
-            (float2)(before->half_width, -before->half_height);
-    return (float3)((0.5f * plane + 0.5f) * convert_float2(old_size) - 0.5f, seen.z);
-}
-
-INLINE float catmull_rom(float x) {
-    x = fabs(x);
-    return x < 1.0f ? 1.0f + x * x * (1.5f * x - 2.5f) : 2.0f + x * (x * (2.5f - 0.5f * x) - 4.0f);
-}
-
 // Once after each restart. History is lighting with its mean square, and the number of samples in it.
 // The carried picture's w is -1 where there is none.
 kernel void denoise_reproject(global float4 *carried, global float *carried_counts,
@@ -89,11 +68,10 @@ kernel void denoise_reproject(global float4 *carried, global float *carried_coun
         return;
     int index = pixel_index(size, pixel);
     Shape shape = shape_load(shapes, index);
-    float3 place = place_before(&lens, size, &old_lens, old_size, pixel, shape);
+    float3 place = place_before(&lens, size, &old_lens, old_size, pixel, shape.depth, 0.0f);
     float4 history = 0.0f, picture = (float4)(0.0f, 0.0f, 0.0f, -1.0f);
     float count = 0.0f, total = 0.0f, scale = (float)size.x / old_size.x;
-    if (old_size.x > 0 && place.z > 0.0f && all(place.xy >= -0.5f) &&
-        all(place.xy <= convert_float2(old_size) - 0.5f)) {
+    if (place_is_inside(old_size, place)) {
         int2 corner = convert_int2(place.xy + 1.0f) - 2;
         shape.depth = shape.id ? place.z : 0.0f;
         picture = 0.0f;

@@ -4,11 +4,19 @@
 
 #include "lib/camera.cl"
 
+// With Frame.neural, the lights of a batch's paths are followed by the direct part of each. This stands for
+// that part while a path has found no other light.
+#define ALL_DIRECT ((float4)(-1.0f))
+
+INLINE uint direct_slot(Batch batch, uint slot) {
+    return batch_slot_count(batch) + slot;
+}
+
 // One work-item a pixel. Samples are added one by one, so that the sums do not depend on the batches.
 kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks,
                             global const float4 *path_lights, global const float4 *sums_before,
                             global float4 *sums_after, global float *squares, uint gather_squares,
-                            global Watchdog *watchdog) {
+                            global float4 *indirect_sums, global Watchdog *watchdog) {
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
@@ -20,13 +28,20 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
     uint pixel = at.pixel.y * frame.film_width + at.pixel.x;
     float4 sum = at.sample ? sums_before[pixel] : (float4)(0.0f);
     float squared = at.sample && gather_squares ? squares[pixel] : 0.0f;
+    float4 indirect_sum = at.sample && frame.neural ? indirect_sums[pixel] : (float4)(0.0f);
     for (uint sample = 0; sample < batch.samples; sample++) {
-        float4 light = path_lights[batch_slot(batch, block, sample, inside)];
-        if (is_finite(light.xyz + light.w)) {
-            sum += light;
-            squared += square(luminance(light.xyz));
-        }
+        uint slot = batch_slot(batch, block, sample, inside);
+        float4 light = path_lights[slot];
+        if (!is_finite(light.xyz + light.w))
+            continue;
+        sum += light;
+        squared += square(luminance(light.xyz));
+        float4 direct = frame.neural ? path_lights[direct_slot(batch, slot)] : ALL_DIRECT;
+        if (direct.w >= 0.0f)
+            indirect_sum += (float4)(light.xyz - direct.xyz, square(luminance(light.xyz - direct.xyz)));
     }
+    if (frame.neural)
+        indirect_sums[pixel] = indirect_sum;
     sums_after[pixel] = sum;
     if (gather_squares)
         squares[pixel] = squared;

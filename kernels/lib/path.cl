@@ -7,12 +7,17 @@
 
 enum { FACETED_FROM_DEPTH = 24 };
 
+// Direct light is all that a path finds up to the first hit after its first rough surface. So a mirror or
+// smooth glass shows direct light, while their caustics are indirect.
+enum PathStage { STAGE_SMOOTH, STAGE_DIRECT, STAGE_INDIRECT };
+
 typedef struct Path {
     Ray ray;
     float3 weight;
     float pdf;       // of the last scattering, by solid angle; 0 if light sampling could not have found it
     uint depth;      // scattering events so far
     uint crossings;  // surfaces passed without scattering
+    uint stage;      // a PathStage
     bool dispersed;  // it has taken one wavelength
     float3 normal;   // of the Receiver at the last scattering
     float travelled; // from there to the ray's origin
@@ -23,7 +28,8 @@ typedef struct PathStep {
     float4 light; // for the film, as in Shadow
     Shadow shadow;
     bool alive;
-    uint rays; // traced by the step itself
+    bool ends_direct; // `light` is the last that is direct; `shadow` is indirect already
+    uint rays;        // traced by the step itself
 } PathStep;
 
 INLINE Path path_begin(Ray ray) {
@@ -180,6 +186,8 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
         step.alive = path_cross(path, &surface);
         return step;
     }
+    step.ends_direct = path->stage == STAGE_DIRECT;
+    path->stage += step.ends_direct || (path->stage == STAGE_SMOOTH && bsdf_is_rough(&bsdf));
     path->ray = (Ray){surface_departure(&surface, sample.direction, transmitted), sample.direction};
     path->pdf = sample.pdf;
     path->normal = receiver.normal;

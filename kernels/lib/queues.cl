@@ -14,11 +14,11 @@
 // A path's planes: origin and slot; direction and counts; weight and pdf; and what only some scenes need.
 #define PATHS_NEED_HISTORY ((FEATURES & PATH_HISTORY_FEATURES) != 0)
 
-enum { DEPTH_BITS = 16, CROSSING_BITS = 8 };
+enum { DEPTH_BITS = 16, CROSSING_BITS = 8, DISPERSED_BIT = DEPTH_BITS + CROSSING_BITS, STAGE_BIT };
 
 INLINE void queue_put_path(global float4 *queue, uint capacity, uint index, const Path *path, uint slot) {
-    uint counts =
-        path->depth | path->crossings << DEPTH_BITS | (uint)path->dispersed << (DEPTH_BITS + CROSSING_BITS);
+    uint counts = path->depth | path->crossings << DEPTH_BITS | (uint)path->dispersed << DISPERSED_BIT |
+                  path->stage << STAGE_BIT;
     queue[index] = (float4)(path->ray.origin, as_float(slot));
     queue[capacity + index] = (float4)(path->ray.direction, as_float(counts));
     queue[2 * capacity + index] = (float4)(path->weight, path->pdf);
@@ -33,7 +33,8 @@ INLINE Path queue_get_path(global const float4 *queue, uint capacity, uint index
     Path path = {{origin.xyz, direction.xyz}, weight.xyz, weight.w};
     path.depth = counts & ((1 << DEPTH_BITS) - 1);
     path.crossings = counts >> DEPTH_BITS & ((1 << CROSSING_BITS) - 1);
-    path.dispersed = counts >> (DEPTH_BITS + CROSSING_BITS);
+    path.dispersed = counts >> DISPERSED_BIT & 1;
+    path.stage = counts >> STAGE_BIT;
     if (PATHS_NEED_HISTORY) {
         float4 history = queue[3 * capacity + index];
         path.normal = unit_or(octahedral_decode(as_uint(history.x)), 0.0f);

@@ -14,8 +14,9 @@ enum WalkGoal {
 };
 
 enum WalkFlag {
-    WALK_FROM_CAMERA = 1, // FIND_CLOSEST: does not see the backs of single-sided surfaces
-    WALK_LEAVING = 2,     // FIND_TOUCHING: from a back face of a medium, not a front one
+    WALK_FROM_CAMERA = 1,   // FIND_CLOSEST: does not see the backs of single-sided surfaces
+    WALK_LEAVING = 2,       // FIND_TOUCHING: from a back face of a medium, not a front one
+    WALK_MEETS_BLENDED = 4, // stops at a blended surface always, not just by the chance of its coverage
 };
 
 typedef struct Hit {
@@ -164,7 +165,7 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
     if (goal == FIND_PANE && !(material->factors.flags & MATERIAL_PANE))
         return false;
     if (HAS(ALPHA) && material->factors.flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
-        return coverage_threshold(walk, ids.x, ids.y) <
+        return (walk->flags & WALK_MEETS_BLENDED ? 0.0f : coverage_threshold(walk, ids.x, ids.y)) <
                material_coverage(scene, material, mesh_point_of_leaf(scene, ids.x, ids.y, crossing.weights));
     return true;
 }

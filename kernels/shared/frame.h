@@ -17,8 +17,9 @@ typedef struct WorldInfo {
     u32 directional_count;
     float directional_irradiance; // summed
     u32 has_light_tree;
+    u32 last_transforms; // where the attributes hold 12 floats for each instance in the last pose, or NONE
 } WorldInfo;
-ASSERT_SIZE(WorldInfo, 16);
+ASSERT_SIZE(WorldInfo, 20);
 
 typedef struct EnvironmentInfo {
     u32 width, height;
@@ -35,9 +36,10 @@ typedef struct Frame {
     u32 film_x, film_y, film_width, film_height; // the tile
     u32 bounces, seed, sample_offset, transparent;
     float clamp;
+    u32 neural;    // the film gathers what the neural denoiser reads
     u32 most_laps; // for this batch (shared/watchdog.h); NONE if it must not be given up
 } Frame;
-ASSERT_SIZE(Frame, 160);
+ASSERT_SIZE(Frame, 168);
 
 // The film is traced in square blocks, numbered by rows.
 enum { BLOCK_SIDE = 8, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };

@@ -29,7 +29,8 @@ typedef struct ALIGNED_16 Part {
     u32 uvs[MAX_UV_SETS]; // 2 floats, at an even offset
     u32 placement;        // of a flattened part; NONE for an instanced one
     u32 primitive;        // within its mesh
-    u32 padding[2];
+    u32 displacements;    // 3 floats a vertex, from its place to the one in the last pose
+    u32 padding;
 } Part;
 ASSERT_SIZE(Part, 48);
 

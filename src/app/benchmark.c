@@ -57,7 +57,8 @@ static bool frame_time(Benchmark *benchmark, Error *error) {
     if (!renderer_trace(renderer, 1, error))
         return false;
     double traced = clock_seconds();
-    if (benchmark->look.denoised && !resolver_denoise(resolver, renderer, error))
+    if (benchmark->look.denoised &&
+        !resolver_denoise(resolver, renderer, benchmark->options->denoiser, error))
         return false;
     double denoised = benchmark->look.denoised ? clock_seconds() : traced;
     if (!target->show(target->context, resolver, renderer, &benchmark->look, &present, error))
@@ -86,7 +87,7 @@ static bool warm_up(Benchmark *benchmark, Error *error) {
     benchmark->frames = 0;
     benchmark->seconds = 0;
     benchmark->rays = 0;
-    resolver_forget(stage->resolver);
+    resolver_forget(stage->resolver, benchmark->options->denoiser);
     return benchmark->options->exposure.given ||
            resolver_meter(stage->resolver, benchmark->renderer, &benchmark->look.exposure, error);
 }
@@ -176,7 +177,7 @@ static json_t *results_describe(Benchmark *benchmark) {
 
 json_t *benchmark_measure(const Options *options, Compute *compute, Stage *stage,
                           const BenchmarkTarget *target, Error *error) {
-    bool denoised = options->denoiser == DENOISER_FAST;
+    bool denoised = stage_denoises(options);
     Benchmark benchmark = {
         .options = options,
         .stage = stage,
@@ -188,6 +189,7 @@ json_t *benchmark_measure(const Options *options, Compute *compute, Stage *stage
                                        : USUAL_FRAMES,
         .written = json_array()};
     benchmark.settings.guides = denoised;
+    benchmark.settings.neural = options->denoiser == DENOISER_NEURAL;
     size_t room = MAX(benchmark.frame_limit, MOST_WARM_UP_FRAMES);
     double *times = memory_new(room * SPAN_COUNT, sizeof *times, error);
     for (size_t span = 0; times && span < SPAN_COUNT; span++)

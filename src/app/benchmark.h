@@ -19,6 +19,6 @@ typedef struct BenchmarkTarget {
 } BenchmarkTarget;
 
 // Warms up, times the frames and returns the JSON object of the results, for the caller to release. The stage
-// needs a resolver, and guides if options->denoiser is DENOISER_FAST.
+// needs a resolver, and guides if stage_denoises.
 json_t *benchmark_measure(const Options *options, Compute *compute, Stage *stage,
                           const BenchmarkTarget *target, Error *error);

@@ -16,8 +16,7 @@ static bool offscreen_show(void *context, Resolver *resolver, const Renderer *re
 static json_t *headless_measure(const Options *options, Error *error) {
     uint32_t size[] = {options->size[0], options->size[1]};
     BenchmarkTarget target = {.interop = "none", .show = offscreen_show, .context = size};
-    StageRequest request = {
-        .options = options, .guides = options->denoiser == DENOISER_FAST, .resolver = true};
+    StageRequest request = {.options = options, .guides = stage_denoises(options), .resolver = true};
     Stage stage;
     Compute *compute;
     json_t *report = NULL;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 const char *const TONEMAP_NAMES[] = {"neutral", "agx", "aces", "none", NULL};
-const char *const DENOISER_NAMES[] = {"off", "fast", "oidn", NULL};
-const char *const LAYER_NAMES[] = {"", "albedo", "normal", "depth", "id", "", NULL};
+const char *const DENOISER_NAMES[] = {"off", "fast", "oidn", "neural", NULL};
+const char *const LAYER_NAMES[] = {"", "albedo", "normal", "depth", "id", "", "", "", NULL};
 static const char *const INTEROP_NAMES[] = {"auto", "shared", "copy", NULL};
 const char *const INTEGRATOR_NAMES[] = {"auto", "megakernel", "wavefront", NULL};
 
@@ -51,8 +51,8 @@ const Flag FLAGS[] = {
      INTO(EXPOSURE, exposure), WITHIN(-64, 64)},
     {"--tonemap", NULL, "tone mapper for the window and PNG (neutral)", INTO(WORD, tonemap),
      .words = TONEMAP_NAMES},
-    {"--denoise", NULL, "fast is built in; oidn is Open Image Denoise (off; fast in the window)",
-     INTO(WORD, denoiser), .words = DENOISER_NAMES},
+    {"--denoise", NULL, "oidn is Open Image Denoise (off; neural in the window)", INTO(WORD, denoiser),
+     .words = DENOISER_NAMES},
     {"--transparent", NULL, "the environment lights the scene, but the background has alpha 0",
      INTO(SWITCH, transparent)},
 

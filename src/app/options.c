@@ -9,7 +9,7 @@
 
 enum { LONGEST_NAME = 32 };
 
-#define DENOISER_UNSET ((DenoiserChoice)(DENOISER_OIDN + 1))
+#define DENOISER_UNSET ((DenoiserChoice)(DENOISER_NEURAL + 1))
 
 // Levenshtein's distance between the first `length` letters of `typed` and a flag's name.
 static size_t edit_distance(const char *typed, size_t length, const char *name) {
@@ -96,7 +96,7 @@ static void defaults_fill(Options *options) {
     if (options->mode == MODE_WINDOW && options->outputs.count)
         options->mode = MODE_RENDER;
     if (options->denoiser == DENOISER_UNSET)
-        options->denoiser = options->mode == MODE_WINDOW ? DENOISER_FAST : DENOISER_OFF;
+        options->denoiser = options->mode == MODE_WINDOW ? DENOISER_NEURAL : DENOISER_OFF;
     if (!options->frame_rate)
         options->frame_rate = options->fps ? options->fps : 24;
     if (!options->fps)

@@ -16,8 +16,6 @@ typedef enum Mode {
     MODE_VERSION,
 } Mode;
 
-typedef enum DenoiserChoice { DENOISER_OFF, DENOISER_FAST, DENOISER_OIDN } DenoiserChoice;
-
 typedef enum InteropChoice { INTEROP_CHOICE_AUTO, INTEROP_CHOICE_SHARED, INTEROP_CHOICE_COPY } InteropChoice;
 
 typedef struct OptionalNumber {

@@ -23,7 +23,7 @@ static bool modes_check(const Options *options, Error *error) {
         {merge && !options->parts.count, "--merge needs the EXR files to combine"},
         {merge && !writes, "--merge needs -o FILE"},
         {merge && options->denoiser == DENOISER_FAST,
-         "--denoise fast needs the scene: merge to an EXR, then --resume that with --denoise fast"},
+         "--denoise fast does not go with --merge: use --denoise neural, or --resume the merged EXR"},
         {options->resume && !render, "--resume continues a render, so it goes with no other mode"},
         {options->resume && frames, "--resume continues one picture; for a sequence use --skip-existing"},
         {options->turntable && !render, "--turntable needs a render to a pattern: -o name_####.png"},

@@ -39,7 +39,7 @@ json_t *report_complete(json_t *own, const Options *options, const Compute *comp
         "width", (int)options->size[0],
         "height", (int)options->size[1],
         "bounces", (int)options->bounces,
-        "denoise", DENOISER_NAMES[options->denoiser],
+        "denoise", DENOISER_NAMES[stage->resolver ? resolver_denoiser(stage->resolver, options->denoiser) : options->denoiser],
         "device_bytes", (json_int_t)compute->allocated_bytes,
         "startup_ms", "load", startup->load, "bvh", startup->bvh, "context", startup->context,
                       "compile", startup->compile, "upload", startup->upload,

@@ -89,7 +89,7 @@ static bool tracer_compile(void *context, Error *error) {
 static bool resolver_compile(void *context, Error *error) {
     Loader *loader = context;
     double start = clock_seconds();
-    loader->stage->resolver = resolver_create(loader->compute, loader->options->kernel_folder, error);
+    loader->stage->resolver = stage_resolver_create(loader->compute, loader->options, error);
     loader->resolver_milliseconds = milliseconds_since(start);
     return loader->stage->resolver;
 }
@@ -158,12 +158,27 @@ void stage_free(Stage *stage) {
 }
 
 World *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error) {
-    if (!scene_arrange(&stage->scene, options, error))
+    if ((options->denoiser == DENOISER_NEURAL && !scene_track_motion(&stage->scene, error)) ||
+        !scene_arrange(&stage->scene, options, error))
         return NULL;
     World *world = world_build(&stage->scene, BVH_EFFORT_QUICK, error);
     if (world && !world_upload(world, &stage->scene, compute, stage->world, error))
         world_destroy(&world);
     return world;
+}
+
+Resolver *stage_resolver_create(Compute *compute, const Options *options, Error *error) {
+    Resolver *resolver = resolver_create(compute, options->kernel_folder, error);
+    bool neural =
+        options->denoiser == DENOISER_NEURAL ||
+        (options->mode == MODE_WINDOW && options->denoiser == DENOISER_OFF); // the panel can turn it on
+    if (resolver && neural && !resolver_add_neural(resolver, options->kernel_folder, error))
+        resolver_destroy(&resolver);
+    return resolver;
+}
+
+bool stage_denoises(const Options *options) {
+    return options->denoiser == DENOISER_FAST || options->denoiser == DENOISER_NEURAL;
 }
 
 TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides) {

@@ -46,6 +46,12 @@ World *stage_world_repose(Stage *stage, const Options *options, Compute *compute
 // applied.
 bool stage_camera_choose(const Scene *scene, const Options *options, Camera *camera, Error *error);
 
+// With the denoisers that the options may need.
+Resolver *stage_resolver_create(Compute *compute, const Options *options, Error *error);
+
+// Whether the options ask for a denoiser of the resolver's.
+bool stage_denoises(const Options *options);
+
 TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides);
 
 RenderInputs stage_inputs(const Stage *stage);

@@ -3,12 +3,6 @@
 
 #include "compute/compute.h"
 
-typedef struct Buffer {
-    cl_mem memory;
-    size_t size;
-    Compute *owner;
-} Buffer;
-
 // Frees what `buffer` held (it must be valid or zeroed), then allocates `size` bytes, filled from `contents`
 // unless that is NULL. A size of 0 still gives a buffer that can be a kernel's argument. Past the device's
 // limits it fails, naming `purpose`, what was needed and what is there.

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "compute/buffer.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,8 @@ void compute_destroy(Compute **compute) {
         clFinish((*compute)->queue);
         clReleaseCommandQueue((*compute)->queue);
     }
+    for (int i = 0; i < SCRATCH_BUFFERS; i++)
+        buffer_free(&(*compute)->scratch[i]);
     if ((*compute)->context)
         clReleaseContext((*compute)->context);
     free(*compute);

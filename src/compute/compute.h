@@ -4,11 +4,23 @@
 
 #include "compute/status.h"
 
+typedef struct Buffer {
+    cl_mem memory;
+    size_t size;
+    struct Compute *owner;
+} Buffer;
+
+enum { SCRATCH_BUFFERS = 6 };
+
 typedef struct Compute {
     Device device;
     cl_context context;
     cl_command_queue queue;
     _Atomic uint64_t allocated_bytes; // in live Buffers
+
+    // Working memory for whoever uses the queue; it holds nothing from one call to the next. The paths in
+    // flight and the network's tensors are each large, and never needed at once.
+    Buffer scratch[SCRATCH_BUFFERS];
 
     // While this is set, kernel_launch waits for its work in slices, and fails as soon as this returns true.
     // Only for kernels that find their work by get_global_id alone.

@@ -12,6 +12,7 @@
 #include <strings.h>
 
 enum { MAX_PLATFORMS = 32, MAX_PLATFORM_DEVICES = 64, VENDOR_NVIDIA = 0x10de };
+enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000 }; // of cl_nv_device_attribute_query
 
 // A device, with what decides its place in the list.
 typedef struct Candidate {
@@ -65,6 +66,11 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
         drivers_serialize();
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !simulator;
     device->is_nvidia = vendor == VENDOR_NVIDIA && strstr(platform, "NVIDIA"); // not through Mesa or PoCL
+    cl_uint capability = 0;
+    device->has_tensor_cores = device->is_nvidia &&
+                               clGetDeviceInfo(device->id, COMPUTE_CAPABILITY_MAJOR_NV, sizeof capability,
+                                               &capability, NULL) == CL_SUCCESS &&
+                               capability >= 8;
     candidate->rank = simulator ? 0 : !device->is_gpu ? 1 : unified ? 2 : 3;
     return true;
 }

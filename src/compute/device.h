@@ -16,8 +16,9 @@ typedef struct Device {
     cl_platform_id platform;
     cl_device_id id;
     char name[256], platform_name[256], driver[256];
-    bool is_gpu;    // false for a simulator that claims every type
-    bool is_nvidia; // the compiler takes inline PTX
+    bool is_gpu;           // false for a simulator that claims every type
+    bool is_nvidia;        // the compiler takes inline PTX
+    bool has_tensor_cores; // and that has the matrix instructions of compute capability 8.0
     uint32_t compute_units;
     size_t max_group_size, max_image_width, max_image_height;
     uint64_t memory_bytes, max_buffer_bytes;

@@ -25,11 +25,16 @@ bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument
 
 bool kernel_launch(Compute *compute, cl_kernel kernel, size_t items, size_t group_size, Error *error) {
     enum { SLICE_ITEMS = 32768 }; // a few milliseconds of filtering on two cores
+    return kernel_launch_sliced(compute, kernel, items, group_size, SLICE_ITEMS, error);
+}
+
+bool kernel_launch_sliced(Compute *compute, cl_kernel kernel, size_t items, size_t group_size,
+                          size_t slice_items, Error *error) {
     size_t allowed = 0;
     cl_int status = clGetKernelWorkGroupInfo(kernel, compute->device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof allowed, &allowed, NULL);
     size_t local = MAX(MIN(group_size, allowed), 1), global = (items + local - 1) / local * local;
-    size_t slice = compute->interrupt ? MAX(SLICE_ITEMS / local, 1) * local : global;
+    size_t slice = compute->interrupt ? MAX(slice_items / local, 1) * local : global;
     for (size_t first = 0; first < global && status == CL_SUCCESS; first += slice) {
         if (compute->interrupt && compute->interrupt(compute->interrupt_context))
             return FAIL(error, "a launch was interrupted");

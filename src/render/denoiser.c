@@ -89,7 +89,7 @@ bool denoiser_run(Denoiser *denoiser, const Renderer *renderer, Error *error) {
     denoiser->renderer = renderer;
     denoiser->restarts = renderer->restarts;
     denoiser->lens = renderer->frame.lens;
-    denoiser->size = ok ? size : (cl_int2){{0, 0}};
+    denoiser->size = size;
     denoiser->remembers = ok;
     return ok;
 }

@@ -1,7 +1,9 @@
-// The host's side of kernels/lib/denoise_*.cl.
+// The fast denoiser: the host's side of kernels/lib/denoise_*.cl.
 #pragma once
 
 #include "render/renderer_internal.h"
+
+enum { FAST_DENOISER_REACH = 96 }; // pixels; it looks no farther
 
 typedef enum DenoiseKernel {
     DENOISE_PREPARE,

@@ -10,12 +10,14 @@ typedef float Sum[4];
 typedef struct Film {
     Compute *compute;
     uint32_t width, height, block_count;
-    bool guides, squared; // which of the optional buffers are gathered
-    uint32_t samples;     // the fewest in any block
+    bool guides, squared, neural; // which of the optional buffers are gathered
+    uint32_t samples;             // the fewest in any block
     uint32_t most_samples;
     uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
     int front; // the sums that hold all complete passes; a pass reads them and writes the others
     Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
+    Buffer indirect_sums, surface_sums;
+    Buffer motions; // 3 floats: from the first sample's hit to its place in the last pose
 } Film;
 
 // How many blocks cover a side of this length.
@@ -26,12 +28,16 @@ static inline uint32_t blocks_across(uint32_t pixels) {
 size_t film_bytes_per_pixel(const RenderSettings *settings);
 
 // Leaves the film with no samples. Nothing needs clearing, as a pixel's first sample replaces its sums.
-bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, Error *error);
+// `moves` says that the scene has a last pose.
+bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, bool moves,
+                Error *error);
 void film_free(Film *film);
 
 // Makes block_samples valid. After changing them, call film_take_block_counts.
 void film_count_blocks(Film *film);
 bool film_take_block_counts(Film *film, Error *error);
+
+enum { FILM_ARGUMENT_COUNT = 8 };
 
 // FILM_PARAMETERS (kernels/lib/film_read.cl), from index `first` on. `colors` is NULL, or finished pixels of
 // the same size that stand in for the sums.

@@ -9,7 +9,7 @@
 enum { STRIP_PIXELS = 1 << 18 };
 
 unsigned layer_channels(Layer layer) {
-    static const unsigned CHANNELS[LAYER_COUNT] = {4, 3, 3, 1, 1, 2};
+    static const unsigned CHANNELS[LAYER_COUNT] = {4, 3, 3, 1, 1, 2, 4, 4};
     return CHANNELS[layer];
 }
 
@@ -19,12 +19,15 @@ static uint32_t *block_samples_at(const Film *film, size_t pixel) {
 }
 
 static bool film_gathers(const Film *film, Layer layer) {
-    return layer == LAYER_COLOR || (layer == LAYER_STATISTICS ? film->squared : film->guides);
+    return layer == LAYER_COLOR || (layer == LAYER_STATISTICS  ? film->squared
+                                    : layer < LAYER_STATISTICS ? film->guides
+                                                               : film->neural);
 }
 
 static const Buffer *layer_buffer(const Film *film, Layer layer) {
     const Buffer *buffers[LAYER_COUNT] = {&film->sums[film->front], &film->albedo_sums, &film->normal_sums,
-                                          &film->first_hits,        &film->first_hits,  &film->squares};
+                                          &film->first_hits,        &film->first_hits,  &film->squares,
+                                          &film->indirect_sums,     &film->surface_sums};
     return buffers[layer];
 }
 
@@ -41,7 +44,7 @@ static void pixel_from_stored(Layer layer, const void *stored, float samples, fl
         pixel[0] = samples;
         pixel[1] = sum[0] / samples;
     } else {
-        for (int channel = 0; channel < 3; channel++)
+        for (unsigned channel = 0; channel < layer_channels(layer); channel++)
             pixel[channel] = sum[channel] / samples;
         if (layer == LAYER_COLOR)
             pixel[3] = MAX(1.0f - sum[3] / samples, 0.0f);
@@ -79,9 +82,11 @@ static void stored_from_pixel(Layer layer, const float *const layers[LAYER_COUNT
     } else if (layer == LAYER_STATISTICS) {
         sum[0] = pixel[1] * samples;
     } else {
-        for (int channel = 0; channel < 3; channel++)
+        sum[3] = layer == LAYER_NORMAL ? samples : 0.0f;
+        for (unsigned channel = 0; channel < layer_channels(layer); channel++)
             sum[channel] = pixel[channel] * samples;
-        sum[3] = layer == LAYER_COLOR ? (1.0f - pixel[3]) * samples : layer == LAYER_NORMAL ? samples : 0.0f;
+        if (layer == LAYER_COLOR)
+            sum[3] = (1.0f - pixel[3]) * samples;
     }
 }
 
@@ -101,8 +106,8 @@ static bool restore_layer(Film *film, Layer layer, const float *const layers[LAY
 }
 
 bool film_restore(Film *film, const float *const layers[LAYER_COUNT], uint32_t samples, Error *error) {
-    for (Layer layer = 0; layer < LAYER_STATISTICS; layer++)
-        if (film_gathers(film, layer) && !layers[layer])
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        if (layer != LAYER_STATISTICS && film_gathers(film, layer) && !layers[layer])
             return FAIL(error, "a layer that the render needs is missing");
     film->samples = film->most_samples = samples;
     film_count_blocks(film);
@@ -113,7 +118,7 @@ bool film_restore(Film *film, const float *const layers[LAYER_COUNT], uint32_t s
             return FAIL(error, "a pixel's sample count is %g", stored);
         *block_samples_at(film, i) = (uint32_t)stored;
     }
-    // What only pinhole's own denoiser reads is not stored; without it that filters a little less well.
+    // What only the fast denoiser reads is not stored; without it that filters a little less well.
     bool ok = film_take_block_counts(film, error) &&
               (!film->guides || buffer_clear(&film->direct_sums, count * sizeof(Sum), error)) &&
               (!film->squared || buffer_clear(&film->squares, count * sizeof(float), error));

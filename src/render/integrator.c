@@ -9,11 +9,14 @@ enum {
     PLANE_BYTES = 16, // for one path in one plane of a queue
     MOST_PATH_PLANES = 4,
     SHADOW_PLANES = 3,
-    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 3) * PLANE_BYTES,
+    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 4) * PLANE_BYTES,
     MOST_ROUNDS = RENDER_MAX_BOUNCES + MAX_CROSSINGS + 3,
     ROUNDS_BETWEEN_LOOKS = 16,
     ITEMS_PER_COMPUTE_UNIT = 2048, // enough to fill one
 };
+
+// What the scratch buffers hold, the largest first. The megakernel needs only the lights.
+enum { PATHS, OTHER_PATHS, SHADOWS, HITS, LIGHTS, PANE_SHADOWS };
 
 uint64_t integrator_most_paths(const Compute *compute) {
     uint64_t wanted = compute->device.is_gpu ? 1 << 23 : 1 << 18;
@@ -22,13 +25,6 @@ uint64_t integrator_most_paths(const Compute *compute) {
 
 uint64_t integrator_most_bytes(const Compute *compute) {
     return integrator_most_paths(compute) * MOST_BYTES_PER_PATH;
-}
-
-void path_memory_free(PathMemory *memory) {
-    Buffer *buffers[] = {&memory->lights,  &memory->counters, &memory->paths[0],    &memory->paths[1],
-                         &memory->shadows, &memory->hits,     &memory->pane_shadows};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_free(buffers[i]);
 }
 
 static uint32_t batch_slots(const Batch *batch) {
@@ -48,6 +44,12 @@ static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *erro
     return buffer_reserve(buffer, renderer->compute, size, "the paths in flight", error);
 }
 
+static bool lights_reserve(Renderer *renderer, const Batch *batch, Error *error) {
+    size_t planes = renderer->film.neural ? 2 : 1; // the second for their direct part
+    return reserve(renderer, &renderer->compute->scratch[LIGHTS], planes * batch_slots(batch) * PLANE_BYTES,
+                   error);
+}
+
 static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
     const Film *film = &renderer->film;
     cl_kernel accumulate = kernel_of(renderer, KERNEL_ACCUMULATE),
@@ -55,56 +57,58 @@ static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
     size_t pixels = (size_t)batch->count * BLOCK_PIXELS;
     uint32_t squared = film->squared;
     if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->memory.lights),
+                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->compute->scratch[LIGHTS]),
                        ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->sums[!film->front]),
-                       ARG_BUFFER(film->squares), ARG_VALUE(squared), ARG_BUFFER(renderer->watchdog)) ||
+                       ARG_BUFFER(film->squares), ARG_VALUE(squared), ARG_BUFFER(film->indirect_sums),
+                       ARG_BUFFER(renderer->watchdog)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
     return !film->guides ||
            (bind_scene(renderer, KERNEL_GUIDES, error) &&
             SET_ARGUMENTS(guides, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
                           ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums),
-                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits)) &&
+                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits),
+                          ARG_BUFFER(film->surface_sums), ARG_BUFFER(film->motions)) &&
             kernel_launch(renderer->compute, guides, pixels, GROUP_SIZE, error));
 }
 
 static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error) {
-    PathMemory *memory = &renderer->memory;
+    Buffer *scratch = renderer->compute->scratch;
     cl_kernel kernel = kernel_of(renderer, KERNEL_TRACE_PATHS);
     uint32_t counters[RAY_COUNTERS][RAY_COUNTER_STRIDE];
     bool ok =
-        reserve(renderer, &memory->lights, (size_t)batch_slots(batch) * PLANE_BYTES, error) &&
-        reserve(renderer, &memory->counters, sizeof counters, error) &&
-        buffer_clear(&memory->counters, sizeof counters, error) &&
+        lights_reserve(renderer, batch, error) &&
+        reserve(renderer, &renderer->counters, sizeof counters, error) &&
+        buffer_clear(&renderer->counters, sizeof counters, error) &&
         bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
         SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                      ARG_BUFFER(memory->lights), ARG_BUFFER(memory->counters)) &&
+                      ARG_BUFFER(scratch[LIGHTS]), ARG_BUFFER(renderer->counters)) &&
         kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) &&
         queue_film(renderer, batch, error) &&
-        buffer_read(&memory->counters, 0, sizeof counters, counters, error);
+        buffer_read(&renderer->counters, 0, sizeof counters, counters, error);
     for (int i = 0; ok && i < RAY_COUNTERS; i++)
         renderer->rays += counters[i][0];
     return ok;
 }
 
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
-    PathMemory *memory = &renderer->memory;
+    Buffer *scratch = renderer->compute->scratch;
     uint32_t slots = batch_slots(batch), features = renderer->inputs.tracer->features;
     size_t plane = (size_t)slots * PLANE_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
     size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
-    return reserve(renderer, &memory->lights, plane, error) &&
-           reserve(renderer, &memory->paths[0], path_planes * plane, error) &&
-           reserve(renderer, &memory->paths[1], path_planes * plane, error) &&
-           reserve(renderer, &memory->shadows, SHADOW_PLANES * plane, error) &&
-           reserve(renderer, &memory->hits, plane, error) &&
-           reserve(renderer, &memory->pane_shadows, features & FEATURE_THIN_TRANSMISSION ? plane : 0,
+    return lights_reserve(renderer, batch, error) &&
+           reserve(renderer, &scratch[PATHS], path_planes * plane, error) &&
+           reserve(renderer, &scratch[OTHER_PATHS], path_planes * plane, error) &&
+           reserve(renderer, &scratch[SHADOWS], SHADOW_PLANES * plane, error) &&
+           reserve(renderer, &scratch[HITS], plane, error) &&
+           reserve(renderer, &scratch[PANE_SHADOWS], features & FEATURE_THIN_TRANSMISSION ? plane : 0,
                    error) &&
-           reserve(renderer, &memory->counters, counter_bytes, error) &&
-           buffer_clear(&memory->counters, counter_bytes, error) &&
+           reserve(renderer, &renderer->counters, counter_bytes, error) &&
+           buffer_clear(&renderer->counters, counter_bytes, error) &&
            SET_ARGUMENTS(begin, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(memory->lights),
-                         ARG_BUFFER(memory->paths[0]), ARG_VALUE(slots), ARG_BUFFER(memory->counters)) &&
+                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(scratch[LIGHTS]), ARG_BUFFER(scratch[PATHS]),
+                         ARG_VALUE(slots), ARG_BUFFER(renderer->counters)) &&
            kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error) &&
            bind_scene(renderer, KERNEL_TRACE, error) && bind_scene(renderer, KERNEL_PANES, error) &&
            bind_scene(renderer, KERNEL_SHADE, error);
@@ -113,7 +117,7 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
 // The queues' lengths are known only on the device, so each launch is one that fills it, and loops.
 bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage,
                       Error *error) {
-    const PathMemory *memory = &renderer->memory;
+    const Buffer *scratch = renderer->compute->scratch;
     uint32_t slots = batch_slots(batch);
     size_t filling = (size_t)renderer->compute->device.compute_units * ITEMS_PER_COMPUTE_UNIT,
            items = MIN(slots, filling);
@@ -121,12 +125,12 @@ bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, Tr
         items = MAX(items, slots / SHADE_PATHS_PER_ITEM);
     cl_kernel kernel = kernel_of(renderer, stage);
     return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots),
-                         ARG_BUFFER(memory->counters), ARG_BUFFER(memory->paths[round % 2]),
-                         ARG_BUFFER(memory->shadows), ARG_BUFFER(memory->hits), ARG_BUFFER(memory->lights),
-                         ARG_BUFFER(memory->pane_shadows)) &&
-           (stage != KERNEL_SHADE ||
-            SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error, ARG_BUFFER(memory->paths[(round + 1) % 2]),
-                          ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
+                         ARG_BUFFER(renderer->counters), ARG_BUFFER(scratch[round % 2 ? OTHER_PATHS : PATHS]),
+                         ARG_BUFFER(scratch[SHADOWS]), ARG_BUFFER(scratch[HITS]), ARG_BUFFER(scratch[LIGHTS]),
+                         ARG_BUFFER(scratch[PANE_SHADOWS])) &&
+           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error,
+                                                   ARG_BUFFER(scratch[round % 2 ? PATHS : OTHER_PATHS]),
+                                                   ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
            kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);
 }
 
@@ -142,7 +146,7 @@ static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t rou
 static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) {
     if (!wavefront_begin(renderer, batch, error))
         return false;
-    const Buffer *counters = &renderer->memory.counters;
+    const Buffer *counters = &renderer->counters;
     bool lengthens = renderer->inputs.world->features &
                      (FEATURE_THIN_TRANSMISSION | FEATURE_VOLUME | FEATURE_SHADOW_CATCHER);
     uint32_t usual = renderer->frame.bounces + 1, most = usual + (lengthens ? MAX_CROSSINGS + 1 : 0),

@@ -15,6 +15,7 @@ typedef struct KernelSet {
     uint32_t features;
     const char *folder;             // as in ProgramSource
     const EmbeddedFile *more_files; // likewise
+    const char *options;            // more for the compiler; may be NULL
     const char *const *names;
     size_t count;
     unsigned registers; // for each work-item, on NVIDIA; 0 lets the compiler choose

@@ -31,7 +31,7 @@ void renderer_destroy(Renderer **renderer) {
     if (!*renderer)
         return;
     film_free(&(*renderer)->film);
-    path_memory_free(&(*renderer)->memory);
+    buffer_free(&(*renderer)->counters);
     buffer_free(&(*renderer)->tasks);
     buffer_free(&(*renderer)->variances);
     buffer_free(&(*renderer)->pick);
@@ -59,8 +59,8 @@ static bool settings_check(const RenderInputs *inputs, const RenderSettings *set
     if (settings->bounces > RENDER_MAX_BOUNCES)
         return FAIL(error, "%u bounces were asked for; the limit is %d", settings->bounces,
                     RENDER_MAX_BOUNCES);
-    if (!tracer_supports(inputs->tracer, inputs->world->features) ||
-        (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES]))
+    if (inputs->tracer && (!tracer_supports(inputs->tracer, inputs->world->features) ||
+                           (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES])))
         return FAIL(error, "the kernels were compiled without a feature that this render needs");
     return true;
 }
@@ -81,7 +81,7 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     renderer->paths = renderer->rays = 0;
     renderer->noise = renderer->dark = 0.0f;
     if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings,
-                    error))
+                    renderer->frame.world.last_transforms != NONE, error))
         return false;
     renderer->inputs = borrowed;
     return true;
@@ -203,7 +203,7 @@ bool renderer_read(Renderer *renderer, Layer layer, float *pixels, Error *error)
 
 bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples,
                       Error *error) {
-    return renderer_is_started(renderer, error) && film_restore(&renderer->film, layers, samples, error);
+    return film_restore(&renderer->film, layers, samples, error);
 }
 
 bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *error) {

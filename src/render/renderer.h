@@ -36,6 +36,7 @@ typedef struct RenderSettings {
     float environment_strength;
     bool transparent;
     bool guides;   // also gather LAYER_ALBEDO to LAYER_ID, which denoising and the debug views need
+    bool neural;   // gather all layers, which the neural denoiser reads; needs `guides`
     bool adaptive; // also gather LAYER_STATISTICS, which renderer_refine needs
 } RenderSettings;
 
@@ -52,7 +53,8 @@ void renderer_destroy(Renderer **renderer);
 // The most pixels that a film with these settings can hold in the device memory that is still free.
 uint64_t renderer_max_pixels(const Compute *compute, const RenderSettings *settings);
 
-// Empties the film and sets what to render. Cheap unless the film must grow.
+// Empties the film and sets what to render. Cheap unless the film must grow. With zeroed inputs it cannot
+// trace, but holds a restored film for a resolver.
 bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const RenderSettings *settings,
                       Error *error);
 
@@ -78,6 +80,9 @@ typedef enum Layer {
     LAYER_DEPTH,      // 1: of the first sample's first hit, along the view; 0 for the background
     LAYER_ID,         // 1: that hit's index in Scene.instances, plus 1; 0 for the background
     LAYER_STATISTICS, // 2: the pixel's sample count, and the mean of its squared luminance
+    LAYER_INDIRECT,   // 4: the colour's indirect part (see PathStage), and the mean of its squared luminance
+    LAYER_SURFACE, // 4: the roughness behind LAYER_ALBEDO; the first hit's cosine to the view, and its share
+                   //    of specular light; the share of samples that saw an emitter or the environment
     LAYER_COUNT
 } Layer;
 

@@ -5,12 +5,6 @@
 #include "render/tracer_internal.h"
 #include "shared/watchdog.h"
 
-// Working memory for the paths of one batch.
-typedef struct PathMemory {
-    Buffer lights, counters;
-    Buffer paths[2], shadows, hits, pane_shadows; // the wavefront's queues
-} PathMemory;
-
 struct Renderer {
     Compute *compute;
     RenderInputs inputs; // zeroed until a restart has succeeded
@@ -18,8 +12,7 @@ struct Renderer {
     Frame frame;
     uint64_t restarts; // tells the denoiser that the view is new
     Film film;
-    PathMemory memory;
-    Buffer tasks, variances, pick, watchdog;
+    Buffer tasks, counters, variances, pick, watchdog;
     uint32_t blocks_done; // of the pass that renderer_trace_part has begun
     uint64_t batch_paths; // as many as the device traces in a short time
     uint32_t batch_laps;  // the most that one may take (shared/watchdog.h)
@@ -35,7 +28,6 @@ uint64_t integrator_most_bytes(const Compute *compute);
 // Traces a batch into the film's back buffer, counts its rays and waits for it. *load is the share that it
 // used of batch_laps; above 1, a batch of several blocks has left the film alone.
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
-void path_memory_free(PathMemory *memory);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error);

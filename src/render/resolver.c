@@ -1,9 +1,12 @@
 #include "render/resolver.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "render/denoiser.h"
 #include "render/exposure.h"
 #include "render/kernels.h"
+#include "render/network.h"
+#include "render/neural.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +25,10 @@ struct Resolver {
     Compute *compute;
     cl_kernel kernels[RESOLVE_KERNEL_COUNT];
     Denoiser denoiser;
+    Neural *neural; // NULL unless it was added
+    NeuralHistory history, other_history;
+    const Buffer *denoised; // the latest result, or NULL
+    uint32_t denoised_width, denoised_height;
     Buffer cells, developed;
     cl_mem image;
     uint32_t image_width, image_height;
@@ -45,6 +52,9 @@ void resolver_destroy(Resolver **resolver) {
         return;
     kernels_release((*resolver)->kernels, RESOLVE_KERNEL_COUNT);
     denoiser_free(&(*resolver)->denoiser);
+    neural_destroy(&(*resolver)->neural);
+    neural_history_free(&(*resolver)->history);
+    neural_history_free(&(*resolver)->other_history);
     buffer_free(&(*resolver)->cells);
     buffer_free(&(*resolver)->developed);
     if ((*resolver)->image)
@@ -53,20 +63,67 @@ void resolver_destroy(Resolver **resolver) {
     *resolver = NULL;
 }
 
-bool resolver_denoise(Resolver *resolver, const Renderer *renderer, Error *error) {
-    return denoiser_run(&resolver->denoiser, renderer, error);
+bool resolver_add_neural(Resolver *resolver, const char *kernel_folder, Error *error) {
+    if ((resolver->neural = neural_create(resolver->compute, kernel_folder, error)))
+        return true;
+    if (error->out_of_memory)
+        return false;
+    log_line(LOG_WARNING, "%s; --denoise fast stands in for the neural denoiser", error->message);
+    return true;
 }
 
-void resolver_forget(Resolver *resolver) {
-    resolver->denoiser.remembers = false;
+DenoiserChoice resolver_denoiser(const Resolver *resolver, DenoiserChoice wanted) {
+    return wanted == DENOISER_NEURAL && !resolver->neural ? DENOISER_FAST : wanted;
+}
+
+bool resolver_denoise(Resolver *resolver, const Renderer *renderer, DenoiserChoice denoiser, Error *error) {
+    bool neural = resolver_denoiser(resolver, denoiser) == DENOISER_NEURAL;
+    const Buffer *picture =
+        neural ? &resolver->history.picture : &resolver->denoiser.buffers[DENOISE_PICTURE];
+    if (!(neural ? neural_run(resolver->neural, &resolver->history, renderer, error)
+                 : denoiser_run(&resolver->denoiser, renderer, error))) {
+        resolver->denoised = resolver->denoised == picture ? NULL : resolver->denoised;
+        return false;
+    }
+    resolver->denoised = picture;
+    resolver->denoised_width = renderer->film.width;
+    resolver->denoised_height = renderer->film.height;
+    return true;
+}
+
+void resolver_forget(Resolver *resolver, DenoiserChoice denoiser) {
+    if (resolver_denoiser(resolver, denoiser) == DENOISER_NEURAL)
+        resolver->history.remembers = false;
+    else
+        resolver->denoiser.remembers = false;
+}
+
+void resolver_swap_histories(Resolver *resolver) {
+    NeuralHistory kept = resolver->history;
+    resolver->history = resolver->other_history;
+    resolver->other_history = kept;
+    resolver->denoised = NULL;
+}
+
+bool resolver_survey(Resolver *resolver, const Renderer *renderer, Error *error) {
+    return !resolver->neural || neural_survey(resolver->neural, &renderer->film, error);
+}
+
+void resolver_survey_end(Resolver *resolver) {
+    if (resolver->neural)
+        neural_survey_end(resolver->neural);
+}
+
+uint32_t denoiser_reach(DenoiserChoice denoiser) {
+    _Static_assert((int)DENOISE_GRID == NEURAL_GRID, "the network's levels must fall on the same pixels");
+    return denoiser == DENOISER_NEURAL ? NETWORK_REACH : FAST_DENOISER_REACH;
 }
 
 bool resolver_read_denoised(Resolver *resolver, float *pixels, Error *error) {
-    size_t count = (size_t)resolver->denoiser.size.s[0] * resolver->denoiser.size.s[1];
-    if (!count)
+    size_t count = (size_t)resolver->denoised_width * resolver->denoised_height;
+    if (!resolver->denoised)
         return FAIL(error, "nothing has been denoised yet");
-    if (!buffer_read(&resolver->denoiser.buffers[DENOISE_PICTURE], 0, count * sizeof(cl_float4), pixels,
-                     error))
+    if (!buffer_read(resolver->denoised, 0, count * sizeof(cl_float4), pixels, error))
         return false;
     for (size_t i = 0; i < count; i++)
         pixels[4 * i + 3] = MAX(1.0f - pixels[4 * i + 3], 0.0f);
@@ -97,18 +154,16 @@ static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, con
 
 bool resolver_draw(Resolver *resolver, const Renderer *renderer, const Look *look, cl_mem image,
                    uint32_t width, uint32_t height, Error *error) {
-    const Denoiser *denoiser = &resolver->denoiser;
     const Frame *frame = &renderer->frame;
     if (look->view != VIEW_COLOR && !renderer->film.guides)
         return FAIL(error, "that view needs a film with guides");
     bool denoised = look->denoised && look->view == VIEW_COLOR;
-    if (denoised && (denoiser->size.s[0] != (cl_int)frame->film_width ||
-                     denoiser->size.s[1] != (cl_int)frame->film_height))
+    if (denoised && (!resolver->denoised || resolver->denoised_width != frame->film_width ||
+                     resolver->denoised_height != frame->film_height))
         return FAIL(error, "this film has not been denoised");
     DrawInfo info = {width,         height,     frame->film_x,    frame->film_y, exp2f(look->exposure),
                      look->tonemap, look->view, frame->lens.focus};
-    return draw(resolver, &renderer->film, denoised ? &denoiser->buffers[DENOISE_PICTURE] : NULL, &info,
-                image, error);
+    return draw(resolver, &renderer->film, denoised ? resolver->denoised : NULL, &info, image, error);
 }
 
 static bool reserve_image(Resolver *resolver, uint32_t width, uint32_t height, Error *error) {

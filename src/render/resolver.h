@@ -7,6 +7,9 @@
 
 typedef struct Resolver Resolver;
 
+// A resolver has the fast and the neural one.
+typedef enum DenoiserChoice { DENOISER_OFF, DENOISER_FAST, DENOISER_OIDN, DENOISER_NEURAL } DenoiserChoice;
+
 typedef struct Look {
     float exposure; // EV; for --exposure auto, what resolver_meter or exposure_choose gave
     enum Tonemap tonemap;
@@ -19,14 +22,33 @@ typedef struct Look {
 Resolver *resolver_create(Compute *compute, const char *kernel_folder, Error *error);
 void resolver_destroy(Resolver **resolver);
 
-// Filters a film that has guides and at least one sample; the film itself is untouched. After a restart it
-// reprojects what it showed last by the camera's motion, whatever the two films' sizes. For that to gain
-// anything, give each restart a sample_offset past the samples used so far. The filter fades out as samples
-// gather.
-bool resolver_denoise(Resolver *resolver, const Renderer *renderer, Error *error);
+// Compiles the neural denoiser too. Where it cannot be built, this warns, and the fast one stands in for it.
+// Safe on a thread beside a renderer.
+bool resolver_add_neural(Resolver *resolver, const char *kernel_folder, Error *error);
 
-// Drops the denoiser's history. Call it when anything but the camera or the size has changed.
-void resolver_forget(Resolver *resolver);
+// The denoiser that serves when this one is asked for.
+DenoiserChoice resolver_denoiser(const Resolver *resolver, DenoiserChoice wanted);
+
+// Denoises a film that has at least one sample, and guides or for DENOISER_NEURAL all layers; the film itself
+// is untouched. After a restart it reprojects that denoiser's last result, whatever the two films' sizes: by
+// the camera's motion, and for DENOISER_NEURAL by that of the scene from one pose to the next. For that to
+// gain anything, give each restart other samples. As samples gather, the result converges to the film.
+bool resolver_denoise(Resolver *resolver, const Renderer *renderer, DenoiserChoice denoiser, Error *error);
+
+// Drops a denoiser's history. Call it when anything has changed that it cannot follow.
+void resolver_forget(Resolver *resolver, DenoiserChoice denoiser);
+
+// Puts the neural denoiser's history and result aside, and goes on with those that were put aside before.
+void resolver_swap_histories(Resolver *resolver);
+
+// The neural denoiser works relative to the picture's brightness. For a picture in parts, survey each once,
+// cut along DENOISE_GRID; that brightness then holds until the survey is ended.
+bool resolver_survey(Resolver *resolver, const Renderer *renderer, Error *error);
+void resolver_survey_end(Resolver *resolver);
+
+// Parts of a picture are denoised as the whole would be, if they begin on this grid and overlap by the reach.
+enum { DENOISE_GRID = 32 };
+uint32_t denoiser_reach(DenoiserChoice denoiser);
 
 // The latest resolver_denoise's result, laid out like LAYER_COLOR.
 bool resolver_read_denoised(Resolver *resolver, float *pixels, Error *error);

@@ -20,16 +20,21 @@ static Lens lens_create(Camera camera, float aspect) {
     return lens;
 }
 
+static EnvironmentInfo environment_info(const Environment *environment, const RenderSettings *settings) {
+    float rotation = glm_rad(fmodf(settings->environment_rotation, 360.0f)),
+          strength = settings->environment_strength;
+    return (EnvironmentInfo){
+        environment->map.width, environment->map.height, strength,
+        cosf(rotation),         sinf(rotation),          environment->irradiance * strength};
+}
+
 Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
-    const Environment *environment = inputs->environment;
     Region tile = settings->tile.width ? settings->tile : (Region){0, 0, settings->width, settings->height};
-    float rotation = glm_rad(fmodf(settings->environment_rotation, 360.0f));
     return (Frame){
         .lens = lens_create(settings->camera, (float)settings->width / settings->height),
-        .world = inputs->world->info,
-        .environment = {environment->map.width, environment->map.height, settings->environment_strength,
-                        cosf(rotation), sinf(rotation),
-                        environment->irradiance * settings->environment_strength},
+        .world = inputs->world ? inputs->world->info : (WorldInfo){.last_transforms = NONE},
+        .environment =
+            inputs->environment ? environment_info(inputs->environment, settings) : (EnvironmentInfo){0},
         .width = settings->width,
         .height = settings->height,
         .film_x = tile.x,
@@ -41,6 +46,7 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
         .sample_offset = settings->sample_offset,
         .transparent = settings->transparent,
         .clamp = settings->clamp,
+        .neural = settings->neural,
         .most_laps = NONE,
     };
 }

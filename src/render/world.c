@@ -64,10 +64,12 @@ World *world_build(const Scene *scene, BvhEffort effort, Error *error) {
               world_build_attributes(world, scene, uses, error) &&
               world_build_trees(world, scene, uses, effort, error) && world_build_lights(world, scene, error);
     free(uses);
-    if (ok)
-        world->features = world_features(scene);
-    else
+    if (!ok) {
         world_destroy(&world);
+        return NULL;
+    }
+    world->features = world_features(scene);
+    world->pose = scene->pose_count;
     return world;
 }
 

@@ -33,6 +33,7 @@ static Part lay_out(const Primitive *primitive, uint32_t index, uint64_t *words)
     part.indices = reserve(words, primitive->indices, 3 * (uint64_t)primitive->triangle_count);
     part.normals = reserve(words, primitive->normals, vertices);
     part.tangents = reserve(words, primitive->tangents, vertices);
+    part.displacements = reserve(words, primitive->last_positions, 3 * vertices);
     part.colors = reserve(words, primitive->colors, 2 * vertices);
     for (int set = 0; set < MAX_UV_SETS; set++)
         part.uvs[set] = reserve(words, primitive->uvs[set], 2 * vertices);
@@ -62,6 +63,10 @@ static void pack_primitive(const Primitive *primitive, const Part *part, uint32_
     for (size_t i = 0; primitive->colors && i < 2 * vertices; i++)
         words[part->colors + i] =
             fraction_16(primitive->colors[2 * i]) | fraction_16(primitive->colors[2 * i + 1]) << 16;
+    for (size_t i = 0; primitive->last_positions && i < 3 * vertices; i++) {
+        float displacement = primitive->last_positions[i] - primitive->positions[i];
+        memcpy(words + part->displacements + i, &displacement, sizeof displacement);
+    }
     for (int set = 0; set < MAX_UV_SETS; set++)
         if (primitive->uvs[set])
             memcpy(words + part->uvs[set], primitive->uvs[set], 2 * sizeof(float) * vertices);
@@ -98,6 +103,8 @@ static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, u
     for (uint32_t m = 0; m < scene->mesh_count; m++)
         for (uint32_t p = 0; mesh_parts[m] != NONE && p < scene->meshes[m].primitive_count; p++)
             parts[mesh_parts[m] + p] = lay_out(&scene->meshes[m].primitives[p], p, &words);
+    size_t transform_bytes = scene->instance_count * sizeof *scene->last_transforms;
+    world->info.last_transforms = reserve(&words, scene->last_transforms, transform_bytes / sizeof(uint32_t));
     if (words >= NONE)
         return FAIL(error, "the vertex attributes need %.1f GiB; the limit is 16 GiB",
                     (double)words / (1 << 28));
@@ -110,9 +117,12 @@ static bool build_parts(World *world, const Scene *scene, const MeshUse *uses, u
     }
     Packing packing = {scene, mesh_parts, parts,
                        world_array_new(world, WORLD_ATTRIBUTES, words, sizeof(uint32_t), error)};
-    if (packing.words)
-        parallel_for(scene->mesh_count, pack_mesh, &packing);
-    return packing.words;
+    if (!packing.words)
+        return false;
+    parallel_for(scene->mesh_count, pack_mesh, &packing);
+    if (scene->last_transforms)
+        memcpy(packing.words + world->info.last_transforms, scene->last_transforms, transform_bytes);
+    return true;
 }
 
 bool world_build_attributes(World *world, const Scene *scene, const MeshUse *uses, Error *error) {

@@ -40,6 +40,7 @@ struct World {
     Compute *compute;
     uint32_t features;
     WorldInfo info;
+    uint32_t pose;          // the scene's pose_count
     uint32_t *first_parts;  // of each instance
     uint64_t emission_hash; // of all that the light tree took from the materials
     HostArray host[WORLD_ARRAY_COUNT];

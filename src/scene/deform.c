@@ -63,6 +63,8 @@ void deformer_apply(const Deformer *deformer, Scene *scene) {
     Primitive *primitive = &scene->meshes[deformer->mesh].primitives[deformer->primitive];
     const float *weights = rig->values + rig->nodes[deformer->node].values + NODE_WEIGHTS;
     float *attributes[DEFORM_COUNT] = {primitive->positions, primitive->normals, primitive->tangents};
+    if (primitive->last_positions)
+        memcpy(primitive->last_positions, primitive->positions, 3 * sizeof(float) * primitive->vertex_count);
     for (int a = 0; a < DEFORM_COUNT; a++)
         if (attributes[a])
             morph(deformer, weights, a, attributes[a], primitive->vertex_count);

@@ -1,5 +1,6 @@
 #include "scene/pose.h"
 
+#include "base/memory.h"
 #include "scene/deform.h"
 #include "scene/framing.h"
 #include "scene/track.h"
@@ -68,14 +69,36 @@ static bool matrix_make_invertible(mat4 m) {
     return true;
 }
 
-static void instance_add(Scene *scene, uint32_t mesh, mat4 matrix) {
-    if (!matrix_in_range(matrix) || !matrix_make_invertible(matrix))
-        return;
-    Instance *instance = &scene->instances[scene->instance_count++];
-    instance->mesh = mesh;
+static void rows_from_matrix(mat4 matrix, float rows[3][4]) {
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            instance->transform[row][column] = matrix[column][row];
+            rows[row][column] = matrix[column][row];
+}
+
+// `world` is the rig's, or its last.
+static void copy_place(const Attachment *attachment, size_t copy, float (*world)[4][4], mat4 matrix) {
+    glm_mat4_identity(matrix);
+    if (attachment->node != NONE)
+        glm_mat4_copy(world[attachment->node], matrix);
+    if (!attachment->copies)
+        return;
+    mat4 own;
+    matrix_compose(attachment->copies + copy * NODE_WEIGHTS, own);
+    glm_mat4_mul(matrix, own, matrix);
+}
+
+static void instance_add(Scene *scene, const Attachment *attachment, size_t copy) {
+    mat4 matrix;
+    copy_place(attachment, copy, scene->rig->world, matrix);
+    if (!matrix_in_range(matrix) || !matrix_make_invertible(matrix))
+        return;
+    uint32_t index = scene->instance_count++;
+    scene->instances[index].mesh = attachment->mesh;
+    rows_from_matrix(matrix, scene->instances[index].transform);
+    if (scene->last_transforms) {
+        copy_place(attachment, copy, scene->rig->last_world, matrix);
+        rows_from_matrix(matrix, scene->last_transforms[index]);
+    }
 }
 
 static void instances_pose(Scene *scene) {
@@ -84,17 +107,11 @@ static void instances_pose(Scene *scene) {
     scene->instance_count = 0;
     for (uint32_t i = 0; i < rig->attachment_count; i++) {
         const Attachment *attachment = &rig->attachments[i];
-        mat4 world = GLM_MAT4_IDENTITY_INIT, copy;
-        if (attachment->node != NONE)
-            glm_mat4_copy(rig->world[attachment->node], world);
-        if (!attachment->copies)
-            instance_add(scene, attachment->mesh, world);
-        for (size_t c = 0; attachment->copies && c < attachment->copy_count; c++) {
-            matrix_compose(attachment->copies + c * NODE_WEIGHTS, copy);
-            glm_mat4_mul(world, copy, copy);
-            instance_add(scene, attachment->mesh, copy);
-        }
+        for (size_t copy = 0; copy < (attachment->copies ? attachment->copy_count : 1); copy++)
+            instance_add(scene, attachment, copy);
     }
+    if (scene->has_ground && scene->last_transforms)
+        memcpy(scene->last_transforms[scene->instance_count], ground.transform, sizeof ground.transform);
     if (scene->has_ground)
         scene->instances[scene->instance_count++] = ground;
 }
@@ -128,6 +145,21 @@ static void cameras_pose(Scene *scene) {
     }
 }
 
+bool scene_track_motion(Scene *scene, Error *error) {
+    Rig *rig = scene->rig;
+    if (!rig || scene->last_transforms)
+        return true;
+    for (uint32_t i = 0; i < rig->deformer_count; i++) {
+        Primitive *primitive = &scene->meshes[rig->deformers[i].mesh].primitives[rig->deformers[i].primitive];
+        if (primitive->positions && !primitive->last_positions &&
+            !(primitive->last_positions =
+                  memory_copy(primitive->positions, primitive->vertex_count, 3 * sizeof(float), error)))
+            return false;
+    }
+    return (rig->last_world || (rig->last_world = memory_new(rig->node_count, sizeof *rig->world, error))) &&
+           (scene->last_transforms = memory_new(rig->most_instances, sizeof *scene->last_transforms, error));
+}
+
 void scene_pose(Scene *scene, uint32_t animation, float seconds) {
     Rig *rig = scene->rig;
     if (!rig)
@@ -137,6 +169,9 @@ void scene_pose(Scene *scene, uint32_t animation, float seconds) {
         const AnimationTrack *track = &scene->animations[animation].tracks[i];
         track_sample(track, seconds, rig->values + track->target);
     }
+    scene->pose_count++;
+    if (rig->last_world)
+        memcpy(rig->last_world, rig->world, rig->node_count * sizeof *rig->world);
     nodes_pose(rig);
     instances_pose(scene);
     for (uint32_t i = 0; i < rig->deformer_count; i++)
@@ -146,4 +181,21 @@ void scene_pose(Scene *scene, uint32_t animation, float seconds) {
                   (vec3){0});
     if (scene->camera_count)
         cameras_pose(scene);
+}
+
+static bool node_is_animated(const Scene *scene, const Node *node) {
+    for (uint32_t a = 0; a < scene->animation_count; a++)
+        for (uint32_t i = 0; i < scene->animations[a].track_count; i++)
+            if (scene->animations[a].tracks[i].target - node->values < NODE_WEIGHTS)
+                return true;
+    return false;
+}
+
+bool scene_animates_a_camera(const Scene *scene) {
+    const Rig *rig = scene->rig;
+    for (uint32_t i = 0; rig && i < scene->camera_count; i++)
+        for (uint32_t node = rig->camera_nodes[i]; node != NONE; node = rig->nodes[node].parent)
+            if (node_is_animated(scene, &rig->nodes[node]))
+                return true;
+    return false;
 }

@@ -11,7 +11,8 @@ bool rig_finish(Scene *scene, Error *error) {
         instance_count += rig->attachments[i].copies ? rig->attachments[i].copy_count : 1;
     for (uint32_t i = 0; i < rig->skin_count; i++)
         joint_count = MAX(joint_count, rig->skins[i].joint_count);
-    return (scene->instances = memory_new(instance_count + 1, sizeof(Instance), error)) && // and the ground
+    rig->most_instances = instance_count + 1;
+    return (scene->instances = memory_new(rig->most_instances, sizeof(Instance), error)) &&
            (rig->values = memory_new(rig->value_count, sizeof(float), error)) &&
            (rig->world = memory_new(rig->node_count, sizeof *rig->world, error)) &&
            (rig->joint_matrices = memory_new(joint_count, sizeof *rig->joint_matrices, error));
@@ -51,9 +52,9 @@ void rig_free(Scene *scene) {
     }
     for (uint32_t i = 0; i < rig->deformer_count; i++)
         deformer_free(&rig->deformers[i]);
-    void *arrays[] = {rig->nodes, rig->rest,          rig->values,      rig->attachments,
-                      rig->skins, rig->deformers,     rig->light_nodes, rig->camera_nodes,
-                      rig->world, rig->joint_matrices};
+    void *arrays[] = {rig->nodes, rig->rest,       rig->values,        rig->attachments,
+                      rig->skins, rig->deformers,  rig->light_nodes,   rig->camera_nodes,
+                      rig->world, rig->last_world, rig->joint_matrices};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     free(rig);

@@ -68,6 +68,8 @@ typedef struct Rig {
     uint32_t node_count, value_count, attachment_count, skin_count, deformer_count;
     uint32_t *light_nodes, *camera_nodes; // one for each of the scene's; both point along their node's -Z
     float (*world)[4][4];                 // of each node, as posed
+    float (*last_world)[4][4];            // NULL, or the same in the pose before
+    size_t most_instances;                // that a pose can have, with the ground
     float (*joint_matrices)[4][4];        // room for the largest skin
 } Rig;
 

@@ -34,6 +34,7 @@ static void mesh_free(Mesh *mesh) {
         free(primitive->normals);
         free(primitive->tangents);
         free(primitive->colors);
+        free(primitive->last_positions);
         for (int set = 0; set < MAX_UV_SETS; set++)
             free(primitive->uvs[set]);
     }
@@ -56,6 +57,7 @@ void scene_free(Scene *scene) {
     }
     free(scene->meshes);
     free(scene->instances);
+    free(scene->last_transforms);
     free(scene->materials);
     free(scene->images);
     free(scene->lights);

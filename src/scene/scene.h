@@ -33,6 +33,7 @@ typedef struct Primitive {
     float *tangents;         // 4, as in glTF; without them the renderer derives a frame from the UVs
     float *uvs[MAX_UV_SETS]; // 2
     float *colors;           // 4, linear
+    float *last_positions;   // 3, in the pose before this one; see scene_track_motion
 } Primitive;
 
 typedef struct Mesh {
@@ -89,6 +90,8 @@ typedef struct Scene {
     Light *lights;
     SceneCamera *cameras;
     uint32_t mesh_count, instance_count, material_count, image_count, light_count, camera_count;
+    float (*last_transforms)[3][4]; // NULL, or of each instance in the pose before this one
+    uint32_t pose_count;            // how often it has been posed
 
     // The renderer reads none of the rest, and all of it may be zero.
     Animation *animations;

@@ -28,7 +28,7 @@ def test_the_window_and_headless_renders_do_not_know_each_other():
 
 
 def test_the_manual_names_only_files_that_exist():
-    folders = ["src", "kernels", "tests", "bench", "cmake", "scripts", "shaders"]
+    folders = ["src", "kernels", "tests", "bench", "cmake", "scripts", "shaders", "training"]
     files = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*")]
     manual = "".join(path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
     names = set(re.findall(r"`([\w/]*[a-z]\.(?:c|h|cl|cpp|py|cmake))`", manual))

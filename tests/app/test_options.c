@@ -23,7 +23,7 @@ static void test_defaults_follow_the_mode(void **state) {
     Options options;
     Error error;
     require_ok(line_parse("", &options, &error));
-    assert_true(options.mode == MODE_WINDOW && options.denoiser == DENOISER_FAST && !options.scene_path);
+    assert_true(options.mode == MODE_WINDOW && options.denoiser == DENOISER_NEURAL && !options.scene_path);
     assert_true(options.size[0] == 1280 && options.size[1] == 720 && options.bounces == 12);
     assert_true(!options.exposure.given && options.tonemap == TONEMAP_NEUTRAL && options.fps == 60);
     assert_string_equal(options.environment, "sky");

@@ -2,13 +2,12 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from helpers import MPI_ON_LOOPBACK, command, read_exr_channels, read_pfm, read_png, require_mpi, run
+from helpers import command, mpirun, read_exr_channels, read_pfm, read_png, run
 
 PASSES = ["--aov", "albedo,normal,depth,id", "--transparent"]
 
@@ -112,12 +111,6 @@ def test_adaptive_parts_merge_and_resume(corner):
     run(*corner, "--noise", 0.005, "--resume", "merged.exr")
     added = read_exr_channels("merged.exr")[0]["statistics.X"] - counts
     assert added.min() >= 0 and added.max() > 0
-
-
-def mpirun(*arguments):
-    require_mpi()
-    line = ["mpirun", "--bind-to", "none", *arguments]
-    return subprocess.run(line, capture_output=True, text=True, timeout=300, env=os.environ | MPI_ON_LOOPBACK)
 
 
 @pytest.mark.parametrize("more", [[], ["--autosave", 1e-6], ["--resume", "start.exr"]])

@@ -104,7 +104,8 @@ Color scene_mean(Scene *scene, const char *environment, const RenderSettings *se
 void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *input, size_t input_size,
                 size_t output_item_size) {
     Error error;
-    KernelSet set = {"probes.cl", FEATURES_ALL, NULL, embedded_probes, PROBE_NAMES, COUNT_OF(PROBE_NAMES), 0};
+    KernelSet set = {"probes.cl", FEATURES_ALL, .more_files = embedded_probes, .names = PROBE_NAMES,
+                     .count = COUNT_OF(PROBE_NAMES)};
     require_ok(probes[0] || kernels_create(compute, &set, probes, &error));
     size_t index = 0;
     while (index < COUNT_OF(probes) && strcmp(PROBE_NAMES[index], name) != 0)

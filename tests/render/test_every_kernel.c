@@ -10,12 +10,12 @@ static void resolve_all_ways(Shot *shot, RenderSettings view) {
     Resolver *resolver = resolver_create(compute, NULL, &error);
     uint8_t rgba[2 * WIDTH * HEIGHT * 4];
     float exposure;
-    require_ok(resolver && resolver_denoise(resolver, shot->renderer, &error) &&
+    require_ok(resolver && resolver_denoise(resolver, shot->renderer, DENOISER_FAST, &error) &&
                resolver_meter(resolver, shot->renderer, &exposure, &error));
     view.camera.eye[0] += 0.1f;
     view.width -= 2;
     free(shot_render(shot, &view, 1));
-    require_ok(resolver_denoise(resolver, shot->renderer, &error));
+    require_ok(resolver_denoise(resolver, shot->renderer, DENOISER_FAST, &error));
     for (enum View shown = VIEW_COLOR; shown <= VIEW_COST; shown++) {
         Look look = {exposure, shown % (TONEMAP_NONE + 1), shown, true};
         require_ok(resolver_draw_pixels(resolver, shot->renderer, &look, rgba, 2 * WIDTH, HEIGHT, &error));
@@ -35,7 +35,7 @@ static void every_kernel_runs(void **state) {
     view.width = WIDTH;
     view.height = HEIGHT;
     view.bounces = 3;
-    view.guides = view.adaptive = true;
+    view.guides = view.neural = view.adaptive = true;
     float *pixels = shot_render(&shot, &view, 2);
     Color mean = pixels_mean(pixels, (size_t)WIDTH * HEIGHT);
     assert_true(mean.g > 0.2 && mean.g < 2 && mean.a > 0.999);

@@ -97,7 +97,7 @@ static void a_restored_film_goes_on_where_it_stopped(void **state) {
     (void)state;
     Shot shot = everything_shot(INTEGRATOR_AUTO);
     RenderSettings view = everything_view();
-    view.guides = view.adaptive = view.transparent = true;
+    view.guides = view.neural = view.adaptive = view.transparent = true;
     float *layers[LAYER_COUNT], *expected[LAYER_COUNT];
     free(shot_render(&shot, &view, 3));
     Error error;

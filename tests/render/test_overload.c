@@ -86,7 +86,7 @@ static void a_batch_that_takes_too_long_is_parted_and_changes_no_bit(void **stat
     Shot shot = heap_shot(4000, 1, *(Integrator *)*state);
     RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 1);
     view.bounces = 1;
-    view.guides = view.adaptive = true;
+    view.guides = view.neural = view.adaptive = true;
     free(shot_render(&shot, &view, 3));
     float *layers[LAYER_COUNT];
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)

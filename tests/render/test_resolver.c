@@ -114,7 +114,7 @@ static float *denoised(Box *box, uint32_t samples) {
     box->view.guides = true;
     float *pixels = shot_render(&box->shot, &box->view, samples);
     Error error;
-    require_ok(resolver_denoise(resolver, box->shot.renderer, &error) &&
+    require_ok(resolver_denoise(resolver, box->shot.renderer, DENOISER_FAST, &error) &&
                resolver_read_denoised(resolver, pixels, &error));
     box->view.sample_offset += samples;
     return pixels;
@@ -129,16 +129,16 @@ static void denoising_beats_more_samples_and_history_helps(void **state) {
     float *reference = shot_render(&box.shot, &box.view, 256);
     box.view.seed = 0;
     double plain = error_of(shot_render(&box.shot, &box.view, 16), reference, box.pixels);
-    resolver_forget(resolver);
+    resolver_forget(resolver, DENOISER_FAST);
     float *still = denoised(&box, 4);
     require_near(pixels_mean(still, box.pixels).g / pixels_mean(reference, box.pixels).g, 1, 0.03);
     double filtered = error_of(still, reference, box.pixels);
     require(filtered < plain, "4 filtered samples have error %g, 16 plain ones %g", filtered, plain);
 
-    resolver_forget(resolver);
+    resolver_forget(resolver, DENOISER_FAST);
     double alone = error_of(denoised(&box, 1), reference, box.pixels);
     Camera end = box.view.camera;
-    resolver_forget(resolver);
+    resolver_forget(resolver, DENOISER_FAST);
     for (int left = 12; left > 0; left--) {
         box.view.camera.eye[0] = end.eye[0] + 0.01f * left * end.eye[2];
         box.view.width = box.view.height = left > 8 ? 96 : 128;

@@ -93,12 +93,30 @@ static void every_level_has_pixels_and_leads_to_the_full_size(void **state) {
     }
 }
 
+static void the_network_runs_in_motion_only_where_it_is_quick(void **state) {
+    (void)state;
+    Scheduler gpu = scheduler_start(60, true), cpu = scheduler_start(60, false);
+    frames_run(&gpu, 30, 0.004);
+    for (int i = 0; i < 30; i++)
+        scheduler_network_ran(&gpu, WINDOW_PIXELS, 0.005);
+    assert_true(scheduler_network_is_quick(&gpu, WINDOW));
+    assert_false(scheduler_network_is_quick(&cpu, WINDOW));
+    for (int i = 0; i < 30; i++)
+        scheduler_network_ran(&gpu, WINDOW_PIXELS, 0.1);
+    assert_false(scheduler_network_is_quick(&gpu, WINDOW));
+    assert_false(scheduler_network_due(&gpu, WINDOW_PIXELS, 0.2));
+    assert_true(scheduler_network_due(&gpu, WINDOW_PIXELS, 0.4));
+    frames_run(&gpu, 30, 0.2); // a scene so heavy that the network costs less than a sample
+    assert_true(scheduler_network_is_quick(&gpu, WINDOW));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_device_fills_the_frame_with_samples),
         cmocka_unit_test(the_resolution_drops_only_when_one_sample_does_not_fit),
         cmocka_unit_test(jitter_never_makes_the_resolution_flap),
         cmocka_unit_test(a_slow_device_keeps_a_picture_and_traces_in_parts),
+        cmocka_unit_test(the_network_runs_in_motion_only_where_it_is_quick),
         cmocka_unit_test(every_level_has_pixels_and_leads_to_the_full_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

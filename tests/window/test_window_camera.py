@@ -5,6 +5,8 @@ import pytest
 from cards import BLUE, FLAGS, RED, area, cards, centre, open_cards
 from desk import MIDDLE, RIGHT, WHEEL_DOWN, WHEEL_UP, difference
 
+from helpers import render
+
 
 @pytest.fixture
 def window(launch, tmp_path):
@@ -91,6 +93,19 @@ def test_the_denoised_window_is_smoother_and_leaves_no_ghost(launch, tmp_path):
     assert smooth[patch].std() < 0.5 * noisy[patch].std()
     moved = window.changes(lambda: window.drag((100, 60), (100, 140), MIDDLE, steps=20), "the pan")
     assert area(moved[: y + 30], RED) == 0 and area(moved, RED) > 0.9 * area(smooth, RED)
+
+
+def test_the_window_comes_to_rest_on_the_networks_picture(launch, tmp_path):
+    cards().write(tmp_path / "cards.gltf")
+    window = launch("cards.gltf", "--size", "160x120", "--env", "studio", "--spp", 300, "--bounces", 2)
+    window.settled()
+    view, shown = window.view()[:-2], window.screenshot()
+    assert view[view.index("--denoise") + 1] == "neural"
+    files = {
+        name: render(tmp_path / "a.png", *view, "--denoise", name, cwd=tmp_path)
+        for name in ("neural", "fast")
+    }
+    assert difference(shown, files["neural"]) < 0.5 * difference(shown, files["fast"])
 
 
 def test_alpha_shows_over_a_checkerboard_and_stays_in_the_screenshot(launch, tmp_path):

@@ -84,6 +84,7 @@ def test_the_denoised_shared_window_follows_a_drag_and_a_reload(launch, sponza):
     window.xdotool("mousemove", "--window", window.id, 700, 360, "mousedown", RIGHT)
     for x in range(700, 800, 4):
         window.xdotool("mousemove", "--window", window.id, x, 360)
+    assert " - shared - " in window.title() and "stands in" not in window.log()
     window.keep("moving")
     window.xdotool("mouseup", RIGHT)
     window.settled()

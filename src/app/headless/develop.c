@@ -1,5 +1,7 @@
 #include "app/headless/develop.h"
 
+#include "app/stage.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "render/exposure.h"
 
@@ -16,25 +18,45 @@ static bool png_prepare(const Developer *developer, Picture *picture, Error *err
     return (picture->rgba = memory_new(host_film_pixel_count(&picture->film), 4, error));
 }
 
-// A film that has stayed on the device has more to guide the filter than one that is loaded from the host.
-static bool fast_denoise(const Developer *developer, Picture *picture, Error *error) {
+static DenoiserChoice denoiser_in_use(const Developer *developer) {
+    DenoiserChoice wanted = developer->options->denoiser;
+    return developer->resolver ? resolver_denoiser(developer->resolver, wanted) : wanted;
+}
+
+bool develop_denoise(const Developer *developer, Error *error) {
     Resolver *resolver = developer->resolver;
-    if (!developer->film_on_device)
-        return tiler_denoise(developer->tiler, resolver, &picture->film, picture->denoised, error);
-    resolver_forget(resolver);
-    return resolver_denoise(resolver, developer->tiler->renderer, error) &&
-           resolver_read_denoised(resolver, picture->denoised, error);
+    DenoiserChoice denoiser = denoiser_in_use(developer);
+    if (developer->keeps_histories) {
+        resolver_swap_histories(resolver);
+        bool ok = resolver_denoise(resolver, developer->renderer, denoiser, error);
+        resolver_swap_histories(resolver);
+        if (!ok)
+            return false;
+    } else {
+        resolver_forget(resolver, denoiser);
+    }
+    return resolver_denoise(resolver, developer->renderer, denoiser, error);
+}
+
+static bool built_in_denoise(const Developer *developer, Picture *picture, Error *error) {
+    if (developer->film_on_device)
+        return develop_denoise(developer, error) &&
+               resolver_read_denoised(developer->resolver, picture->denoised, error);
+    if (picture->denoiser == DENOISER_NEURAL && host_film_layer_set(&picture->film) != LAYERS_ALL)
+        log_line(LOG_NOTE, "these samples were gathered without --denoise neural, so it has less to go by");
+    return tiles_denoise(developer->renderer, developer->compute, developer->resolver, picture->denoiser,
+                         developer->options->tile_size, &picture->film, picture->denoised, error);
 }
 
 bool develop_film(const Developer *developer, Picture *picture, Error *error) {
     const HostFilm *film = &picture->film;
-    picture->denoiser = developer->options->denoiser;
+    picture->denoiser = denoiser_in_use(developer);
     if (picture->denoiser != DENOISER_OFF &&
         !(picture->denoised = memory_new(host_film_pixel_count(film), 4 * sizeof(float), error)))
         return false;
     if (picture->denoiser == DENOISER_OIDN && !oidn_denoise(developer->oidn, film, picture->denoised, error))
         return false;
-    if (picture->denoiser == DENOISER_FAST && !fast_denoise(developer, picture, error))
+    if (stage_denoises(developer->options) && !built_in_denoise(developer, picture, error))
         return false;
     if (!developer->png)
         return true;
@@ -46,31 +68,30 @@ bool develop_film(const Developer *developer, Picture *picture, Error *error) {
                             &picture->look, picture->rgba, error);
 }
 
-bool develop_on_device(const Developer *developer, const Renderer *renderer, Picture *picture, Error *error) {
+bool develop_on_device(const Developer *developer, Picture *picture, Error *error) {
+    const Renderer *renderer = developer->renderer;
     Resolver *resolver = developer->resolver;
     if (!png_prepare(developer, picture, error))
         return false;
-    picture->denoiser = developer->options->denoiser;
-    picture->look.denoised = picture->denoiser == DENOISER_FAST;
-    resolver_forget(resolver);
-    return (!picture->look.denoised || resolver_denoise(resolver, renderer, error)) &&
+    picture->denoiser = denoiser_in_use(developer);
+    picture->look.denoised = picture->denoiser != DENOISER_OFF;
+    return (!picture->look.denoised || develop_denoise(developer, error)) &&
            (developer->exposure.given ||
             resolver_meter(resolver, renderer, &picture->look.exposure, error)) &&
            resolver_draw_pixels(resolver, renderer, &picture->look, picture->rgba, picture->film.width,
                                 picture->film.height, error);
 }
 
-bool develop_fix_exposure(Developer *developer, Error *error) {
+bool develop_fix_exposure(Developer *developer, const Tiler *tiler, Error *error) {
     enum { SIDE = 192, SAMPLES = 16 };
     if (!developer->png || developer->exposure.given)
         return true;
-    const Tiler *tiler = developer->tiler;
     RenderSettings small = tiler->settings;
     uint32_t longer = MAX(MAX(small.width, small.height), SIDE);
     small.width = MAX(small.width * SIDE / longer, 1);
     small.height = MAX(small.height * SIDE / longer, 1);
     small.sample_offset = 0;
-    small.guides = small.adaptive = false;
+    small.guides = small.neural = small.adaptive = false;
     developer->exposure.given = true;
     return renderer_restart(tiler->renderer, &tiler->inputs, &small, error) &&
            renderer_trace(tiler->renderer, SAMPLES, error) &&

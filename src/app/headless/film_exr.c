@@ -19,6 +19,8 @@ static const char *const CHANNEL_NAMES[LAYER_COUNT][4] = {
     [LAYER_DEPTH] = {"depth.Z"},
     [LAYER_ID] = {"id.X"},
     [LAYER_STATISTICS] = {"statistics.X", "statistics.Y"},
+    [LAYER_INDIRECT] = {"indirect.R", "indirect.G", "indirect.B", "indirect.squared"},
+    [LAYER_SURFACE] = {"surface.roughness", "surface.facing", "surface.specular", "surface.glow"},
 };
 static const char *const NOISY_NAMES[] = {"noisy.R", "noisy.G", "noisy.B", "noisy.A"};
 

@@ -33,6 +33,9 @@ bool limits_are_default(const Options *options);
 // share the samples.
 bool job_render_picture(Job *job, HostFilm *film, json_t *recipe, Error *error);
 
+// Renders the tiler's view, in one tile, only for the denoiser's history.
+bool job_rehearse_picture(Job *job, HostFilm *film, Error *error);
+
 // Renders this rank's frames of a turntable or an animation.
 bool job_render_sequence(Job *job, Error *error);
 

@@ -88,7 +88,9 @@ static bool needs_only_device(const Job *job) {
 
 static bool picture_finish(Job *job, const Cluster *sharers, json_t *recipe, Error *error) {
     Gatherer *gatherer = &job->gatherer;
-    job->developer.film_on_device = sharers->size == 1 && tiler_count(&gatherer->tiler) == 1;
+    job->developer.film_on_device =
+        sharers->size == 1 && tiler_count(&gatherer->tiler) == 1 &&
+        (job->options->denoiser != DENOISER_NEURAL || gatherer->tiler.settings.neural);
     bool on_device = needs_only_device(job);
     if (!on_device && !(gatherer_read(gatherer, error) && cluster_merge(sharers, &gatherer->film, error)))
         return false;
@@ -100,13 +102,18 @@ static bool picture_finish(Job *job, const Cluster *sharers, json_t *recipe, Err
     job->least_samples = picture.film.samples.least;
     job->most_samples = picture.film.samples.most;
     job->destination.partial = job->stop == STOP_SIGNAL;
-    bool ok = on_device ? develop_on_device(&job->developer, gatherer->tiler.renderer, &picture, error)
+    bool ok = on_device ? develop_on_device(&job->developer, &picture, error)
                         : develop_film(&job->developer, &picture, error);
     if (!ok && !on_device) // the samples can still be saved
         film_autosave(job, &picture.film, recipe);
     ok = ok && encoder_submit(&job->encoder, &picture, &job->destination, error);
     picture_free(&picture);
     return ok;
+}
+
+bool job_rehearse_picture(Job *job, HostFilm *film, Error *error) {
+    return gatherer_start(&job->gatherer, film, limits_choose(job->options, film), error) &&
+           gatherer_run(&job->gatherer, INFINITY, error) && develop_denoise(&job->developer, error);
 }
 
 bool job_render_picture(Job *job, HostFilm *film, json_t *recipe, Error *error) {

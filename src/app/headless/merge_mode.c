@@ -1,4 +1,4 @@
-// --merge: combines parts. It needs no scene, and a device only to tone map a PNG.
+// --merge: combines parts. It needs no scene, and a device only to denoise, or to tone map a PNG.
 #include "app/modes.h"
 
 #include "app/devices.h"
@@ -6,6 +6,7 @@
 #include "app/headless/develop.h"
 #include "app/headless/film_exr.h"
 #include "app/headless/recipe.h"
+#include "app/stage.h"
 #include "base/log.h"
 
 static bool part_add(Picture *picture, const char *path, const char *first_path, Error *error) {
@@ -35,13 +36,14 @@ static bool parts_merge(const Options *options, Picture *picture, Error *error) 
 
 static bool merged_develop(Developer *developer, Picture *picture, Error *error) {
     const Options *options = developer->options;
-    Compute *compute = NULL;
-    bool ok =
-        !developer->png || ((compute = device_open(options->device, 0, error)) &&
-                            (developer->resolver = resolver_create(compute, options->kernel_folder, error)));
+    bool ok = (!developer->png && !stage_denoises(options)) ||
+              ((developer->compute = device_open(options->device, 0, error)) &&
+               (developer->resolver = stage_resolver_create(developer->compute, options, error)) &&
+               (developer->renderer = renderer_create(developer->compute, error)));
     ok = ok && develop_film(developer, picture, error);
+    renderer_destroy(&developer->renderer);
     resolver_destroy(&developer->resolver);
-    compute_destroy(&compute);
+    compute_destroy(&developer->compute);
     return ok;
 }
 

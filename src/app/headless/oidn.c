@@ -1,6 +1,8 @@
 #include "app/headless/oidn.h"
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>
@@ -12,19 +14,30 @@
 #define LIBRARY "libOpenImageDenoise.so.2"
 
 enum { PATH_SIZE = 4096 };
-enum { OIDN_DEVICE_TYPE_CPU = 1, OIDN_FORMAT_FLOAT3 = 3 };
+enum {
+    OIDN_DEVICE_TYPE_DEFAULT = 0,
+    OIDN_DEVICE_TYPE_CPU = 1,
+    OIDN_FORMAT_FLOAT3 = 3,
+    OIDN_QUALITY_HIGH = 6
+};
 
-// Members are named after the library's functions. Its devices and filters are opaque pointers.
+// Members are named after the library's functions. Its devices, buffers and filters are opaque pointers.
 struct Oidn {
     void *device;
     void *(*oidnNewDevice)(int type);
     void (*oidnCommitDevice)(void *device);
+    int (*oidnGetDeviceInt)(void *device, const char *name);
     int (*oidnGetDeviceError)(void *device, const char **message);
     void (*oidnReleaseDevice)(void *device);
+    void *(*oidnNewBuffer)(void *device, size_t size);
+    void (*oidnWriteBuffer)(void *buffer, size_t offset, size_t size, const void *source);
+    void (*oidnReadBuffer)(void *buffer, size_t offset, size_t size, void *destination);
+    void (*oidnReleaseBuffer)(void *buffer);
     void *(*oidnNewFilter)(void *device, const char *type);
-    void (*oidnSetSharedFilterImage)(void *filter, const char *name, void *pixels, int format, size_t width,
-                                     size_t height, size_t offset, size_t pixel_stride, size_t row_stride);
+    void (*oidnSetFilterImage)(void *filter, const char *name, void *buffer, int format, size_t width,
+                               size_t height, size_t offset, size_t pixel_stride, size_t row_stride);
     void (*oidnSetFilterBool)(void *filter, const char *name, bool value);
+    void (*oidnSetFilterInt)(void *filter, const char *name, int value);
     void (*oidnCommitFilter)(void *filter);
     void (*oidnExecuteFilter)(void *filter);
     void (*oidnReleaseFilter)(void *filter);
@@ -75,17 +88,32 @@ static bool function_find(void *library, const char *name, void *pointer, Error 
 
 static bool functions_find(Oidn *oidn, void *library, Error *error) {
 #define FIND(name) function_find(library, #name, &oidn->name, error)
-    return FIND(oidnNewDevice) && FIND(oidnCommitDevice) && FIND(oidnGetDeviceError) &&
-           FIND(oidnReleaseDevice) && FIND(oidnNewFilter) && FIND(oidnSetSharedFilterImage) &&
-           FIND(oidnSetFilterBool) && FIND(oidnCommitFilter) && FIND(oidnExecuteFilter) &&
-           FIND(oidnReleaseFilter);
+    return FIND(oidnNewDevice) && FIND(oidnCommitDevice) && FIND(oidnGetDeviceInt) &&
+           FIND(oidnGetDeviceError) && FIND(oidnReleaseDevice) && FIND(oidnNewBuffer) &&
+           FIND(oidnWriteBuffer) && FIND(oidnReadBuffer) && FIND(oidnReleaseBuffer) && FIND(oidnNewFilter) &&
+           FIND(oidnSetFilterImage) && FIND(oidnSetFilterBool) && FIND(oidnSetFilterInt) &&
+           FIND(oidnCommitFilter) && FIND(oidnExecuteFilter) && FIND(oidnReleaseFilter);
 #undef FIND
 }
 
 static bool device_check(const Oidn *oidn, Error *error) {
     const char *message = NULL;
     return (oidn->oidnGetDeviceError(oidn->device, &message) == 0 && oidn->device) ||
-           FAIL(error, "Open Image Denoise: %s", message ? message : "it has no CPU device");
+           FAIL(error, "Open Image Denoise: %s", message ? message : "it has no device");
+}
+
+static bool device_open(Oidn *oidn, int type, Error *error) {
+    static const char *const NAMES[] = {"", "CPU", "SYCL", "CUDA", "HIP", "Metal"};
+    if (oidn->device)
+        oidn->oidnReleaseDevice(oidn->device);
+    if ((oidn->device = oidn->oidnNewDevice(type)))
+        oidn->oidnCommitDevice(oidn->device);
+    if (!device_check(oidn, error))
+        return false;
+    size_t chosen = (size_t)oidn->oidnGetDeviceInt(oidn->device, "type");
+    log_line(LOG_DETAIL, "Open Image Denoise uses its %s device",
+             chosen < COUNT_OF(NAMES) ? NAMES[chosen] : "own");
+    return true;
 }
 
 Oidn *oidn_open(char *const *argv, Error *error) {
@@ -93,44 +121,86 @@ Oidn *oidn_open(char *const *argv, Error *error) {
     library_locate(path, sizeof path);
     void *library = library_open(path, error);
     Oidn *oidn = library ? memory_new(1, sizeof *oidn, error) : NULL;
-    bool ok = oidn && functions_find(oidn, library, error);
-    if (ok && (oidn->device = oidn->oidnNewDevice(OIDN_DEVICE_TYPE_CPU)))
-        oidn->oidnCommitDevice(oidn->device);
-    if (ok && device_check(oidn, error))
+    if (oidn && functions_find(oidn, library, error) &&
+        (device_open(oidn, OIDN_DEVICE_TYPE_DEFAULT, error) ||
+         device_open(oidn, OIDN_DEVICE_TYPE_CPU, error)))
         return oidn;
     oidn_close(&oidn);
     restart_with_its_runtime(path, argv);
     return NULL;
 }
 
-static void image_set(const Oidn *oidn, void *filter, const char *name, const HostFilm *film, Layer layer,
-                      float *pixels) {
-    size_t stride = layer_channels(layer) * sizeof(float);
-    oidn->oidnSetSharedFilterImage(filter, name, pixels, OIDN_FORMAT_FLOAT3, film->width, film->height, 0,
-                                   stride, stride * film->width);
+// The film's colour, albedo and normals on the library's device; NULL where absent.
+typedef struct Images {
+    const HostFilm *film;
+    void *buffers[LAYER_NORMAL + 1];
+} Images;
+
+static size_t row_bytes(const HostFilm *film, Layer layer) {
+    return (size_t)film->width * layer_channels(layer) * sizeof(float);
 }
 
-bool oidn_denoise(Oidn *oidn, const HostFilm *film, float *denoised, Error *error) {
-    float *const *layers = film->layers;
+static void image_set(const Oidn *oidn, void *filter, const char *name, const Images *images, Layer layer) {
+    const HostFilm *film = images->film;
+    oidn->oidnSetFilterImage(filter, name, images->buffers[layer], OIDN_FORMAT_FLOAT3, film->width,
+                             film->height, 0, layer_channels(layer) * sizeof(float), row_bytes(film, layer));
+}
+
+// Denoises a layer in place. The colour's guides must have been denoised before.
+static bool layer_denoise(const Oidn *oidn, const Images *images, Layer layer, Error *error) {
+    static const char *const NAMES[] = {
+        [LAYER_COLOR] = "color", [LAYER_ALBEDO] = "albedo", [LAYER_NORMAL] = "normal"};
     void *filter = oidn->oidnNewFilter(oidn->device, "RT");
     if (!filter)
         return device_check(oidn, error) && FAIL(error, "Open Image Denoise has no filter RT");
-    image_set(oidn, filter, "color", film, LAYER_COLOR, layers[LAYER_COLOR]);
-    image_set(oidn, filter, "output", film, LAYER_COLOR, denoised);
-    if (layers[LAYER_ALBEDO] && layers[LAYER_NORMAL]) {
-        image_set(oidn, filter, "albedo", film, LAYER_ALBEDO, layers[LAYER_ALBEDO]);
-        image_set(oidn, filter, "normal", film, LAYER_NORMAL, layers[LAYER_NORMAL]);
-    }
-    oidn->oidnSetFilterBool(filter, "hdr", true);
+    image_set(oidn, filter, NAMES[layer], images, layer);
+    image_set(oidn, filter, "output", images, layer);
+    bool guided = layer == LAYER_COLOR && images->buffers[LAYER_ALBEDO];
+    for (Layer guide = LAYER_ALBEDO; guided && guide <= LAYER_NORMAL; guide++)
+        image_set(oidn, filter, NAMES[guide], images, guide);
+    oidn->oidnSetFilterBool(filter, "hdr", layer == LAYER_COLOR);
+    oidn->oidnSetFilterBool(filter, "cleanAux", guided);
+    oidn->oidnSetFilterInt(filter, "quality", OIDN_QUALITY_HIGH);
     oidn->oidnCommitFilter(filter);
+    double start = clock_seconds();
     oidn->oidnExecuteFilter(filter);
+    log_line(LOG_DETAIL, "Open Image Denoise filtered the %s in %.2f ms", NAMES[layer],
+             1e3 * (clock_seconds() - start));
     oidn->oidnReleaseFilter(filter);
-    for (size_t i = 0; i < 4 * host_film_pixel_count(film); i += 4) {
-        denoised[i + 3] = layers[LAYER_COLOR][i + 3];
-        if (denoised[i + 3] == 0) // nothing may bleed into a transparent background
-            memcpy(denoised + i, layers[LAYER_COLOR] + i, 3 * sizeof(float));
-    }
     return device_check(oidn, error);
+}
+
+static bool images_denoise(const Oidn *oidn, const HostFilm *film, float *denoised, Error *error) {
+    Images images = {.film = film};
+    bool guided = film->layers[LAYER_ALBEDO] && film->layers[LAYER_NORMAL], ok = true;
+    for (int layer = guided ? LAYER_NORMAL : LAYER_COLOR; ok && layer >= LAYER_COLOR; layer--) {
+        size_t size = row_bytes(film, layer) * film->height;
+        if ((images.buffers[layer] = oidn->oidnNewBuffer(oidn->device, size)))
+            oidn->oidnWriteBuffer(images.buffers[layer], 0, size, film->layers[layer]);
+        ok = device_check(oidn, error) && layer_denoise(oidn, &images, layer, error);
+    }
+    if (ok)
+        oidn->oidnReadBuffer(images.buffers[LAYER_COLOR], 0, row_bytes(film, LAYER_COLOR) * film->height,
+                             denoised);
+    for (size_t i = 0; i < COUNT_OF(images.buffers); i++)
+        if (images.buffers[i])
+            oidn->oidnReleaseBuffer(images.buffers[i]);
+    return ok && device_check(oidn, error);
+}
+
+bool oidn_denoise(Oidn *oidn, const HostFilm *film, float *denoised, Error *error) {
+    bool ok = images_denoise(oidn, film, denoised, error);
+    if (!ok && oidn->oidnGetDeviceInt(oidn->device, "type") != OIDN_DEVICE_TYPE_CPU) {
+        log_line(LOG_WARNING, "%s; trying its CPU device", error->message);
+        ok = device_open(oidn, OIDN_DEVICE_TYPE_CPU, error) && images_denoise(oidn, film, denoised, error);
+    }
+    const float *color = film->layers[LAYER_COLOR];
+    for (size_t i = 0; ok && i < 4 * host_film_pixel_count(film); i += 4) {
+        denoised[i + 3] = color[i + 3];
+        if (denoised[i + 3] == 0) // nothing may bleed into a transparent background
+            memcpy(denoised + i, color + i, 3 * sizeof(float));
+    }
+    return ok;
 }
 
 void oidn_close(Oidn **oidn) {

@@ -1,4 +1,4 @@
-// Intel Open Image Denoise 2, loaded at run time, on the CPU.
+// Intel Open Image Denoise 2, loaded at run time, on the best device that it has.
 #pragma once
 
 #include "app/headless/host_film.h"
@@ -9,7 +9,8 @@ typedef struct Oidn Oidn;
 // `argv`, so call it before anything else is done.
 Oidn *oidn_open(char *const *argv, Error *error);
 
-// Uses the film's albedo and normals if it has both. `denoised` is laid out like LAYER_COLOR.
+// At high quality. Uses the film's albedo and normals, denoised first, if it has both. `denoised` is laid out
+// like LAYER_COLOR.
 bool oidn_denoise(Oidn *oidn, const HostFilm *film, float *denoised, Error *error);
 
 // Safe on NULL; clears the handle.

@@ -20,10 +20,23 @@ typedef struct Start {
     json_t *recipe;
 } Start;
 
+// The neural denoiser needs none, but gains from all.
 static uint32_t layers_needed(const Options *options) {
     return LAYERS_COLOR | options->aovs | (options->noise ? LAYERS_STATISTICS : 0) |
            (options->denoiser == DENOISER_FAST ? LAYERS_GUIDES | LAYERS_STATISTICS : 0) |
            (options->denoiser == DENOISER_OIDN ? 1 << LAYER_ALBEDO | 1 << LAYER_NORMAL : 0);
+}
+
+// Passes that a resumed file has are kept up, asked for or not; the built-in denoisers' own layers cannot
+// begin halfway.
+static uint32_t layers_to_gather(const Options *options, uint32_t held) {
+    bool neural = options->denoiser == DENOISER_NEURAL;
+    if (!options->resume)
+        return neural ? LAYERS_ALL : layers_needed(options);
+    uint32_t layers = layers_needed(options) | (neural || held == LAYERS_ALL ? held : held & LAYERS_GUIDES);
+    if (!options->noise)
+        layers &= held | ~(uint32_t)LAYERS_STATISTICS;
+    return layers == LAYERS_ALL ? layers : layers & ~(uint32_t)LAYERS_NEURAL;
 }
 
 static bool outputs_check(const Job *job, Error *error) {
@@ -35,9 +48,10 @@ static bool outputs_check(const Job *job, Error *error) {
 // Otherwise the system would kill the process, perhaps hours later.
 static bool host_memory_check(const Job *job, Error *error) {
     const Options *options = job->options;
-    size_t bytes = layers_pixel_bytes(layers_needed(options)) +
-                   (options->denoiser != DENOISER_OFF ? layers_pixel_bytes(LAYERS_COLOR) : 0) +
-                   (job->developer.png ? 4 : 0);
+    size_t bytes =
+        layers_pixel_bytes(options->denoiser == DENOISER_NEURAL ? LAYERS_ALL : layers_needed(options)) +
+        (options->denoiser != DENOISER_OFF ? layers_pixel_bytes(LAYERS_COLOR) : 0) +
+        (job->developer.png ? 4 : 0);
     return limit_check_memory((double)bytes * options->size[0] * options->size[1], "the picture", error) ||
            FAIL(error, "--size %ux%u: %s", options->size[0], options->size[1], error->message);
 }
@@ -50,14 +64,14 @@ static bool gatherer_prepare(Job *job, Error *error) {
     tiler->inputs = stage_inputs(&job->stage);
     tiler->settings = stage_settings(options, &job->stage.camera);
     tiler->settings.guides = job->gatherer.layers & LAYERS_GUIDES;
-    tiler->settings.adaptive = options->noise > 0;
-    // The rest of the memory is for the resolver, and for the next frame's world.
-    uint64_t room =
-        renderer_max_pixels(job->compute, &tiler->settings) / (options->denoiser == DENOISER_FAST ? 4 : 2);
-    tiler_cut(tiler, options->tile_size, room);
+    tiler->settings.neural = job->gatherer.layers & LAYERS_NEURAL;
+    tiler->settings.adaptive = options->noise > 0 || job->gatherer.layers & LAYERS_STATISTICS;
+    tiler_cut(tiler, options->tile_size,
+              tiler_most_pixels(job->compute, &tiler->settings, stage_denoises(options)));
     if (tiler_count(tiler) > 1)
         log_line(LOG_DETAIL, "rendering in %zu tiles of %ux%u", tiler_count(tiler), tiler->tile_width,
                  tiler->tile_height);
+    job->developer.renderer = tiler->renderer;
     job->gatherer.progress = &job->progress;
     job->gatherer.startup = &job->stage.startup;
     return true;
@@ -69,24 +83,17 @@ static bool job_prepare(Job *job, Start *start, Error *error) {
     if (!outputs_check(job, error) || !host_memory_check(job, error) ||
         (options->resume && !film_exr_read(options->resume, &start->film, &start->recipe, error)))
         return false;
-    // Passes that a resumed file has are kept up, asked for or not. The fast denoiser can do without
-    // statistics.
-    uint32_t held = host_film_layer_set(&start->film);
-    job->gatherer.layers = layers_needed(options) | (held & LAYERS_GUIDES);
-    if (options->resume && !options->noise && !(held & job->gatherer.layers & LAYERS_STATISTICS)) {
-        job->gatherer.layers &= ~LAYERS_STATISTICS;
-        host_film_keep(&start->film, ~LAYERS_STATISTICS);
-    }
+    job->gatherer.layers = layers_to_gather(options, host_film_layer_set(&start->film));
+    host_film_keep(&start->film, job->gatherer.layers);
     StageRequest request = {.options = options,
                             .guides = job->gatherer.layers & LAYERS_GUIDES,
-                            .resolver =
-                                develops && (job->developer.png || options->denoiser == DENOISER_FAST)};
+                            .resolver = develops && (job->developer.png || stage_denoises(options))};
     if (!stage_load_headless(&job->stage, request, job->cluster.host_rank, &job->compute, error))
         return false;
     if (job->cluster.size > 1)
         log_line(LOG_DETAIL, "rank %u renders on %s", job->cluster.rank, job->compute->device.name);
     job->developer.resolver = job->stage.resolver;
-    job->developer.tiler = &job->gatherer.tiler;
+    job->developer.compute = job->compute;
     return (job->sources = recipe_of_sources(options, &job->stage.scene, error)) &&
            gatherer_prepare(job, error);
 }

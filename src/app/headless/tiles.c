@@ -2,11 +2,13 @@
 
 #include "base/memory.h"
 
-enum {
-    STRIP_PIXELS = 1 << 24, // enough to fill any device, and little to stage on the host
-    FILTER_REACH = 96,      // pixels; the denoiser looks no farther
-    FILTER_GRID = 16,
-};
+#include <math.h>
+
+enum { STRIP_PIXELS = 1 << 24 }; // enough to fill any device, and little to stage on the host
+
+uint64_t tiler_most_pixels(const Compute *compute, const RenderSettings *settings, bool denoised) {
+    return renderer_max_pixels(compute, settings) / (denoised ? 4 : 2);
+}
 
 void tiler_cut(Tiler *tiler, uint32_t side, uint64_t most_pixels) {
     uint32_t width = tiler->settings.width, height = tiler->settings.height;
@@ -40,7 +42,8 @@ static bool staging_fit(Tiler *tiler, const HostFilm *film, Region region, Error
         host_film_free(&tiler->staging);
         tiler->staging = (HostFilm){.width = region.width, .height = region.height};
     }
-    uint32_t layers = host_film_layer_set(film) | (tiler->settings.guides ? LAYERS_GUIDES : 0);
+    uint32_t layers = host_film_layer_set(film) | (tiler->settings.guides ? LAYERS_GUIDES : 0) |
+                      (tiler->settings.neural ? LAYERS_NEURAL : 0);
     return host_film_allocate(&tiler->staging, layers, error);
 }
 
@@ -82,27 +85,48 @@ bool tiler_store(Tiler *tiler, HostFilm *film, Region region, Error *error) {
     return true;
 }
 
-// The denoiser surveys whole blocks, so each tile must keep to the picture's grid of them.
-static uint32_t start_widen(uint32_t start) {
-    return (start - MIN(start, FILTER_REACH)) / FILTER_GRID * FILTER_GRID;
+static Region region_widen(Region region, uint32_t reach, const HostFilm *film) {
+    uint32_t x = region.x - MIN(region.x, reach), y = region.y - MIN(region.y, reach);
+    return (Region){x, y, MIN(region.x + region.width + reach, film->width) - x,
+                    MIN(region.y + region.height + reach, film->height) - y};
 }
 
-static Region region_widen(Region region, const HostFilm *film) {
-    uint32_t x = start_widen(region.x), y = start_widen(region.y);
-    return (Region){x, y, MIN(region.x + region.width + FILTER_REACH, film->width) - x,
-                    MIN(region.y + region.height + FILTER_REACH, film->height) - y};
+// Squares on the denoisers' grid, and not so small that the overlap is nearly all of the work.
+static void denoising_cut(Tiler *tiler, uint32_t side, uint32_t reach, uint64_t most_pixels) {
+    most_pixels = MIN(most_pixels, STRIP_PIXELS);
+    if (!side && (uint64_t)tiler->settings.width * tiler->settings.height > most_pixels)
+        side = (uint32_t)fmax(sqrt((double)most_pixels) - 2 * reach, 1);
+    tiler_cut(tiler, side ? MAX(side, reach) / DENOISE_GRID * DENOISE_GRID : 0, most_pixels);
 }
 
-bool tiler_denoise(Tiler *tiler, Resolver *resolver, const HostFilm *film, float *denoised, Error *error) {
-    for (size_t i = 0; i < tiler_count(tiler); i++) {
-        Region inner = tiler_region(tiler, i), outer = region_widen(inner, film);
-        resolver_forget(resolver);
-        if (!tiler_load(tiler, film, outer, error) || !resolver_denoise(resolver, tiler->renderer, error) ||
-            !resolver_read_denoised(resolver, tiler->staging.layers[LAYER_COLOR], error))
-            return false;
-        pixels_copy(tiler->staging.layers[LAYER_COLOR], outer.width,
-                    (Region){inner.x - outer.x, inner.y - outer.y, inner.width, inner.height}, denoised,
-                    film->width, inner.x, inner.y, layer_channels(LAYER_COLOR));
-    }
+static bool tile_denoise(Tiler *tiler, Resolver *resolver, DenoiserChoice denoiser, Region inner,
+                         const HostFilm *film, float *denoised, Error *error) {
+    Region outer = region_widen(inner, denoiser_reach(denoiser), film);
+    resolver_forget(resolver, denoiser);
+    if (!tiler_load(tiler, film, outer, error) ||
+        !resolver_denoise(resolver, tiler->renderer, denoiser, error) ||
+        !resolver_read_denoised(resolver, tiler->staging.layers[LAYER_COLOR], error))
+        return false;
+    pixels_copy(tiler->staging.layers[LAYER_COLOR], outer.width,
+                (Region){inner.x - outer.x, inner.y - outer.y, inner.width, inner.height}, denoised,
+                film->width, inner.x, inner.y, layer_channels(LAYER_COLOR));
     return true;
+}
+
+bool tiles_denoise(Renderer *renderer, Compute *compute, Resolver *resolver, DenoiserChoice denoiser,
+                   uint32_t side, const HostFilm *film, float *denoised, Error *error) {
+    bool neural = denoiser == DENOISER_NEURAL, ok = true;
+    Tiler tiler = {
+        renderer,
+        .settings = {.width = film->width, .height = film->height, .guides = true, .neural = neural}};
+    denoising_cut(&tiler, side, denoiser_reach(denoiser), tiler_most_pixels(compute, &tiler.settings, true));
+    size_t count = tiler_count(&tiler);
+    for (size_t i = 0; ok && neural && count > 1 && i < count; i++)
+        ok = tiler_load(&tiler, film, tiler_region(&tiler, i), error) &&
+             resolver_survey(resolver, renderer, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = tile_denoise(&tiler, resolver, denoiser, tiler_region(&tiler, i), film, denoised, error);
+    resolver_survey_end(resolver);
+    host_film_free(&tiler.staging);
+    return ok;
 }

@@ -25,5 +25,10 @@ bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error)
 // Copies the region that is loaded into each layer that the film has.
 bool tiler_store(Tiler *tiler, HostFilm *film, Region region, Error *error);
 
-// Runs pinhole's own filter over a film with guides, in tiles that overlap.
-bool tiler_denoise(Tiler *tiler, Resolver *resolver, const HostFilm *film, float *denoised, Error *error);
+// The most pixels of a tile, with room left for the resolver and for the next frame's world.
+uint64_t tiler_most_pixels(const Compute *compute, const RenderSettings *settings, bool denoised);
+
+// Runs one of a resolver's denoisers over a film, in tiles that overlap. Layers that it lacks count as zero.
+// `side` is as in tiler_cut. The renderer loses what it held.
+bool tiles_denoise(Renderer *renderer, Compute *compute, Resolver *resolver, DenoiserChoice denoiser,
+                   uint32_t side, const HostFilm *film, float *denoised, Error *error);

@@ -93,8 +93,10 @@ static bool result_adopt(Viewer *viewer, LoadJob *job, Error *error) {
 bool content_job_conclude(Viewer *viewer, Error *error) {
     Content *content = &viewer->content;
     LoadJob *job = &content->job;
+    bool posed = job->kind == JOB_POSE && strcmp(viewer->setup.variant, job->setup.variant) == 0;
     bool adopted = load_job_finish(job, error) && result_adopt(viewer, job, error);
-    bool ok = adopted ? viewport_inputs_changed(viewer, error) : job->kind != JOB_FIRST;
+    bool ok = adopted ? viewport_inputs_changed(viewer, posed ? CHANGE_POSE : CHANGE_SCENE, error)
+                      : job->kind != JOB_FIRST;
     if (!adopted && ok) {
         status_error(&viewer->status, error);
         content->playing &= job->kind != JOB_POSE;

@@ -51,7 +51,7 @@ static bool work_do(LoadJob *job, Error *error) {
         return tracer_make(job, &options, error);
     case JOB_KERNELS:
         return tracer_make(job, &options, error) &&
-               (result->resolver = resolver_create(job->gate->compute, options.kernel_folder, error));
+               (result->resolver = stage_resolver_create(job->gate->compute, &options, error));
     default:
         return scene_load(job, &options, error);
     }

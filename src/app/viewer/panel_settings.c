@@ -91,7 +91,7 @@ static void picture_build(Viewer *viewer) {
     viewport->exposure_known &= automatic;
     widget_same_line();
     look |= widget_checkbox("denoise", &denoise);
-    options->denoiser = denoise ? DENOISER_FAST : DENOISER_OFF;
+    options->denoiser = denoise ? viewport->switched_denoiser : DENOISER_OFF;
 
     uint32_t tonemap = options->tonemap, view = viewport->view;
     look |= choice_build("tone mapper", &tonemap,

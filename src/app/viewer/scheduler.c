@@ -23,6 +23,7 @@ Scheduler scheduler_start(double fps, bool is_gpu) {
                        .path_seconds = path_guess,
                        .part_seconds = path_guess,
                        .pixel_seconds = path_guess / 4,
+                       .network_seconds = path_guess / 2,
                        .is_gpu = is_gpu,
                        .samples = 1};
 }
@@ -104,4 +105,19 @@ void scheduler_shown(Scheduler *scheduler, uint64_t pixels, double seconds) {
 bool scheduler_show_due(const Scheduler *scheduler, uint64_t pixels, double traced_seconds) {
     return traced_seconds >= 2 * (double)pixels * scheduler->pixel_seconds &&
            (scheduler->is_gpu || traced_seconds >= CPU_SHOW_INTERVAL);
+}
+
+// Where it costs no more than a sample, it is worth a lower resolution too. Never on a CPU, whose films in
+// motion are so small that they are all edge to it.
+bool scheduler_network_is_quick(const Scheduler *scheduler, const uint32_t window[2]) {
+    double spare = 0.5 * scheduler->budget / ((double)window[0] * window[1]);
+    return scheduler->is_gpu && scheduler->network_seconds <= fmax(spare, scheduler->path_seconds);
+}
+
+void scheduler_network_ran(Scheduler *scheduler, uint64_t pixels, double seconds) {
+    estimate_update(&scheduler->network_seconds, seconds / (double)pixels);
+}
+
+bool scheduler_network_due(const Scheduler *scheduler, uint64_t pixels, double traced_seconds) {
+    return traced_seconds >= 3 * (double)pixels * scheduler->network_seconds;
 }

@@ -8,10 +8,11 @@
 enum { SCHEDULER_COARSEST_LEVEL = 24, SCHEDULER_MOST_SAMPLES = 256 };
 
 typedef struct Scheduler {
-    double budget;        // seconds of device work in a frame
-    double path_seconds;  // estimated from whole samples
-    double part_seconds;  // likewise, from the latest parts of one
-    double pixel_seconds; // to denoise and resolve
+    double budget;          // seconds of device work in a frame
+    double path_seconds;    // estimated from whole samples
+    double part_seconds;    // likewise, from the latest parts of one
+    double pixel_seconds;   // to denoise and resolve
+    double network_seconds; // for a pixel, in the neural denoiser alone
     bool is_gpu;
     unsigned level;        // of moving frames
     unsigned roomy_frames; // in a row, in which a finer level would have fitted easily
@@ -43,3 +44,11 @@ void scheduler_shown(Scheduler *scheduler, uint64_t pixels, double seconds);
 
 // Whether a still picture has been traced for long enough to be worth the cost of showing it again.
 bool scheduler_show_due(const Scheduler *scheduler, uint64_t pixels, double traced_seconds);
+
+// Whether the neural denoiser can run in every frame. If not, it runs only at rest.
+bool scheduler_network_is_quick(const Scheduler *scheduler, const uint32_t window[2]);
+
+void scheduler_network_ran(Scheduler *scheduler, uint64_t pixels, double seconds);
+
+// As scheduler_show_due, for a network that is not quick.
+bool scheduler_network_due(const Scheduler *scheduler, uint64_t pixels, double traced_seconds);

@@ -18,6 +18,8 @@ enum {
 bool viewport_create(Viewer *viewer, Error *error) {
     Compute *compute = viewer->display->compute;
     viewer->viewport.scheduler = scheduler_start(viewer->setup.options.fps, compute->device.is_gpu);
+    viewer->viewport.switched_denoiser =
+        viewer->setup.options.denoiser ? viewer->setup.options.denoiser : DENOISER_NEURAL;
     return (viewer->viewport.renderer = renderer_create(compute, error));
 }
 
@@ -35,6 +37,26 @@ static bool denoising(const Viewer *viewer) {
 
 static bool guides_needed(const Viewer *viewer) {
     return denoising(viewer) || viewer->viewport.view != VIEW_COLOR;
+}
+
+static bool network_wanted(const Viewer *viewer) {
+    return denoising(viewer) &&
+           resolver_denoiser(viewer->stage.resolver, viewer->setup.options.denoiser) == DENOISER_NEURAL;
+}
+
+// A slow device shows the fast denoiser's picture first, and the network's once the view is at rest.
+static bool network_waits(const Viewer *viewer) {
+    return network_wanted(viewer) &&
+           !scheduler_network_is_quick(&viewer->viewport.scheduler, viewer->setup.options.size);
+}
+
+static double seconds_until_rest(const Viewport *viewport) {
+    return viewport->changed_at + SETTLE_SECONDS - clock_seconds();
+}
+
+static bool film_lacks_layers(const Viewer *viewer) {
+    const RenderSettings *settings = &viewer->viewport.settings;
+    return (guides_needed(viewer) && !settings->guides) || (network_wanted(viewer) && !settings->neural);
 }
 
 static uint32_t samples_left(const Viewer *viewer) {
@@ -59,6 +81,9 @@ static bool film_restart(Viewer *viewer, unsigned level, Error *error) {
     settings.width = size[0];
     settings.height = size[1];
     settings.guides = guides_needed(viewer);
+    settings.neural = network_wanted(viewer);
+    if (network_waits(viewer)) // it has not seen the frames in between
+        resolver_forget(viewer->stage.resolver, DENOISER_NEURAL);
     // Without the denoiser, the samples are those of a headless render.
     viewport->spent_samples = (viewport->spent_samples + viewport->shown_samples) % OFFSET_PERIOD;
     if (denoising(viewer) && options->sample_offset + options->spp < RENDER_MAX_SAMPLES - OFFSET_PERIOD)
@@ -68,13 +93,14 @@ static bool film_restart(Viewer *viewer, unsigned level, Error *error) {
     viewport->level = level;
     viewport->shown_samples = 0;
     viewport->traced_seconds = viewport->unshown_seconds = 0;
-    viewport->denoised = viewport->mid_sample = viewport->finished = false;
+    viewport->denoised = DENOISER_OFF;
+    viewport->mid_sample = viewport->finished = false;
     RenderInputs inputs = stage_inputs(&viewer->stage);
     return renderer_restart(viewport->renderer, &inputs, &settings, error);
 }
 
-bool viewport_inputs_changed(Viewer *viewer, Error *error) {
-    viewer->viewport.changes |= CHANGE_SCENE;
+bool viewport_inputs_changed(Viewer *viewer, enum Change change, Error *error) {
+    viewer->viewport.changes |= change;
     return film_restart(viewer, viewer->viewport.scheduler.level, error);
 }
 
@@ -130,34 +156,65 @@ static bool user_is_waiting(void *context) {
     return interruption->happened;
 }
 
-// `interruption` is NULL, or lets input cut this short: at full size it takes a CPU far longer than a frame.
-static bool film_resolve(Viewer *viewer, const Look *look, bool new_samples, Interruption *interruption,
-                         Error *error) {
+static bool film_denoise(Viewer *viewer, DenoiserChoice denoiser, Error *error) {
+    Viewport *viewport = &viewer->viewport;
+    double start = clock_seconds();
+    viewport->denoised = DENOISER_OFF;
+    if (!resolver_denoise(viewer->stage.resolver, viewport->renderer, denoiser, error))
+        return false;
+    viewport->denoised = denoiser;
+    if (denoiser == DENOISER_NEURAL)
+        scheduler_network_ran(&viewport->scheduler, film_pixels(viewport), clock_seconds() - start);
+    return true;
+}
+
+// `denoiser` is the one to run first, if any. `interruption` is NULL, or lets input cut this short: at full
+// size it takes a slow device far longer than a frame. A shared texture is always drawn whole.
+static bool film_resolve(Viewer *viewer, const Look *look, DenoiserChoice denoiser,
+                         Interruption *interruption, Error *error) {
     Viewport *viewport = &viewer->viewport;
     Display *display = viewer->display;
-    Resolver *resolver = viewer->stage.resolver;
     display->compute->interrupt = interruption ? user_is_waiting : NULL;
     display->compute->interrupt_context = interruption;
-    bool ok = true;
-    if (look->denoised && (new_samples || !viewport->denoised)) {
-        ok = viewport->denoised = resolver_denoise(resolver, viewport->renderer, error);
-        if (!ok)
-            resolver_forget(resolver);
-    }
-    viewport->denoised &= look->denoised || !new_samples;
+    bool ok = !denoiser || film_denoise(viewer, denoiser, error);
+    if (display->canvas.shared)
+        display->compute->interrupt = NULL;
     double resolve_seconds;
     const uint32_t size[2] = {viewport->settings.width, viewport->settings.height};
-    ok = ok &&
-         canvas_draw(&display->canvas, resolver, viewport->renderer, look, size, &resolve_seconds, error);
+    ok = ok && canvas_draw(&display->canvas, viewer->stage.resolver, viewport->renderer, look, size,
+                           &resolve_seconds, error);
     display->compute->interrupt = NULL;
     return ok;
+}
+
+// Whether a network that waits has its turn, in a frame that no input asked for.
+static bool network_has_turn(const Viewer *viewer) {
+    const Viewport *viewport = &viewer->viewport;
+    return !viewport->level && viewport->shown_samples && seconds_until_rest(viewport) <= 0 &&
+           !viewer->display->events.buttons;
+}
+
+static DenoiserChoice denoiser_choose(const Viewer *viewer, bool requested) {
+    if (!denoising(viewer))
+        return DENOISER_OFF;
+    bool turn = !network_waits(viewer) || (!requested && network_has_turn(viewer));
+    return network_wanted(viewer) && turn ? DENOISER_NEURAL : DENOISER_FAST;
+}
+
+static void frame_time_record(Viewport *viewport, double seconds) {
+    float *times = viewport->frame_milliseconds;
+    memmove(times, times + 1, (VIEWPORT_TIMED_FRAMES - 1) * sizeof *times);
+    times[VIEWPORT_TIMED_FRAMES - 1] = (float)(1e3 * seconds);
 }
 
 static bool film_show(Viewer *viewer, bool requested, bool *drawn, Error *error) {
     Viewport *viewport = &viewer->viewport;
     const Options *options = &viewer->setup.options;
+    DenoiserChoice denoiser = denoiser_choose(viewer, requested);
+    bool waits = network_waits(viewer), slow_network = waits && denoiser == DENOISER_NEURAL;
     Interruption interruption = {&viewer->display->events, false};
-    bool yields = !requested && !viewport->scheduler.is_gpu && !viewer->display->canvas.shared;
+    bool yields =
+        slow_network || (!requested && !viewport->scheduler.is_gpu && !viewer->display->canvas.shared);
     if (yields && user_is_waiting(&interruption))
         return true;
     uint32_t samples = film_samples(viewport);
@@ -167,33 +224,43 @@ static bool film_show(Viewer *viewer, bool requested, bool *drawn, Error *error)
     Look look = {.exposure = options->exposure.given ? options->exposure.value : viewport->exposure,
                  .tonemap = options->tonemap,
                  .view = viewport->view,
-                 .denoised = denoising(viewer)};
+                 .denoised = denoiser};
     // A slider over a slow device's picture leaves the new samples for later.
-    bool new_samples = samples > viewport->shown_samples &&
+    bool keeps_network = denoiser == DENOISER_FAST && viewport->denoised == DENOISER_NEURAL;
+    bool new_samples = samples > viewport->shown_samples && !keeps_network &&
                        (!requested || last || !viewport->denoised || viewport->scheduler.is_gpu);
+    bool runs = !keeps_network && (new_samples || viewport->denoised != denoiser);
+    if (new_samples && !denoiser)
+        viewport->denoised = DENOISER_OFF;
     double start = clock_seconds();
-    if (!film_resolve(viewer, &look, new_samples, yields ? &interruption : NULL, error))
+    if (!film_resolve(viewer, &look, runs ? denoiser : DENOISER_OFF, yields ? &interruption : NULL, error))
         return interruption.happened;
     double seconds = clock_seconds() - start;
     *drawn = true;
-    viewport->finished = last;
-    if (!new_samples)
-        return true;
-    if (viewport->shown_samples < FILTERED_SAMPLES)
-        scheduler_shown(&viewport->scheduler, film_pixels(viewport), seconds);
-    float *times = viewport->frame_milliseconds;
-    memmove(times, times + 1, (VIEWPORT_TIMED_FRAMES - 1) * sizeof *times);
-    times[VIEWPORT_TIMED_FRAMES - 1] = (float)(1e3 * (viewport->unshown_seconds + seconds));
-    viewport->shown_samples = samples;
-    viewport->unshown_seconds = 0;
+    if (new_samples) {
+        if (viewport->shown_samples < FILTERED_SAMPLES && !slow_network)
+            scheduler_shown(&viewport->scheduler, film_pixels(viewport), seconds);
+        frame_time_record(viewport, viewport->unshown_seconds + seconds);
+        viewport->shown_samples = samples;
+        viewport->unshown_seconds = 0;
+    }
+    viewport->finished =
+        last && samples == viewport->shown_samples && (!waits || viewport->denoised == DENOISER_NEURAL);
     return true;
 }
 
 static bool show_due(const Viewer *viewer) {
     const Viewport *viewport = &viewer->viewport;
-    if (!viewport->level && !samples_left(viewer))
+    bool last = !viewport->level && !samples_left(viewer),
+         unshown = film_samples(viewport) > viewport->shown_samples;
+    if (network_waits(viewer) && !viewport->level && viewport->shown_samples)
+        return network_has_turn(viewer) && !viewport->finished &&
+               (last || viewport->denoised != DENOISER_NEURAL ||
+                (unshown && scheduler_network_due(&viewport->scheduler, film_pixels(viewport),
+                                                  viewport->unshown_seconds)));
+    if (last)
         return !viewport->finished;
-    if (film_samples(viewport) == viewport->shown_samples)
+    if (!unshown)
         return false;
     if (!viewport->shown_samples || !samples_left(viewer))
         return true;
@@ -208,13 +275,15 @@ bool viewport_advance(Viewer *viewer, bool *drawn, Error *error) {
         return true;
     unsigned changes = viewport->changes;
     viewport->changes = 0;
-    if (changes && (!viewport->shown_samples || (guides_needed(viewer) && !viewport->settings.guides)))
+    if (changes && (!viewport->shown_samples || film_lacks_layers(viewer)))
         changes |= CHANGE_VIEW;
+    if (changes & (CHANGE_SCENE | CHANGE_POSE))
+        resolver_forget(viewer->stage.resolver, DENOISER_FAST);
     if (changes & CHANGE_SCENE)
-        resolver_forget(viewer->stage.resolver);
+        resolver_forget(viewer->stage.resolver, DENOISER_NEURAL);
 
-    bool moving = changes & (CHANGE_VIEW | CHANGE_SCENE), ok = true;
-    bool resting = clock_seconds() - viewport->changed_at >= SETTLE_SECONDS;
+    bool moving = changes & ~CHANGE_LOOK, ok = true;
+    bool resting = seconds_until_rest(viewport) <= 0;
     const uint32_t *size = viewer->setup.options.size;
     if (moving)
         ok = film_restart(viewer, scheduler_moving_level(&viewport->scheduler, size, resting), error);
@@ -237,8 +306,8 @@ double viewport_idle_seconds(const Viewer *viewer) {
         return INFINITY;
     if (viewport->changes || samples_left(viewer) || show_due(viewer))
         return 0;
-    if (viewport->level)
-        return fmax(viewport->changed_at + SETTLE_SECONDS - clock_seconds(), 0);
+    if (viewport->level || (!viewport->finished && !viewer->display->events.buttons))
+        return fmax(seconds_until_rest(viewport), 0);
     return INFINITY;
 }
 

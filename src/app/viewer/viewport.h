@@ -11,6 +11,7 @@ enum Change {
     CHANGE_LOOK = 1 << 0,  // the same samples are shown differently
     CHANGE_VIEW = 1 << 1,  // accumulation restarts, but the denoiser keeps its history
     CHANGE_SCENE = 1 << 2, // nothing is kept
+    CHANGE_POSE = 1 << 3,  // as CHANGE_VIEW, but only the neural denoiser can follow
 };
 
 enum { VIEWPORT_CONVERGED_SAMPLES = 4096, VIEWPORT_TIMED_FRAMES = 120 };
@@ -27,7 +28,8 @@ typedef struct Viewport {
     unsigned level;
     uint32_t spent_samples;                 // by earlier films, whose noise the denoiser's history holds
     uint32_t shown_samples;                 // of this film
-    bool denoised;                          // the resolver holds a result for this film
+    DenoiserChoice denoised;                // whose result the resolver holds for this film
+    DenoiserChoice switched_denoiser;       // the one that the panel turns on
     bool mid_sample;                        // the next sample is partly traced
     double changed_at;                      // clock_seconds
     double traced_seconds, unshown_seconds; // on this film: in all, and since it was shown
@@ -42,7 +44,7 @@ typedef struct Viewport {
 bool viewport_create(Viewer *viewer, Error *error);
 
 // Restarts at once, so that the stage's former world, environment and tracer can be destroyed.
-bool viewport_inputs_changed(Viewer *viewer, Error *error);
+bool viewport_inputs_changed(Viewer *viewer, enum Change change, Error *error);
 
 // One frame's work. Sets *drawn if the canvas has changed.
 bool viewport_advance(Viewer *viewer, bool *drawn, Error *error);

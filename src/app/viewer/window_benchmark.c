@@ -47,7 +47,7 @@ json_t *viewer_benchmark(const Options *options, Error *error) {
     StageRequest request = {.options = options,
                             .compute_get = display_connect,
                             .context = &bench,
-                            .guides = options->denoiser == DENOISER_FAST,
+                            .guides = stage_denoises(options),
                             .resolver = true};
     Stage stage;
     json_t *results = NULL;

@@ -1,0 +1,192 @@
+"""The parts of bench.quality that measure the denoisers. docs/benchmarks.md gives the methods."""
+
+import argparse
+import json
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from bench import pictures, program
+from bench.scenes.gltf import Json
+from bench.scenes.shapes import Array
+
+HARD = program.data("hard")
+VIEWS = ("sponza", "living-room", "dining-room", "ajar", "bidir", "toycar", "dish")
+DENOISERS = ("off", "fast", "oidn", "neural")
+SEED = 7
+FLIGHT_PERIOD = 240  # frames, after which --motion is back at the view
+
+
+def view_flags(options: argparse.Namespace, name: str, camera: Json | None = None) -> list[object]:
+    view = json.loads((HARD / "views.json").read_text())[name] | (camera or {})
+    if view["env"] != "none":
+        view["env"] = HARD / view["env"]
+    flags: list[object] = [HARD / view.pop("scene"), f"--device={options.device}"]
+    return flags + [
+        f"--{key}={','.join(map(str, value)) if isinstance(value, list) else value}"
+        for key, value in view.items()
+    ]
+
+
+def reference_of(name: str) -> Array:
+    return np.asarray(np.load(HARD / "reference" / f"{name}.npz")["color"], np.float32)
+
+
+def pinhole(*flags: object) -> str:
+    """Its messages, for modes that write no report."""
+    done = subprocess.run([program.PROGRAM, *map(str, flags)], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return done.stderr
+
+
+def denoised_alike(options: argparse.Namespace, name: str, samples: int, scratch: Path) -> dict[str, Array]:
+    """The same samples and guides through each denoiser."""
+    flags, stem = (
+        [*view_flags(options, name), f"--spp={samples}", f"--seed={SEED}"],
+        scratch / f"{name}-{samples}",
+    )
+    program.run(*flags, "--denoise=neural", f"--output={stem}.exr", f"--output={stem}-neural.pfm")
+    program.run(*flags, "--denoise=fast", f"--output={stem}-fast.pfm")
+    for denoiser in ("off", "oidn"):
+        pinhole("--merge", f"{stem}.exr", f"--denoise={denoiser}", f"--output={stem}-{denoiser}.pfm")
+    return {denoiser: pictures.load_pfm(Path(f"{stem}-{denoiser}.pfm")) for denoiser in DENOISERS}
+
+
+def save_shown(path: Path, rows: list[list[Array]], reference: Array) -> None:
+    sheet = pictures.shown(np.concatenate([np.concatenate(row, axis=1) for row in rows]), reference)
+    Image.fromarray((255 * sheet + 0.5).astype(np.uint8)).save(path, compress_level=3)
+
+
+def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
+    def measure(name: str) -> Json:
+        reference = reference_of(name)
+        renders = {samples: denoised_alike(options, name, samples, scratch) for samples in options.samples}
+        rows = [[render["oidn"], render["neural"], reference] for render in list(renders.values())[::2]]
+        save_shown(options.output / f"quality-{name}.png", rows, reference)
+        means = {samples: render["neural"].mean(dtype=float) for samples, render in renders.items()}
+        return {
+            d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS
+        } | {
+            "mean over the film's": [
+                means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
+            ],
+            "mean over the reference's": [mean / reference.mean(dtype=float) for mean in means.values()],
+        }
+
+    with ThreadPoolExecutor(len(VIEWS) if options.device == "gpu" else 1) as pool:
+        results = dict(zip(VIEWS, pool.map(measure, VIEWS), strict=True))
+    results["mean"] = {
+        row: np.mean([view[row] for view in results.values()], axis=0).tolist() for row in results[VIEWS[0]]
+    }
+    print(f"{'samples':>38}", *(f"{samples:7}" for samples in options.samples))
+    for name, rows in results.items():
+        rows["lead"] = np.subtract(rows["neural"], rows["oidn"]).tolist()
+        for row, values in rows.items():
+            print(
+                f"{name:12}{row:26}",
+                *(f"{value:7.{2 if row in (*DENOISERS, 'lead') else 3}f}" for value in values),
+            )
+    return {"samples": options.samples} | results
+
+
+def measure_one_flight(options: argparse.Namespace, name: str, scratch: Path) -> Json:
+    frames = sorted({frame - back for frame in options.frames for back in (0, 1)})
+    seen: dict[str, dict[int, Array]] = {"without history": {}}
+    for denoiser in ("fast", "neural"):
+        flight = [
+            "--benchmark",
+            "--headless",
+            "--motion",
+            f"--frames={frames[-1] + 1}",
+            f"--denoise={denoiser}",
+        ]
+        written = program.run(
+            *view_flags(options, name), *flight, f"--seed={SEED}", "-o", scratch / f"{name}_###.pfm"
+        )["written"]
+        seen[denoiser] = {frame: pictures.load_pfm(Path(written[frame]["file"])) for frame in frames}
+    references = {}
+    for frame in frames:
+        view = view_flags(options, name, written[frame]["camera"])
+        alone = ["--spp=1", f"--seed={SEED}", f"--sample-offset={frame}", "--denoise=neural"]
+        seen["without history"][frame] = program.render(*view, *alone)[0]
+        at_view = frame % FLIGHT_PERIOD == 0
+        references[frame] = (
+            reference_of(name) if at_view else program.render(*view, f"--spp={2 * options.reference_spp}")[0]
+        )
+    results: Json = {}
+    for frame in options.frames:
+        truth = references[frame]
+        for kind, own in seen.items():
+            before, now = (
+                pictures.shown(own[at], truth) - pictures.shown(references[at], truth)
+                for at in (frame - 1, frame)
+            )
+            results[f"{frame} {kind}"] = {
+                "psnr": pictures.psnr(own[frame], truth),
+                "flicker": float(np.mean((now - before) ** 2) ** 0.5),
+            }
+    rows = [[own[frame] for own in seen.values()] for frame in options.frames]
+    save_shown(options.output / f"quality-flight-{name}.png", rows, truth)
+    return results
+
+
+def measure_flight(options: argparse.Namespace, scratch: Path) -> Json:
+    with ThreadPoolExecutor(2) as pool:
+        results = dict(
+            zip(
+                VIEWS,
+                pool.map(lambda name: measure_one_flight(options, name, scratch), VIEWS[:2]),
+                strict=False,
+            )
+        )
+    for name, rows in results.items():
+        for row, values in rows.items():
+            print(f"{name}, frame {row}: {values['psnr']:.2f} dB, flicker {values['flicker']:.4f}")
+    return results
+
+
+def measure_cost(options: argparse.Namespace, scratch: Path) -> Json:
+    scene = [*program.STANDARD_SCENE, f"--device={options.device}", f"--size={options.size}"]
+    flight = [
+        *scene,
+        "--benchmark",
+        "--headless",
+        "--motion",
+        f"--frames={100 if options.device == 'gpu' else 5}",
+    ]
+    runs = {
+        "off": ("off", "1"),
+        "fast": ("fast", "1"),
+        "neural": ("neural", "1"),
+        "portable": ("neural", "0"),
+    }
+    reports = {
+        name: program.run(*flight, "--denoise", flag, PINHOLE_TENSOR_CORES=cores)
+        for name, (flag, cores) in runs.items()
+    }
+    results: Json = {}
+    for name, report in reports.items():
+        if report["denoise"] != runs[name][0]:
+            raise RuntimeError("the neural denoiser's kernels do not build")
+        results[name] = {
+            "denoise ms": report["stage_ms"]["denoise"],
+            "trace ms": report["stage_ms"]["trace"],
+            "extra MiB": (report["device_bytes"] - reports["off"]["device_bytes"]) / 2**20,
+        }
+    log = pinhole(
+        *scene, "--spp=1", "--turntable=3", "--denoise=oidn", "--verbose", "-o", scratch / "oidn_#.pfm"
+    )
+    times = {
+        image: min(map(float, re.findall(rf"filtered the {image} in (\S+) ms", log)))
+        for image in ("color", "albedo", "normal")
+    }
+    results["oidn"] = {"denoise ms": times["color"], "prefilter ms": times["albedo"] + times["normal"]}
+    print(reports["off"]["device"], "; OIDN on", *re.findall(r"uses its (\w+) device", log))
+    for name, values in results.items():
+        print(f"{name:10}", ", ".join(f"{key} {value:.2f}" for key, value in values.items()))
+    return results

@@ -1,0 +1,63 @@
+// Carries the neural denoiser's last picture over to a new view. This drops only what was certainly hidden;
+// the network weighs the rest, and so learns to drop moving shadows and reflections too.
+#ifndef LIB_NEURAL_HISTORY_CL
+#define LIB_NEURAL_HISTORY_CL
+
+#include "lib/neural_film.cl"
+#include "lib/reprojection.cl"
+
+// Of the depths' difference, over the larger. The background has depth 0.
+#define MOST_DEPTH_GAP 0.05f
+
+INLINE float depth_gap(float a, float b) {
+    return fabs(a - b) / (GREATER(fabs(a), fabs(b)) + 1e-30f);
+}
+
+// `moves` says that `motions` is valid. Where the film `repeats` the old one's samples, a pixel that has not
+// moved would only meet its own noise again.
+kernel void neural_reproject(global float4 *restrict carried_colors, global uint *restrict carried_states,
+                             global const FirstHit *restrict first_hits, global const float *restrict motions,
+                             uint moves, uint repeats, Lens lens, int2 size,
+                             global const float4 *restrict old_picture,
+                             global const float2 *restrict old_trail, Lens old_lens, int2 old_size) {
+    int2 pixel;
+    if (!own_pixel(size, &pixel))
+        return;
+    int index = pixel_index(size, pixel);
+    float depth = first_hits[index].seen_depth, scale = (float)size.x / old_size.x;
+    float3 place = place_before(&lens, size, &old_lens, old_size, pixel, depth,
+                                moves ? vload3(index, motions) : (float3)(0.0f));
+    float travel = magnitude((float3)((place.xy + 0.5f) * scale - 0.5f - convert_float2(pixel), 0.0f));
+    if (!place_is_inside(old_size, place) || (repeats && travel < 0.5f)) {
+        carried_states[index] = 0;
+        return;
+    }
+    float expected = depth != 0.0f ? place.z : 0.0f, least_gap = 1.0f, least_worth = 1.0f;
+    int2 corner = convert_int2(place.xy + 1.0f) - 2;
+    float4 color = 0.0f, low = FAR_AWAY, high = 0.0f;
+    Carried carried = {0.0f, 0.0f, saturate(0.2f * log2(1.0f + travel))};
+#pragma unroll
+    for (int tap = 0; tap < 16; tap++) {
+        int2 step = (int2)(tap % 4, tap / 4), at = corner + step;
+        float2 away = fabs(convert_float2(at) - place.xy);
+        int old = pixel_index(old_size, clamp(at, (int2)(0), old_size - 1));
+        float4 old_color = old_picture[old];
+        float2 was = old_trail[old];
+        float gap = depth_gap(was.x, expected);
+        color += old_color * (catmull_rom(away.x) * catmull_rom(away.y));
+        least_gap = LESSER(least_gap, gap);
+        if (step.x % 3 == 0 || step.y % 3 == 0)
+            continue;
+        float weight = (1.0f - away.x) * (1.0f - away.y);
+        carried.samples += weight * was.y;
+        carried.mismatch += weight * saturate(5.0f * gap);
+        least_worth = LESSER(least_worth, was.y);
+        low = LESSER(low, old_color);
+        high = GREATER(high, old_color);
+    }
+    carried.samples /= square(GREATER(scale, 1.0f));
+    carried_colors[index] = LIMITED(color, low, high); // Catmull-Rom would ring around a highlight
+    carried_states[index] = least_gap < MOST_DEPTH_GAP && least_worth > 0.0f ? carried_pack(carried) : 0;
+}
+
+#endif

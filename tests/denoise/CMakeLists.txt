@@ -1,0 +1,2 @@
+pinhole_python_test(network_reference device)
+pinhole_python_test(training device)

@@ -1,0 +1,99 @@
+"""Holds the kernels, portable and on tensor cores, to the PyTorch model that the weights were trained with."""
+
+import numpy as np
+import pytest
+import torch
+from training import film, model
+from training.network import Network
+from training.renderer import Renderer
+from training.scenes.chance import Chance
+from training.scenes.layouts import product
+from training.scenes.stage import Stage
+
+from helpers import ROOT, run
+
+SIZE = (150, 83)  # on no level's grid
+
+
+@pytest.fixture(params=["portable", "tensor cores"])
+def renderer(request, monkeypatch):
+    if request.param == "tensor cores":
+        probe = run("--benchmark", "--headless", "--size=8x8", "--frames=1", "--denoise=neural", "--verbose")
+        if "-DTENSOR_CORES" not in probe.stderr:
+            pytest.skip("needs an NVIDIA GPU of compute capability 8.0 or more")
+        assert "does without" not in probe.stderr
+    monkeypatch.setenv("PINHOLE_TENSOR_CORES", "0" if request.param == "portable" else "1")
+    started = []
+    yield lambda: started.append(Renderer()) or started[0]
+    for one in started:
+        one.close()
+
+
+def mirrored(array):
+    padding = [(0, -side % model.GRID) for side in array.shape[:2]]
+    return torch.from_numpy(np.pad(array, [*padding, (0, 0)], "symmetric"))[None]
+
+
+def reference(network, layers, carried):
+    planes, brightness = mirrored(film.planes(layers, 1)), torch.tensor(film.brightness(layers["color"]))
+    noisy = model.Noisy(
+        planes, mirrored(layers["depth"]), mirrored(layers["statistics"][..., :1]), brightness
+    )
+    with torch.no_grad():
+        results = model.denoise(network, noisy, mirrored(carried))
+    picture, worth = (result[0, : SIZE[1], : SIZE[0]].numpy() for result in results)
+    picture[picture[..., 3] < 0.004, 3] = 0  # training leaves out that alpha snaps to its ends
+    picture[(picture[..., 3] > 0.996) & ~layers["color"][..., :3].any(-1)] = (0, 0, 0, 1)
+    return picture, worth
+
+
+def random_network():
+    """Unlike trained weights, these give every input and every logit a say in every pixel."""
+    torch.manual_seed(1)
+    network = Network()
+    for layer in [*network.layers, *network.heads]:
+        torch.nn.init.normal_(layer.bias, std=0.1)
+        if layer.out_channels > 96:  # from a coarser level
+            layer.weight.data *= 3
+    for head in network.heads:
+        head.weight.data *= 15
+    return network
+
+
+@pytest.mark.parametrize("weights", ["random", "built in"])
+def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, tmp_path, monkeypatch):
+    network, path = random_network(), ROOT / "assets" / "denoiser.weights"
+    if weights == "random":
+        network.save(path := tmp_path / "random.weights")
+        monkeypatch.setenv("PINHOLE_WEIGHTS", str(path))
+    network.load(path)
+    for layer in [*network.layers, *network.heads]:  # the kernels keep their tensors in half precision
+        layer.register_forward_pre_hook(lambda _, inputs: inputs[0].half().float())
+    stage = Stage(Chance(4), tmp_path / "scene")
+    stage.liveliness = 1
+    flags = [
+        *(flag for flag in product(stage).flags if flag != "--transparent"),
+        "--target=0,0.15,0",
+        "--fov=25",
+        "--ground",
+    ]
+    server, history, lens = renderer(), None, None
+    for frame, (samples, transparent) in enumerate([(1, False), (1, False), (20, False), (3, True)]):
+        view = [
+            f"--eye={1.2 + 0.03 * frame},0.8,1.5",
+            f"--at={0.1 * frame}",
+            *["--transparent"] * transparent,
+        ]
+        (layers,) = server.render(flags + view, SIZE, [(frame, samples, True)], denoise=True)
+        carried = np.zeros((SIZE[1], SIZE[0], 7), np.float32)
+        if frame:
+            places = torch.from_numpy(film.places_before(layers, lens))
+            carried = model.reproject(torch.from_numpy(history)[None], places[None])[0].numpy()
+            assert (carried[..., 4] > 0).mean() > 0.8 and layers["motion"].any()
+        expected, worth = reference(network, layers, carried)
+        got = np.dstack([layers["denoised"][..., :3], 1 - layers["denoised"][..., 3]])
+        scale = np.array([0.05 * expected[..., :3].mean()] * 3 + [1])
+        errors = abs(got - expected) / (expected + scale)
+        # Halves round to 0.05 %. A few pixels lie on the threshold for keeping their history.
+        assert errors.mean() < 5e-4 and np.quantile(errors, 0.999) < 0.01
+        history, lens = np.dstack([got, worth, layers["seen_depth"]]), layers["lens"]

@@ -1,0 +1,83 @@
+"""The command that makes the weights, at a tiny size."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import torch
+from training import film, loss, model
+from training.muon import Muon
+from training.network import Network
+
+from helpers import ROOT, render
+
+
+def train(folder, *flags):
+    line = [
+        sys.executable,
+        "-B",
+        "-m",
+        "training",
+        "--data",
+        folder / "data",
+        "--output",
+        folder,
+        "--device=cpu",
+    ]
+    line += [
+        "--side=32",
+        "--effort=0.03",
+        "--scenes=4",
+        "--validation-scenes=2",
+        "--workers=1",
+        "--batch",
+        2,
+        1,
+        *flags,
+    ]
+    done = subprocess.run(
+        list(map(str, line)),
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"},
+    )
+    assert done.returncode == 0, done.stderr
+    return [json.loads(text) for text in done.stdout.splitlines() if text.startswith("{")]
+
+
+def test_training_resumes_and_gives_weights_that_pinhole_runs(tmp_path):
+    _, trained = train(tmp_path, "--steps=4", "--validations=2")
+    checkpoint = (tmp_path / "checkpoint.weights").read_bytes()
+    (resumed,) = train(
+        tmp_path, "--steps=1", "--pace=0", "--validations=1", "--resume", tmp_path / "checkpoint.weights"
+    )
+    assert abs(resumed["score"] - trained["score"]) < 0.02
+    assert (tmp_path / "checkpoint.weights").read_bytes() == checkpoint
+
+    flags = [ROOT / "assets" / "cornell-box.glb", "--size=40x40", "--spp=1", "--env=none", "--denoise=neural"]
+    built_in = render(tmp_path / "a.pfm", *flags)
+    own = render(tmp_path / "b.pfm", *flags, env={"PINHOLE_WEIGHTS": tmp_path / "denoiser.weights"})
+    assert not np.array_equal(own, built_in) and abs(np.median(own) / np.median(built_in) - 1) < 0.5
+
+
+def test_steps_lower_the_error_of_a_noisy_edge():
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    truth = torch.full((1, 32, 32, 4), 0.1) * torch.tensor([1, 1, 1, 0])
+    truth[:, :, 13:] *= 10
+    planes = torch.zeros(1, 32, 32, film.PLANES)
+    planes[..., film.DIRECT] = truth[..., :3] * (0.8 + 0.4 * torch.rand(1, 32, 32, 1))
+    noisy, network = model.Noisy(planes, planes[..., :1] * 0, torch.tensor(1.0), torch.tensor(1.0)), Network()
+    optimizer, errors, targets = Muon(network), [], truth.repeat(1, 1, 1, 2)
+    for _ in range(25):
+        picture, _ = model.denoise(network, noisy, torch.zeros(1, 32, 32, 7))
+        errors.append(loss.true_error(picture, targets).item())
+        optimizer.step(loss.loss(picture, targets), torch.tensor(2.0))
+    assert errors[-1] < 0.5 * errors[0]
+
+
+def test_the_built_in_weights_are_small():
+    assert 10**6 < (ROOT / "assets" / "denoiser.weights").stat().st_size < 2 * 10**6

@@ -1,6 +1,0 @@
-"""Lets these tests use the scenes and measures of bench/."""
-
-import sys
-from pathlib import Path
-
-sys.path.append(str(Path(__file__).resolve().parents[2]))

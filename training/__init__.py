@@ -1,0 +1,1 @@
+"""What makes the neural denoiser's weights. docs/denoising.md describes it."""

@@ -1,0 +1,82 @@
+"""From a film's layers to the arrays that the model reads, as kernels/lib/neural_film.cl has them."""
+
+import numpy as np
+from bench.scenes.shapes import Array
+
+from training.renderer import Layers
+
+LUMINANCE = (0.2126, 0.7152, 0.0722)
+
+# The channels of `planes`.
+DIRECT, INDIRECT, ALBEDO, NORMAL = (slice(first, first + 3) for first in range(0, 12, 3))
+SURFACE, NOISE, INDIRECT_NOISE, TRANSPARENCY = slice(12, 16), slice(16, 17), slice(17, 18), slice(18, 19)
+PLANES = 19
+
+CELL_HEIGHT, CELL_WIDTH, BINS = 32, 4, 256
+
+
+def luminance(color: Array) -> Array:
+    return np.asarray(color[..., :3] @ np.float32(LUMINANCE))[..., None]
+
+
+def brightness(color: Array) -> float:
+    """As kernels/lib/neural_brightness.cl measures it."""
+    cells = luminance(color)[..., 0].astype(float)
+    for axis, side in enumerate((CELL_HEIGHT, CELL_WIDTH)):
+        starts = np.arange(0, cells.shape[axis], side)
+        counts = np.diff(starts, append=cells.shape[axis])
+        cells = np.add.reduceat(cells, starts, axis) / np.expand_dims(counts, 1 - axis)
+    places = np.clip(2 * np.log2(cells[cells > 0]) + BINS / 2, 0, BINS - 2)
+    if not places.size:
+        return 1e-18
+    bins, upper = places.astype(int), places % 1
+    histogram = np.bincount(bins, 1 - upper, BINS) + np.bincount(bins + 1, upper, BINS)
+    roots = 2 ** ((np.arange(BINS) - BINS / 2) / 4)
+    most = 32**0.5 * roots[np.searchsorted(histogram.cumsum(), 7 / 8 * places.size - 1e-6)]
+    return float(histogram @ np.minimum(roots, most) / places.size) ** 2
+
+
+def relative_noise(mean: Array, squares: Array, samples: Array) -> Array:
+    """The standard error of a mean, over that mean; or -1 where it is not known."""
+    squared = luminance(mean) ** 2
+    known = (samples > 1) & (squares > 0) & (squared > 0)
+    with np.errstate(all="ignore"):
+        return np.where(known, np.sqrt(np.clip((squares / squared - 1) / (samples - 1), 0, 1)), -1)
+
+
+def planes(film: Layers, unit: float) -> Array:
+    """With radiance divided by `unit`."""
+    color, samples = film["color"][..., :3], film["statistics"][..., :1]
+    indirect = np.clip(film["indirect"][..., :3], 0, color)
+    parts = [
+        (color - indirect) / unit,
+        indirect / unit,
+        film["albedo"].clip(0, 1),
+        film["normal"],
+        film["surface"].clip(0, 1),
+        relative_noise(color, film["statistics"][..., 1:], samples),
+        relative_noise(indirect, film["indirect"][..., 3:], samples),
+        1 - film["color"][..., 3:],
+    ]
+    return np.concatenate(parts, axis=-1, dtype=np.float32)
+
+
+def places_before(film: Layers, old_lens: Array) -> Array:
+    """For each pixel: where it was in the film before, its depth there, and its depth now.
+
+    A place behind the old camera lies outside the picture. Both cameras are perspective ones.
+    """
+    lens, depth = film["lens"].astype(float), film["seen_depth"].astype(float)
+    height, width = depth.shape[:2]
+    size = np.array([width, height])
+    pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
+    plane = (2 * (pixels + 0.5) / size - 1) * lens[12:14] * (1, -1)
+    ray = np.concatenate([plane, np.ones_like(depth)], axis=-1) @ lens[3:12].reshape(3, 3)
+    offset = np.where(depth != 0, ray * depth + lens[:3] - old_lens[:3] + film["motion"], ray)
+    seen = offset @ old_lens[3:12].reshape(3, 3).T
+    ahead = np.maximum(seen[..., 2:], 1e-30)
+    place = np.clip(
+        (0.5 * seen[..., :2] / ahead / old_lens[12:14] * (1, -1) + 0.5) * size - 0.5, -2, size + 1
+    )
+    place = np.where(seen[..., 2:] > 0, place, -2)
+    return np.concatenate([place, np.where(depth != 0, ahead, 0), depth], axis=-1, dtype=np.float32)

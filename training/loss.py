@@ -1,0 +1,54 @@
+"""The loss: the error of the picture as it would be shown.
+
+A target is two independent renders, each of colour and transparency, and each still noisy.
+"""
+
+from torch import Tensor
+
+from training.model import luminance
+
+
+def shown(radiance: Tensor) -> Tensor:
+    lifted = radiance + 1e-4  # which bounds the slope at black
+    return (lifted / (1 + lifted)) ** (1 / 2.2)
+
+
+def picture_mean(values: Tensor) -> Tensor:
+    return values.mean((1, 2, 3))
+
+
+def shown_error(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    """The curve would make a noisy target too dark; the jackknife takes out most of that."""
+    target = 2 * shown((first + second) / 2) - (shown(first) + shown(second)) / 2
+    return picture_mean((shown(color) - target) ** 2)
+
+
+def true_error(picture: Tensor, targets: Tensor) -> Tensor:
+    """Estimates the squared error against the converged picture: the targets' noises cancel in the product."""
+    own = shown(picture[..., :3])
+    return picture_mean((own - shown(targets[..., :3])) * (own - shown(targets[..., 4:7])))
+
+
+def mean_error(picture: Tensor, targets: Tensor) -> Tensor:
+    """The logarithm of the mean luminance over the targets'."""
+    target = (targets[..., :3] + targets[..., 4:7]) / 2
+    return ((picture_mean(luminance(picture)) + 1e-4) / (picture_mean(luminance(target)) + 1e-4)).log()
+
+
+def block_means(picture: Tensor) -> Tensor:
+    return picture.unflatten(2, (-1, 4)).unflatten(1, (-1, 4)).mean(4).mean(2)
+
+
+def loss(picture: Tensor, targets: Tensor) -> Tensor:
+    """Each picture's error counts relative to its own size, as in a mean of decibels."""
+    color, first, second = picture[..., :3], targets[..., :3], targets[..., 4:7]
+    error = shown_error(color, first, second)
+    size = true_error(picture, targets).maximum(0.15 * error).detach() + 2e-5
+    alpha_error = picture_mean((picture[..., 3:] - (targets[..., 3:4] + targets[..., 7:]) / 2) ** 2)
+    alpha_size = 0.3 * alpha_error.detach()
+    error = error + 0.003 * picture_mean((color.log1p() - ((first + second) / 2).log1p()) ** 2)  # highlights
+    for _ in range(2):  # blotches, and light that only a few samples carry
+        color, first, second = block_means(color), block_means(first), block_means(second)
+        error = error + 0.4 * shown_error(color, first, second)
+    drift = (mean_error(picture, targets) ** 2 + 0.02**2).sqrt()
+    return ((error + 0.5 * alpha_error) / (size + alpha_size) + drift).mean()

@@ -1,0 +1,179 @@
+"""The whole denoiser in PyTorch: what is trained, and the reference for kernels/lib/neural_*.cl.
+
+Pictures have the shape (batch, height, width, channels), with sides that are multiples of GRID.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from training import film
+from training.network import LEVELS, Network
+
+GRID = 2 ** (len(LEVELS) - 1)
+OUTLIER_RATIO = 16384
+MOST_CARRIED_SAMPLES = 255
+CONFIDENCE, EXTRA = 13, 14  # logits, after 9 taps and 4 coarse ones
+
+
+class Noisy(NamedTuple):
+    planes: Tensor  # see training.film
+    depth: Tensor
+    samples: Tensor  # these two broadcast over the pixels
+    brightness: Tensor
+
+
+def luminance(color: Tensor) -> Tensor:
+    red, green, blue = film.LUMINANCE
+    return red * color[..., 0:1] + green * color[..., 1:2] + blue * color[..., 2:3]
+
+
+def pixel_grid(height: int, width: int, like: Tensor) -> tuple[Tensor, Tensor]:
+    """Each pixel's x and y, as a column."""
+    index = torch.arange(height * width, device=like.device)[:, None]
+    return index % width, torch.div(index, width, rounding_mode="floor")
+
+
+def square_taps(side: int, like: Tensor) -> tuple[Tensor, Tensor]:
+    x, y = pixel_grid(side, side, like)
+    return x.T, y.T
+
+
+def catmull_rom(x: Tensor) -> Tensor:
+    return torch.where(x < 1, 1 + x * x * (1.5 * x - 2.5), 2 + x * (x * (2.5 - 0.5 * x) - 4))
+
+
+def reproject(old: Tensor, places: Tensor) -> Tensor:
+    """From (colour, transparency, samples, depth) to (colour, transparency, samples, mismatch, motion)."""
+    batch, height, width, _ = old.shape
+    x, y, expected = (places.reshape(batch, -1, 4)[..., i : i + 1] for i in range(3))
+    step_x, step_y = square_taps(4, old)
+    at_x, at_y = x.floor() - 1 + step_x, y.floor() - 1 + step_y
+    away_x, away_y = (at_x - x).abs(), (at_y - y).abs()
+    index = (at_y.clamp(0, height - 1) * width + at_x.clamp(0, width - 1)).long()
+    taps = old.reshape(batch, -1, 6)[torch.arange(batch, device=old.device)[:, None, None], index]
+    gap = (taps[..., 5] - expected).abs() / (torch.maximum(taps[..., 5].abs(), expected.abs()) + 1e-30)
+    inner = ((step_x % 3 != 0) & (step_y % 3 != 0))[..., None]
+    low, high = taps.masked_fill(~inner, 1e30).amin(2), taps.masked_fill(~inner, 0).amax(2)
+    color = (taps[..., :4] * (catmull_rom(away_x) * catmull_rom(away_y))[..., None]).sum(2)
+    bilinear = (1 - away_x).clamp(min=0) * (1 - away_y).clamp(min=0)
+    inside = (x >= -0.5) & (y >= -0.5) & (x <= width - 0.5) & (y <= height - 0.5)
+    valid = inside & (gap.amin(2, keepdim=True) < 0.05) & (low[..., 4:5] > 0)
+    own_x, own_y = pixel_grid(height, width, old)
+    parts = [
+        torch.minimum(torch.maximum(color, low[..., :4]), high[..., :4]),
+        valid * (bilinear * taps[..., 4]).sum(2, keepdim=True),
+        (bilinear * (5 * gap).clamp(max=1)).sum(2, keepdim=True),
+        (0.2 * torch.log2(1 + torch.hypot(x - own_x, y - own_y))).clamp(max=1),
+    ]
+    return torch.cat(parts, -1).reshape(batch, height, width, 7)
+
+
+def light_feature(lighting: Tensor) -> Tensor:
+    return 0.2 * torch.log2(lighting + 2**-9)
+
+
+def depth_steps(depth: Tensor) -> Tensor:
+    depth = torch.where(depth > 0, depth, torch.full_like(depth, 1e18))
+    right, below = (
+        torch.cat([depth[:, :, 1:], depth[:, :, -1:]], 2),
+        torch.cat([depth[:, 1:], depth[:, -1:]], 1),
+    )
+    others = torch.cat([right, below], -1)
+    steps = (others - depth) / (others + depth)
+    return steps / (steps.abs() + 0.02)
+
+
+def features(noisy: Noisy, signals: Tensor, dropped: Tensor, carried: Tensor) -> Tensor:
+    direct, indirect, albedo = (signals[..., signal, :3] for signal in range(3))
+    planes, transparency = noisy.planes, noisy.planes[..., film.TRANSPARENCY]
+    brightnesses = torch.cat([luminance(direct), luminance(indirect)], -1)
+    noise = torch.cat([planes[..., film.NOISE], planes[..., film.INDIRECT_NOISE]], -1)
+    history = [
+        light_feature((carried[..., :3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo),
+        light_feature(1 + carried[..., 4:5] / noisy.samples) + 0.5,
+        carried[..., 5:],
+        carried[..., 3:4] - transparency,
+    ]
+    parts = [
+        light_feature(direct),
+        light_feature(brightnesses.sum(-1, keepdim=True) + OUTLIER_RATIO * dropped),
+        light_feature(indirect),
+        (0.25 * noisy.samples.clamp(max=256).log2() - 1).expand_as(transparency),
+        0.5 * albedo.log2() + 1,
+        transparency,
+        planes[..., film.SURFACE],
+        planes[..., film.NORMAL],
+        depth_steps(noisy.depth),
+        4 * brightnesses.sqrt() / (brightnesses.sqrt() + 8),
+        noise.clamp(min=0).sqrt() - 0.5 * (noise < 0),
+        torch.cat(history, -1) * (carried[..., 4:5] > 0),
+    ]
+    return torch.cat(parts, -1)
+
+
+def pyramid_filter(signals: Tensor, logits: list[Tensor]) -> Tensor:
+    """`signals` and the result are (batch, height, width, SIGNALS, 4)."""
+    batch, height, width = signals.shape[:3]
+    x, y = pixel_grid(height, width, signals)
+    step_x, step_y = square_taps(3, signals)
+    near = (y + step_y - 1).clamp(0, height - 1) * width + (x + step_x - 1).clamp(0, width - 1)
+    taps = signals.flatten(1, 2)[:, near].transpose(2, 3)
+    if len(logits) == 1:
+        return (logits[0][..., :9].softmax(-1)[..., None] * taps).sum(3).reshape(signals.shape)
+
+    quads = (batch, height // 2, 2, width // 2, 2, 3, -1)
+    confidence = logits[0][..., CONFIDENCE].reshape(quads)
+    shares = (confidence - confidence.detach().amax((2, 4), keepdim=True)).exp()
+    coarse = pyramid_filter((shares * signals.reshape(quads)).sum((2, 4)) / shares.sum((2, 4)), logits[1:])
+
+    side_x, side_y = square_taps(2, signals)
+    coarse_x = (((x + 1) >> 1) - 1 + side_x).clamp(0, width // 2 - 1)
+    coarse_y = (((y + 1) >> 1) - 1 + side_y).clamp(0, height // 2 - 1)
+    coarse_taps = coarse.flatten(1, 2)[:, coarse_y * (width // 2) + coarse_x].transpose(2, 3)
+    bilinear = (0.5 + (x + side_x) % 2) * (0.5 + (y + side_y) % 2)
+    chosen = logits[0][..., :CONFIDENCE]
+    powers = (chosen - chosen.detach().amax(-1, keepdim=True)).exp()
+    weights, coarse_weights = powers[..., :9, None], (powers[..., 9:] * bilinear[:, None])[..., None]
+    total = weights.sum(3) + coarse_weights.sum(3)
+    return (((weights * taps).sum(3) + (coarse_weights * coarse_taps).sum(3)) / total).reshape(signals.shape)
+
+
+def filter_strength(noise: Tensor, samples: Tensor) -> Tensor:
+    lateness = (samples / 1024).clamp(min=1)
+    return torch.where(
+        (noise < 0) | (samples < 16), 1 / lateness, ((noise / (0.004 * lateness)) ** 2).clamp(max=1)
+    )
+
+
+def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
+    """Colour with transparency, and the samples that it is worth. `carried` is zero, or from `reproject`."""
+    planes, samples = noisy.planes, noisy.samples
+    direct, indirect = planes[..., film.DIRECT], planes[..., film.INDIRECT]
+    noise, transparency = planes[..., film.NOISE], planes[..., film.TRANSPARENCY]
+    albedo = planes[..., film.ALBEDO] + 0.25 * planes[..., film.SURFACE][..., 3:] + 0.04
+    limit = OUTLIER_RATIO * noisy.brightness
+    outlier = luminance(direct + indirect) > limit
+    kept = outlier & ((luminance(direct) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
+    scale = ~outlier / (noisy.brightness * albedo)
+    parts = [direct * scale, transparency, indirect * scale, transparency, albedo, transparency]
+    signals = torch.cat(parts, -1).unflatten(-1, (3, 4))
+    history = carried[..., 4:5] * ((8 * carried[..., 4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
+    carried = torch.cat([carried[..., :4], history, carried[..., 5:]], -1)
+
+    inputs = features(noisy, signals, outlier & ~kept, carried)
+    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda):
+        logits = network(inputs)
+    filtered = pyramid_filter(signals, logits)
+
+    extras = logits[0][..., EXTRA].reshape(*planes.shape[:3], 3)
+    gains = (extras[..., :2] / (4 + extras[..., :2].abs())).exp()
+    lighting = (filtered[..., :2, :3] * gains[..., None]).sum(-2)
+    color = torch.cat([lighting * filtered[..., 2, :3] * noisy.brightness, filtered[..., 2, 3:]], -1)
+    trust = extras[..., 2:].clamp(max=20).exp()
+    color = color + (carried[..., :4] - color) * (1 - samples / (samples + trust * history))
+    strength = filter_strength(noise, samples) * ~kept
+    color = strength * color + (1 - strength) * torch.cat([direct + indirect, transparency], -1)
+    worth = (samples + history * trust.detach().clamp(max=1)).clamp(max=MOST_CARRIED_SAMPLES) * ~outlier
+    return color, worth

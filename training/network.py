@@ -1,0 +1,81 @@
+"""The U-Net. src/render/network.c has the same table of levels."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+# Channels, and 3x3 convolutions before and after a level gets the coarser one's result.
+LEVELS = ((32, 0, 1), (48, 1, 1), (64, 1, 1), (96, 1, 1), (64, 1, 2), (64, 1, 1))
+FEATURES, SIGNALS, LOGITS = 32, 3, 16
+
+SIGNATURE = b"pinhole weights 1\n"
+
+
+def convolution(inputs: int, outputs: int, taps: int, gain: float) -> nn.Conv2d:
+    layer = nn.Conv2d(inputs, outputs, taps, stride=2 if taps == 2 else 1, padding=taps // 3)
+    assert layer.bias is not None
+    nn.init.normal_(layer.weight, std=gain / (inputs * taps * taps) ** 0.5)
+    nn.init.zeros_(layer.bias)
+    if taps == 3:  # starts near the identity, which trains as a residual block would and costs nothing later
+        layer.weight.data[:, :, 1, 1] += 0.8 * torch.eye(inputs)
+    return layer
+
+
+class Network(nn.Module):
+    """Its layers are listed in the order in which they run, as in a file of weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        layers, inputs = [], FEATURES
+        for level, (channels, encoders, _) in enumerate(LEVELS):
+            layers.append(convolution(inputs, channels, 2 if level else 1, 1.4))
+            layers += [convolution(channels, channels, 3, 0.6) for _ in range(encoders)]
+            inputs = channels
+        for level, (channels, _, decoders) in reversed(list(enumerate(LEVELS))):
+            if level + 1 < len(LEVELS):
+                layers.append(convolution(LEVELS[level + 1][0], 4 * channels, 1, 0.3))
+            layers += [convolution(channels, channels, 3, 0.6) for _ in range(decoders)]
+        self.layers = nn.ModuleList(layers)
+        self.heads = nn.ModuleList(
+            convolution(channels, SIGNALS * LOGITS, 1, 0.05) for channels, _, _ in LEVELS
+        )
+
+    def forward(self, features: Tensor) -> list[Tensor]:
+        """From (batch, height, width, FEATURES) to each level's (batch, pixels, SIGNALS, LOGITS)."""
+        x, layers = features.permute(0, 3, 1, 2), iter(self.layers)
+        skips, logits = [], []
+        for _, encoders, _ in LEVELS:
+            for _ in range(1 + encoders):
+                x = next(layers)(x).relu()
+            skips.append(x)
+        for level in reversed(range(len(LEVELS))):
+            if level + 1 < len(LEVELS):
+                phases = next(layers)(x).permute(0, 2, 3, 1)
+                batch, height, width, _ = phases.shape
+                finer = (
+                    phases.reshape(batch, height, width, 2, -1)
+                    .transpose(2, 3)
+                    .reshape(batch, 2 * height, 2 * width, -1)
+                )
+                x = (skips[level] + finer.permute(0, 3, 1, 2)).relu()
+            for _ in range(LEVELS[level][2]):
+                x = next(layers)(x).relu()
+            logits.append(
+                self.heads[level](x).permute(0, 2, 3, 1).reshape(len(x), -1, SIGNALS, LOGITS).float()
+            )
+        return logits[::-1]
+
+    def save(self, path: Path) -> None:
+        halves = nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy().astype("<f2")
+        path.write_bytes(SIGNATURE + halves.tobytes())
+
+    def load(self, path: Path) -> None:
+        data = path.read_bytes()
+        if not data.startswith(SIGNATURE) or len(data) != len(SIGNATURE) + 2 * sum(
+            p.numel() for p in self.parameters()
+        ):
+            raise ValueError(f"{path} does not hold weights of this network")
+        values = torch.from_numpy(np.frombuffer(data, "<f2", offset=len(SIGNATURE)).astype(np.float32))
+        nn.utils.vector_to_parameters(values, self.parameters())

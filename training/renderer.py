@@ -1,0 +1,70 @@
+"""Drives render_films.c, which renders many views in one process."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from bench.program import PROGRAM
+from bench.scenes.shapes import Array
+
+SERVER = os.environ.get("PINHOLE_RENDER_FILMS", str(Path(PROGRAM).with_name("render_films")))
+
+# In the order of `enum Layer`, with their channels.
+LAYERS = {
+    "color": 4,
+    "albedo": 3,
+    "normal": 3,
+    "depth": 1,
+    "id": 1,
+    "statistics": 2,
+    "indirect": 4,
+    "surface": 4,
+}
+LENS_FLOATS = 18
+
+# Arrays of shape (height, width, channels), by name.
+Layers = dict[str, Array]
+
+
+class Renderer:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen([SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def close(self) -> None:
+        self.process.communicate()
+
+    def read(self, *shape: int) -> Array:
+        assert self.process.stdout
+        size = 4 * int(np.prod(shape))
+        data = self.process.stdout.read(size)
+        if len(data) < size:
+            raise RuntimeError(f"render_films ended with status {self.process.wait()}")
+        return np.frombuffer(data, np.float32).reshape(shape)
+
+    def read_film(self, width: int, height: int, whole: bool, denoise: bool) -> Layers:
+        if not whole:
+            return {"color": self.read(height, width, 4)}
+        film = {name: self.read(height, width, channels) for name, channels in LAYERS.items()}
+        film["lens"] = self.read(LENS_FLOATS)
+        film["seen_depth"] = self.read(height, width, 4)[..., 2:3]
+        film["motion"] = self.read(height, width, 3)
+        return film | ({"denoised": self.read(height, width, 4)} if denoise else {})
+
+    def render(
+        self,
+        flags: Sequence[object],
+        size: tuple[int, int],
+        films: Sequence[tuple[int, int, bool]],
+        denoise: bool = False,
+    ) -> list[Layers]:
+        """A film is (seed, samples, whether with all layers)."""
+        assert self.process.stdin
+        words = [*map(str, flags), f"--size={size[0]}x{size[1]}"]
+        self.process.stdin.write(
+            json.dumps({"flags": words, "films": films, "denoise": denoise}).encode() + b"\n"
+        )
+        self.process.stdin.flush()
+        return [self.read_film(*size, whole, denoise) for _, _, whole in films]

@@ -1,0 +1,1 @@
+"""Random scenes to train on. Nothing in them comes from a file."""

@@ -1,0 +1,168 @@
+"""Trains the network on a rendered data set, and keeps the weights that do best on its validation part."""
+
+import argparse
+import json
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from training import batches, loss, model
+from training.batches import Batch, Examples, Sampler
+from training.dataset import CLIP_FRAMES
+from training.muon import Muon
+from training.network import FEATURES, Network
+
+WARM_UP_STEPS = 300
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--steps", type=int, default=68000, help="the learning rate falls to 0 over them")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
+    parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
+    parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
+    parser.add_argument("--batch", type=int, nargs=2, default=[14, 6], metavar=("STILLS", "CLIPS"))
+    parser.add_argument("--validations", type=int, default=8)
+
+
+def batch_loss(network: Network, batch: Batch, history: Tensor, luck: Tensor) -> tuple[Tensor, Tensor]:
+    """The loss, and the clips' new history. `luck` has three uniform numbers for each picture."""
+    clips = len(history)
+    noisy = batch.noisy._replace(planes=batch.noisy.planes.float())
+    noisy = batches.with_layers_lost(
+        noisy, luck[0] + (torch.arange(len(luck[0]), device=luck.device) < clips)
+    )
+    # A view stands for a crop of a larger picture, whose brightness and exposure are not its own.
+    surround, exposure = (
+        2 ** (stops * (1 - 2 * u))[:, None, None, None] for stops, u in ((1.7, luck[1]), (1, luck[2]))
+    )
+    noisy = noisy._replace(brightness=noisy.brightness * surround)
+    carried = model.reproject(history, batch.places)
+    picture, worth = model.denoise(
+        network, noisy, torch.nn.functional.pad(carried, (0,) * 6 + (0, len(luck[0]) - clips))
+    )
+    gains = torch.cat([(exposure / surround).expand(-1, 1, 1, 3), torch.ones_like(exposure)], -1)
+    value = loss.loss(picture * gains, batch.targets.float() * gains.repeat(1, 1, 1, 2))
+    return value, torch.cat([picture[:clips].detach(), worth[:clips], batch.places[..., 3:]], -1)
+
+
+def decibels(picture: Tensor, targets: Tensor) -> float:
+    return float(-10 * loss.true_error(picture, targets.float()).clamp(min=1e-5).log10().mean())
+
+
+@torch.no_grad()
+def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
+    def denoise(noisy: model.Noisy, carried: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        nothing = noisy.depth.new_zeros(*noisy.depth.shape[:3], 7)
+        return model.denoise(
+            network, noisy._replace(planes=noisy.planes.float()), nothing if carried is None else carried
+        )
+
+    results, drifts = {}, []
+    for index in range(1, stills["samples"].shape[1]):
+        picture, _ = denoise(batches.noisy_of(stills, slice(None), index))
+        results[f"film {index}"] = decibels(picture, stills["targets"])
+        drifts.append(loss.mean_error(picture, stills["targets"].float()))
+    history = torch.zeros_like(clips["targets"][:, 0, ..., :6]).float()
+    for frame in range(CLIP_FRAMES):
+        noisy, places = batches.noisy_of(clips, slice(None), frame, 0), clips["places"][:, frame]
+        picture, worth = denoise(noisy, model.reproject(history, places))
+        history = torch.cat([picture, worth, places[..., 3:]], -1)
+    results["in motion"] = decibels(picture, clips["targets"][:, -1])
+    return results | {
+        "score": sum(results.values()) / len(results),
+        "without history": decibels(denoise(noisy)[0], clips["targets"][:, -1]),
+        "median drift %": 100 * float(torch.cat(drifts).median()),
+        "median drift size %": 100 * float(torch.cat(drifts).abs().median()),
+    }
+
+
+class Trainer:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.device = options, "cuda" if torch.cuda.is_available() else "cpu"
+        torch.manual_seed(options.seed)
+        self.network = Network()
+        if options.resume:
+            self.network.load(options.resume)
+        self.optimizer = Muon(self.network.to(self.device))
+        self.pace = torch.zeros((), device=self.device)
+        self.history = torch.zeros(options.batch[1], options.side, options.side, 6, device=self.device)
+        self.batch_loss: Callable[..., tuple[Tensor, Tensor]] = batch_loss
+        if self.device == "cuda":
+            self.choose_convolutions()
+            settings = {"unroll_reductions_threshold": 17, "triton.autotune_pointwise": False}
+            self.batch_loss = torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings)
+
+    def choose_convolutions(self) -> None:
+        """Lets cuDNN time its algorithms before the renderers take their share of the GPU."""
+        torch.backends.cudnn.benchmark = True
+        shape = (sum(self.options.batch), self.options.side, self.options.side, FEATURES)
+        with torch.autocast("cuda", torch.bfloat16):
+            logits = self.network(torch.zeros(shape, device=self.device))
+        torch.autograd.grad(torch.cat(logits, 1).sum(), self.optimizer.parameters)
+
+    def step(self, sampler: Sampler) -> None:
+        batch = sampler.next()
+        self.history *= (sampler.frame > 0)[:, None, None, None]
+        luck = torch.rand(3, len(batch.targets), device=self.device)
+        value, history = self.batch_loss(self.network, batch, self.history, luck)
+        self.optimizer.step(value, self.pace)
+        self.history.copy_(history.detach().nan_to_num(0, 0, 0))
+
+    def examples(self, part: str) -> tuple[Examples, Examples]:
+        stills, clips = (sorted(self.options.data.glob(f"{part}-{kind}-*.npz")) for kind in ("still", "clip"))
+        if not stills or not clips:
+            raise RuntimeError(f"{self.options.data} lacks stills or clips for {part}")
+        print(f"{part}: {len(stills)} stills and {len(clips)} clips", flush=True)
+        return batches.load(stills, self.device), batches.load(clips, self.device)
+
+    def compile(self, stills: Examples, clips: Examples) -> None:
+        """Takes a step that changes no weight, which can be done while the data are being rendered."""
+        self.step(Sampler(stills, clips, *self.options.batch))
+
+    def stepper(self, sampler: Sampler) -> Callable[[], None]:
+        """On a GPU, a whole step is one graph: launching its kernels one by one would take longer than they do."""
+        if self.device == "cpu":
+            return lambda: self.step(sampler)
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            for _ in range(3):
+                self.step(sampler)
+        torch.cuda.synchronize()
+        with torch.cuda.graph(graph, stream=stream):
+            self.step(sampler)
+        return graph.replay
+
+    def run(self) -> None:
+        options = self.options
+        validation, training = self.examples("validation"), self.examples("training")
+        # As many of the training views, to show how far the network only remembers them.
+        seen = [
+            {name: stack[: len(other[name])] for name, stack in own.items()}
+            for own, other in zip(training, validation, strict=True)
+        ]
+        step = self.stepper(Sampler(*training, *options.batch))
+        options.output.mkdir(parents=True, exist_ok=True)
+        start, steps, best = time.time(), 0, -math.inf
+        warm_up = min(WARM_UP_STEPS, options.steps / 10)
+        for turn in range(1, options.validations + 1):
+            while (
+                progress := max(steps / options.steps, (time.time() - start) / options.seconds)
+            ) < turn / options.validations:
+                self.pace.fill_(options.pace * min((steps + 1) / warm_up, 1, (1 - progress) / 0.9))
+                step()
+                steps += 1
+                if steps % 16 == 0:
+                    self.pace.item()  # keeps the clock in step with the device
+            results = validate(self.network, *validation)
+            results["score on training views"] = validate(self.network, *seen)["score"]
+            report = {"seconds": time.time() - start, "steps": steps} | results
+            print(json.dumps({name: round(value, 3) for name, value in report.items()}), flush=True)
+            self.network.save(options.output / "checkpoint.weights")
+            if results["score"] > best:
+                best = results["score"]
+                self.network.save(options.output / "denoiser.weights")
