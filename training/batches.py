@@ -70,7 +70,7 @@ def with_layers_lost(noisy: Noisy, luck: Tensor) -> Noisy:
 
 
 class Sampler:
-    """Each of a batch's first slots plays a clip, a frame a step, so that its history is the last step's result."""
+    """A batch's first slots play clips, a frame a step, so that history is the last step's result."""
 
     def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
         self.stills, self.clips, self.still_count = stills, clips, still_count

@@ -16,7 +16,7 @@ CELL_HEIGHT, CELL_WIDTH, BINS = 32, 4, 256
 
 
 def luminance(color: Array) -> Array:
-    return np.asarray(color[..., :3] @ np.float32(LUMINANCE))[..., None]
+    return np.asarray(color[..., :3] @ np.array(LUMINANCE, np.float32))[..., None]
 
 
 def brightness(color: Array) -> float:

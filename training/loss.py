@@ -24,7 +24,7 @@ def shown_error(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
 
 
 def true_error(picture: Tensor, targets: Tensor) -> Tensor:
-    """Estimates the squared error against the converged picture: the targets' noises cancel in the product."""
+    """Estimates the squared error against the true picture: the targets' noises cancel in the product."""
     own = shown(picture[..., :3])
     return picture_mean((own - shown(targets[..., :3])) * (own - shown(targets[..., 4:7])))
 

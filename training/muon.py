@@ -1,4 +1,4 @@
-"""Muon (Jordan et al. 2024) for the weights and Adam for the biases, in few kernels that a CUDA graph can hold."""
+"""Muon (Jordan et al. 2024) for the weights and Adam for the biases, in a form fit for a CUDA graph."""
 
 import torch
 from torch import Tensor, nn

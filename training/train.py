@@ -124,7 +124,7 @@ class Trainer:
         self.step(Sampler(stills, clips, *self.options.batch))
 
     def stepper(self, sampler: Sampler) -> Callable[[], None]:
-        """On a GPU, a whole step is one graph: launching its kernels one by one would take longer than they do."""
+        """On a GPU, a whole step is one graph: its kernels are too short to launch one by one."""
         if self.device == "cpu":
             return lambda: self.step(sampler)
         graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()

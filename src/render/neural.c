@@ -76,12 +76,19 @@ Neural *neural_create(Compute *compute, const char *kernel_folder, Error *error)
         return NULL;
     neural->compute = neural->network.compute = compute;
     neural->network.kernels = neural->kernels + CONVOLUTIONS;
-    if (!kernels_choose(neural, kernel_folder, error) || !weights_load(&neural->network, error) ||
-        !buffer_create(&neural->histogram, compute, BRIGHTNESS_BINS * sizeof(cl_uint), NULL,
-                       "the neural denoiser", error) ||
-        !buffer_create(&neural->brightness, compute, sizeof(cl_float), NULL, "the neural denoiser", error))
+    if (!kernels_choose(neural, kernel_folder, error))
         neural_destroy(&neural);
     return neural;
+}
+
+static bool reserve(const Neural *neural, Buffer *buffer, size_t size, Error *error) {
+    return buffer_reserve(buffer, neural->compute, size, "the neural denoiser", error);
+}
+
+bool neural_load(Neural *neural, Error *error) {
+    return weights_load(&neural->network, error) &&
+           reserve(neural, &neural->histogram, BRIGHTNESS_BINS * sizeof(cl_uint), error) &&
+           reserve(neural, &neural->brightness, sizeof(cl_float), error);
 }
 
 void neural_destroy(Neural **neural) {
@@ -126,10 +133,6 @@ static bool brightness_measure(Neural *neural, const Film *film, Error *error) {
     return (neural->surveyed || histogram_add(neural, film, error)) &&
            SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(neural->brightness), ARG_BUFFER(neural->histogram)) &&
            kernel_launch(neural->compute, kernel, 1, GROUP_SIZE, error);
-}
-
-static bool reserve(const Neural *neural, Buffer *buffer, size_t size, Error *error) {
-    return buffer_reserve(buffer, neural->compute, size, "the neural denoiser", error);
 }
 
 // A much coarser picture would only blur, and motion is known for one pose alone.

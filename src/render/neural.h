@@ -17,9 +17,13 @@ typedef struct NeuralHistory {
     bool carried;   // an earlier one was carried into its view
 } NeuralHistory;
 
-// `kernel_folder` is as in TracerOptions. It uses tensor cores where there are any, unless the environment
-// has PINHOLE_TENSOR_CORES=0. PINHOLE_WEIGHTS names a file to use instead of the built-in weights.
+// Builds the kernels; `kernel_folder` is as in TracerOptions. They use tensor cores where there are any,
+// unless the environment has PINHOLE_TENSOR_CORES=0.
 Neural *neural_create(Compute *compute, const char *kernel_folder, Error *error);
+
+// Uploads the built-in weights, or the file that PINHOLE_WEIGHTS names. Call it once, before any run.
+bool neural_load(Neural *neural, Error *error);
+
 void neural_destroy(Neural **neural);
 
 // As resolver_survey and resolver_survey_end.

@@ -65,7 +65,7 @@ void resolver_destroy(Resolver **resolver) {
 
 bool resolver_add_neural(Resolver *resolver, const char *kernel_folder, Error *error) {
     if ((resolver->neural = neural_create(resolver->compute, kernel_folder, error)))
-        return true;
+        return neural_load(resolver->neural, error);
     if (error->out_of_memory)
         return false;
     log_line(LOG_WARNING, "%s; --denoise fast stands in for the neural denoiser", error->message);

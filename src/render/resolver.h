@@ -22,7 +22,7 @@ typedef struct Look {
 Resolver *resolver_create(Compute *compute, const char *kernel_folder, Error *error);
 void resolver_destroy(Resolver **resolver);
 
-// Compiles the neural denoiser too. Where it cannot be built, this warns, and the fast one stands in for it.
+// Compiles the neural denoiser too. Where its kernels do not build, this warns, and the fast one stands in.
 // Safe on a thread beside a renderer.
 bool resolver_add_neural(Resolver *resolver, const char *kernel_folder, Error *error);
 

@@ -182,20 +182,3 @@ void scene_pose(Scene *scene, uint32_t animation, float seconds) {
     if (scene->camera_count)
         cameras_pose(scene);
 }
-
-static bool node_is_animated(const Scene *scene, const Node *node) {
-    for (uint32_t a = 0; a < scene->animation_count; a++)
-        for (uint32_t i = 0; i < scene->animations[a].track_count; i++)
-            if (scene->animations[a].tracks[i].target - node->values < NODE_WEIGHTS)
-                return true;
-    return false;
-}
-
-bool scene_animates_a_camera(const Scene *scene) {
-    const Rig *rig = scene->rig;
-    for (uint32_t i = 0; rig && i < scene->camera_count; i++)
-        for (uint32_t node = rig->camera_nodes[i]; node != NONE; node = rig->nodes[node].parent)
-            if (node_is_animated(scene, &rig->nodes[node]))
-                return true;
-    return false;
-}

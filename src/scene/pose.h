@@ -9,6 +9,3 @@ void scene_pose(Scene *scene, uint32_t animation, float seconds);
 
 // Makes every later scene_pose leave the pose before it in last_transforms and last_positions.
 bool scene_track_motion(Scene *scene, Error *error);
-
-// Whether any animation moves any camera.
-bool scene_animates_a_camera(const Scene *scene);

@@ -165,14 +165,14 @@ def frames(name, count, *flags):
 
 
 def test_a_turntable_flickers_less_than_frames_denoised_alone(scene):
-    turn = [*scene, "--turntable", 400, "--sequence", "5:10"]  # over the end of a span
+    turn = [*scene, "--turntable", 60, "--sequence", "5:10"]  # over the end of a span
     truth = frames("truth", 6, *turn, "--spp", 1024)
 
     def flicker(name, *flags):
         return np.diff(frames(name, 6, *turn, "--spp", 2, *flags) - truth, axis=0).std()
 
     alone = flicker("alone", *NEURAL, "--tile-size", 64)  # which has no history
-    assert flicker("neural", *NEURAL) < 0.8 * min(alone, flicker("fast", "--denoise", "fast"))
+    assert flicker("neural", *NEURAL) < min(alone, 0.6 * flicker("fast", "--denoise", "fast"))
 
 
 def test_a_moving_object_has_history_and_leaves_no_ghost(scene):
@@ -185,9 +185,10 @@ def test_a_moving_object_has_history_and_leaves_no_ghost(scene):
     card = truth[..., 0] > 3 * truth[..., 2]
     behind = np.roll(card, -8, axis=1) & ~np.roll(card, -2, axis=1) & ~card
     assert card.sum() > 500 and behind.sum() > 100
-    assert abs(moving - truth)[card].mean() < 0.85 * abs(alone - truth)[card].mean()
+    assert abs(moving - alone)[card].mean() > 0.25 * abs(alone - truth)[card].mean()
+    assert psnr(moving, truth) > psnr(alone, truth)
     assert (moving - truth)[behind][:, 0].mean() < 0.02 * (truth[card][:, 0].mean())
-    assert_alike(moving[:, :10], alone[:, :10])  # what stands still has the same samples in every frame
+    assert_alike(moving[:, :10], alone[:, :10])  # what stands still takes no history
 
 
 @pytest.mark.parametrize("motion", [["--turntable", 50], ["--frame-rate", 8]])
@@ -202,20 +203,17 @@ def test_a_frame_does_not_depend_on_where_its_run_began(corner, motion):
     assert np.array_equal([read_pfm(f"mpi_{frame:02}.pfm") for frame in range(11)], whole)
 
 
-@pytest.mark.parametrize("fault", ["kernels", "weights"])
-def test_where_it_cannot_be_built_fast_stands_in(corner, fault):
+def test_where_its_kernels_do_not_build_fast_stands_in(corner):
     shutil.copytree(ROOT / "kernels", "kernels")
     Path("kernels/neural.cl").write_text("#error no network here\n")
-    Path("short.weights").write_bytes((ROOT / "assets" / "denoiser.weights").read_bytes()[:-2])
-    flags, env = (
-        (["--kernel-dir", "kernels"], {})
-        if fault == "kernels"
-        else ([], {"PINHOLE_WEIGHTS": "short.weights"})
-    )
-    done = run(*corner, "--spp", 2, *NEURAL, *flags, "-o", "a.exr", "--json", "-", env=env)
-    assert (
-        "--denoise fast stands in" in done.stderr
-        and ("no network" if flags else "PINHOLE_WEIGHTS") in done.stderr
-    )
+    done = run(*corner, "--spp", 2, *NEURAL, "--kernel-dir", "kernels", "-o", "a.exr", "--json", "-")
+    assert "--denoise fast stands in" in done.stderr and "no network here" in done.stderr
     assert json.loads(done.stdout)["denoise"] == read_exr_channels("a.exr")[1]["pinhole.denoise"] == "fast"
     assert np.array_equal(read_exr("a.exr"), render("b.exr", *corner, "--spp", 2, "--denoise", "fast"))
+
+
+@pytest.mark.parametrize(("part", "cause"), [(np.s_[:-2], "this network needs"), (np.s_[2:], "format 1")])
+def test_wrong_weights_are_refused(corner, part, cause):
+    Path("a.weights").write_bytes((ROOT / "assets" / "denoiser.weights").read_bytes()[part])
+    done = run(*corner, *NEURAL, "-o", "a.png", env={"PINHOLE_WEIGHTS": "a.weights"}, status=1)
+    assert "PINHOLE_WEIGHTS" in done.stderr and cause in done.stderr

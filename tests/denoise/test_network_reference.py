@@ -1,4 +1,4 @@
-"""Holds the kernels, portable and on tensor cores, to the PyTorch model that the weights were trained with."""
+"""Holds the kernels, portable and on tensor cores, to the PyTorch model that was trained."""
 
 import numpy as np
 import pytest
@@ -60,30 +60,21 @@ def random_network():
     return network
 
 
+@pytest.mark.parametrize("transparent", [False, True])
 @pytest.mark.parametrize("weights", ["random", "built in"])
-def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, tmp_path, monkeypatch):
+def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, transparent, tmp_path, monkeypatch):
     network, path = random_network(), ROOT / "assets" / "denoiser.weights"
     if weights == "random":
         network.save(path := tmp_path / "random.weights")
         monkeypatch.setenv("PINHOLE_WEIGHTS", str(path))
     network.load(path)
-    for layer in [*network.layers, *network.heads]:  # the kernels keep their tensors in half precision
-        layer.register_forward_pre_hook(lambda _, inputs: inputs[0].half().float())
     stage = Stage(Chance(4), tmp_path / "scene")
     stage.liveliness = 1
-    flags = [
-        *(flag for flag in product(stage).flags if flag != "--transparent"),
-        "--target=0,0.15,0",
-        "--fov=25",
-        "--ground",
-    ]
+    flags = [flag for flag in product(stage).flags if flag != "--transparent"]
+    flags += ["--target=0,0.15,0", "--fov=25", "--ground", *["--transparent"] * transparent]
     server, history, lens = renderer(), None, None
-    for frame, (samples, transparent) in enumerate([(1, False), (1, False), (20, False), (3, True)]):
-        view = [
-            f"--eye={1.2 + 0.03 * frame},0.8,1.5",
-            f"--at={0.1 * frame}",
-            *["--transparent"] * transparent,
-        ]
+    for frame, samples in enumerate([1, 1, 20, 3]):
+        view = [f"--eye={1.2 + 0.03 * frame},0.8,1.5", f"--at={0.1 * frame}"]
         (layers,) = server.render(flags + view, SIZE, [(frame, samples, True)], denoise=True)
         carried = np.zeros((SIZE[1], SIZE[0], 7), np.float32)
         if frame:

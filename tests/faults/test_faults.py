@@ -59,7 +59,8 @@ def fail_everywhere(tmp_path, arguments, wanted, **variables):
     def fail_at(place, function):
         done, _, written = attempt(tmp_path / place, arguments, FAULT_PLACE=place, **variables)
         wrong = [name for name in expected if written.get(name) != expected[name]]
-        if done.returncode == 0 and not wrong:
+        says_why = function == "clCreateKernel" and "--denoise fast stands in" in done.stderr
+        if done.returncode == 0 and (not wrong or says_why):
             return None
         is_clear = (
             done.returncode in (1, 2) and "pinhole: error: " in done.stderr and set(written) <= set(expected)

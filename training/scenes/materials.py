@@ -40,7 +40,7 @@ class Materials:
                 "baseColorTexture": self.texture(color**0.4545, repeats),
             }
         if chance.happens(0.35):
-            slopes = np.stack(np.gradient(height), -1)
+            slopes = np.dstack(list(np.gradient(height)))
             slopes *= chance.spread(0.03, 0.5) / (slopes.std() + 1e-6)
             material["normalTexture"] = self.texture(
                 0.5 + 0.5 * unit(np.dstack([slopes, np.ones_like(height)])), repeats
@@ -93,9 +93,9 @@ class Materials:
 
     def glass(self, size: float = 0.2, thin: bool = False) -> Json:
         chance = self.chance
-        material = gltf.glass("", chance.color(0.5).tolist() if chance.happens(0.4) else (1, 1, 1), size) | {
-            "doubleSided": True
-        }
+        material: Json = gltf.glass(
+            "", chance.color(0.5).tolist() if chance.happens(0.4) else (1, 1, 1), size
+        ) | {"doubleSided": True}
         material["pbrMetallicRoughness"]["roughnessFactor"] = self.roughness(0.7) / 2
         extensions = material["extensions"]
         extensions["KHR_materials_ior"] = {"ior": chance.between(1.3, 1.8)}
@@ -129,7 +129,7 @@ class Materials:
         }
 
     def blended(self, size: float = 0.2) -> Json:
-        material = self.plain(size) | {"alphaMode": "BLEND"}
+        material: Json = self.plain(size) | {"alphaMode": "BLEND"}
         material["pbrMetallicRoughness"]["baseColorFactor"][3] = self.chance.between(0.1, 0.8)
         return material
 

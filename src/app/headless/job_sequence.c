@@ -3,7 +3,8 @@
 // The neural denoiser's history keeps frames from flickering, but a frame must not depend on where its run
 // began. So frames are counted in spans, and a frame's history begins with the span before its own. Two
 // histories are kept: the one in use, and a younger one that takes over with the next span. A run rehearses
-// the earlier frames that it needs.
+// the earlier frames that it needs. All frames have the same seed, so what stands still on screen does not
+// change; a seed for each frame flickers more wherever motion is slow.
 #include "app/headless/job.h"
 
 #include "app/camera_path.h"
@@ -11,12 +12,10 @@
 #include "app/headless/recipe.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "scene/pose.h"
 
 typedef struct Run {
     uint32_t first, last, step; // this rank's frames
     uint32_t span;              // 0 for no history
-    bool reseeds;               // each frame has samples of its own
     bool begun;
     int64_t next; // the frame that the histories lead up to, once begun
 } Run;
@@ -57,7 +56,6 @@ static bool frame_render(Job *job, const Run *run, int64_t frame, bool written, 
     if (is_animated(&moment) && !scene_advance(job, frame, &moment, error))
         return false;
     RenderSettings *settings = &job->gatherer.tiler.settings;
-    settings->seed = moment.seed += run->reseeds ? (uint32_t)frame : 0;
     settings->camera = job->stage.camera;
     if (moment.turntable)
         settings->camera =
@@ -101,8 +99,7 @@ static uint32_t span_choose(const Job *job) {
     return MIN(MAX(128 / samples, 1), 8);
 }
 
-// With history, each rank takes one stretch of frames, so that it rehearses once. Under a camera that stands
-// still, all frames have the same samples, so that what does not move does not change at all.
+// With history, each rank takes one stretch of frames, so that it rehearses once.
 static Run run_plan(const Job *job) {
     const Options *options = job->options;
     uint32_t first = options->sequence.first,
@@ -114,9 +111,7 @@ static Run run_plan(const Job *job) {
     return (Run){.first = first + (uint32_t)((count * rank + ranks - 1) / ranks),
                  .last = first + (uint32_t)((count * (rank + 1) + ranks - 1) / ranks) - 1,
                  .step = 1,
-                 .span = span,
-                 .reseeds = options->turntable ||
-                            (!options->eye.given && scene_animates_a_camera(&job->stage.scene))};
+                 .span = span};
 }
 
 // Moves the destination to this rank's next frame from `frame` on that is to be rendered, if there is one.
