@@ -52,7 +52,7 @@ INLINE float3 surface_motion(const Scene *scene, const Surface *surface) {
     if (scene->frame.world.last_transforms == NONE)
         return 0.0f;
     global const float *words = (global const float *)scene->attributes;
-    global const float *last = words + scene->frame.world.last_transforms + 12 * surface->placement;
+    global const float *last = words + scene->frame.world.last_transforms + (size_t)12 * surface->placement;
     global const Placement *placement = scene->placements + surface->placement;
     MeshPoint point = surface->point;
     float3 shift = 0.0f;

@@ -95,7 +95,7 @@ static void instance_add(Scene *scene, const Attachment *attachment, size_t copy
     uint32_t index = scene->instance_count++;
     scene->instances[index].mesh = attachment->mesh;
     rows_from_matrix(matrix, scene->instances[index].transform);
-    if (scene->last_transforms) {
+    if (scene->last_transforms && scene->rig->last_world) {
         copy_place(attachment, copy, scene->rig->last_world, matrix);
         rows_from_matrix(matrix, scene->last_transforms[index]);
     }
