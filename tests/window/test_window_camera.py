@@ -97,15 +97,17 @@ def test_the_denoised_window_is_smoother_and_leaves_no_ghost(launch, tmp_path):
 
 def test_the_window_comes_to_rest_on_the_networks_picture(launch, tmp_path):
     cards().write(tmp_path / "cards.gltf")
-    window = launch("cards.gltf", "--size", "160x120", "--env", "studio", "--spp", 300, "--bounces", 2)
+    # So near the last sample, a restart takes no fresh ones, and the window's are those of a file.
+    samples = ["--spp", 300, "--sample-offset", 2**24 - 1000]
+    window = launch("cards.gltf", "--size", "160x120", "--env", "studio", "--bounces", 2, *samples)
     window.settled()
     view, shown = window.view()[:-2], window.screenshot()
     assert view[view.index("--denoise") + 1] == "neural"
     files = {
-        name: render(tmp_path / "a.png", *view, "--denoise", name, cwd=tmp_path)
+        name: render(tmp_path / "a.png", *view, *samples, "--denoise", name, cwd=tmp_path)
         for name in ("neural", "fast")
     }
-    assert difference(shown, files["neural"]) < 0.5 * difference(shown, files["fast"])
+    assert difference(shown, files["neural"]) == 0 < difference(shown, files["fast"])
 
 
 def test_alpha_shows_over_a_checkerboard_and_stays_in_the_screenshot(launch, tmp_path):
