@@ -35,8 +35,8 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
         PathStep step = path_advance(&scene, &path, hit, sampler);
         rays += step.rays;
         light += step.light;
-        if (step.ends_direct)
-            direct = light;
+        if (step.bounce)
+            direct = (float4)(light.xyz, as_float(step.bounce));
         if (step.shadow.length > 0.0f)
             light += shadow_trace(&scene, step.shadow, &rays);
         alive = step.alive;

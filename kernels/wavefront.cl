@@ -44,7 +44,7 @@ kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *r
         listed_count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint index = get_global_id(0); index < count; index += get_global_size(0)) {
-        if (hit_unpack(hits[index]).triangle != NONE) {
+        if (queue_get_hit(shadows, capacity, index).triangle != NONE) {
             listed[atomic_inc(&listed_count)] = index;
         } else {
             Path path = queue_get_path(paths, capacity, index, &slot);
@@ -57,11 +57,11 @@ kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *r
         uint index = listed[i];
         Path path = queue_get_path(paths, capacity, index, &slot);
         Sampler sampler = film_sampler(&scene.frame, batch_sample(batch, tasks, frame.film_width, slot));
-        PathStep step = path_advance(&scene, &path, hit_unpack(hits[index]), sampler);
+        PathStep step = path_advance(&scene, &path, queue_get_hit(shadows, capacity, index), sampler);
         if (any(step.light != 0.0f))
             path_lights[slot] += step.light;
-        if (frame.neural && step.ends_direct)
-            path_lights[direct_slot(batch, slot)] = path_lights[slot];
+        if (step.bounce)
+            path_lights[direct_slot(batch, slot)] = (float4)(path_lights[slot].xyz, as_float(step.bounce));
         if (step.shadow.length > 0.0f)
             queue_put_shadow(shadows, capacity, atomic_inc(&rounds[round + 1].shadows), &step.shadow, slot);
         if (step.alive)

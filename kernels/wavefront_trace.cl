@@ -3,8 +3,8 @@
 #include "lib/queues.cl"
 
 typedef struct RayQueues {
-    global const float4 *paths, *shadows;
-    global float4 *hits, *path_lights;
+    global const float4 *paths;
+    global float4 *shadows, *path_lights;
     global float4 *pane_shadows; // the index of a shadow ray in x, and its pane_span in z and w
     global RoundCounters *round;
     uint capacity;
@@ -23,7 +23,7 @@ INLINE Walk queued_walk_begin(const Scene *scene, const RayQueues *queues, uint 
 
 INLINE void queued_walk_end(const RayQueues *queues, const Walk *walk, uint index, enum WalkGoal goal) {
     if (goal == FIND_CLOSEST) {
-        queues->hits[index] = hit_pack(walk->hit);
+        queue_put_hit(queues->shadows, queues->capacity, index, walk->hit);
     } else if (walk->hit.triangle == NONE && walk_passed_panes(walk)) {
         queues->pane_shadows[atomic_inc(&queues->round->pane_shadows)] =
             (float4)(as_float(index), 0.0f, walk->pane_span);
@@ -115,7 +115,7 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
 // A path has at most one shadow ray in a round, so no two work-items add to the same light.
 kernel void wavefront_trace(SCENE_PARAMETERS, ROUND_PARAMETERS) {
     Scene scene = SCENE_FROM_PARAMETERS;
-    RayQueues queues = {paths, shadows, hits, path_lights, pane_shadows, rounds + round, capacity};
+    RayQueues queues = {paths, shadows, path_lights, pane_shadows, rounds + round, capacity};
     trace_queue(&scene, &queues, queues.round->paths, &queues.round->paths_taken, FIND_CLOSEST,
                 round == 0 ? REFILL_CAMERA : REFILL_SCATTERED);
     trace_queue(&scene, &queues, queues.round->shadows, &queues.round->shadows_taken, FIND_BLOCKER,

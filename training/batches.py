@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training import film
 from training.dataset import CLIP_FRAMES
 from training.model import Noisy
+from training.variations import LUCKS
 
 Examples = dict[str, Tensor]  # the arrays of training.dataset, stacked
 
@@ -39,6 +39,7 @@ class Batch(NamedTuple):
     noisy: Noisy
     targets: Tensor
     places: Tensor
+    luck: Tensor  # for training.variations
 
 
 def noisy_of(examples: Examples, *index: Tensor | slice | int) -> Noisy:
@@ -46,41 +47,22 @@ def noisy_of(examples: Examples, *index: Tensor | slice | int) -> Noisy:
     return Noisy(planes, depth, samples[:, None, None, None], brightness[:, None, None, None])
 
 
-def turned(pictures: Tensor, order: Tensor) -> Tensor:
-    flat = pictures.flatten(1, 2)
-    return flat.gather(1, order[..., None].expand_as(flat)).reshape(pictures.shape)
-
-
-def with_layers_lost(noisy: Noisy, luck: Tensor) -> Noisy:
-    """A few films lack layers, as files do that were rendered for no denoiser or another."""
-    planes, luck = noisy.planes, luck[:, None, None, None]
-    has_own, has_guides = luck > 0.07, luck > 0.04
-    has_depth = has_own | (has_guides & (luck < 0.055))
-    parts = [
-        planes[..., film.DIRECT] + planes[..., film.INDIRECT] * ~has_own,
-        planes[..., film.INDIRECT] * has_own,
-        planes[..., film.ALBEDO] * has_guides,
-        planes[..., film.NORMAL] * has_guides,
-        planes[..., film.SURFACE] * has_own,
-        planes[..., film.NOISE].masked_fill(~has_depth, -1),
-        planes[..., film.INDIRECT_NOISE].masked_fill(~has_own, -1),
-        planes[..., film.TRANSPARENCY],
-    ]
-    return noisy._replace(planes=torch.cat(parts, -1), depth=noisy.depth * has_depth)
-
-
 class Sampler:
-    """A batch's first slots play clips, a frame a step, so that history is the last step's result."""
+    """A batch's first slots play clips, a frame a step, so that history is the last step's result.
+
+    Each view is mirrored and turned by one of the square's eight symmetries, whose bits say whether to flip
+    x, to flip y, and to swap the two.
+    """
 
     def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
         self.stills, self.clips, self.still_count = stills, clips, still_count
-        self.device = stills["planes"].device
+        self.device, self.side = stills["planes"].device, stills["planes"].shape[2]
         self.frame = torch.arange(clip_count, device=self.device) * CLIP_FRAMES // clip_count
-        self.clip, self.film = torch.zeros_like(self.frame), torch.zeros_like(self.frame)
-        side = stills["planes"].shape[2]
-        pixels = torch.arange(side * side, device=self.device).reshape(side, side)
-        self.symmetries = torch.stack(
-            [p.rot90(turns).flatten() for p in (pixels, pixels.T) for turns in range(4)]
+        self.clip, self.film, self.symmetry = (torch.zeros_like(self.frame) for _ in range(3))
+        self.luck = torch.rand(clip_count, LUCKS, device=self.device)
+        pixels = torch.arange(self.side**2, device=self.device).reshape(self.side, self.side)
+        self.orders = torch.stack(
+            [p.flip(axes) for p in (pixels, pixels.T) for axes in ([], [1], [0], [0, 1])]
         )
 
     def integers(self, end: int, count: int) -> Tensor:
@@ -92,19 +74,44 @@ class Sampler:
         self.frame.copy_((self.frame + 1) % CLIP_FRAMES)
         begins = self.frame == 0
         self.clip.copy_(self.integers(len(self.clips["planes"]), count).where(begins, self.clip))
-        changes = begins | (self.integers(8, count) == 0)
-        self.film.copy_((self.integers(5, count) < 2).long().where(changes, self.film))
+        self.symmetry.copy_(self.integers(8, count).where(begins, self.symmetry))
+        self.luck.copy_(torch.rand_like(self.luck).where(begins[:, None], self.luck))
+        changes = begins | (self.integers(12, count) == 0)
+        self.film.copy_((self.integers(10, count) < 3).long().where(changes, self.film))
+
+    def turned(self, stack: Tensor, symmetry: Tensor, *index: Tensor) -> Tensor:
+        return stack.flatten(-3, -2)[(*(i[:, None, None] for i in index), self.orders[symmetry])]
+
+    def turned_noisy(self, examples: Examples, symmetry: Tensor, *index: Tensor) -> Noisy:
+        return Noisy(
+            *(self.turned(examples[name], symmetry, *index) for name in ("planes", "depth")),
+            *(examples[name][index][:, None, None, None] for name in ("samples", "brightness")),
+        )
+
+    def places(self) -> Tensor:
+        places = self.turned(self.clips["places"], self.symmetry, self.clip, self.frame)
+        flip_x, flip_y, swap = ((self.symmetry & bit > 0)[:, None, None] for bit in (1, 2, 4))
+        x, y = places[..., 1].where(swap, places[..., 0]), places[..., 0].where(swap, places[..., 1])
+        places[..., 0], places[..., 1] = (
+            (self.side - 1 - x).where(flip_x, x),
+            (self.side - 1 - y).where(flip_y, y),
+        )
+        return places
 
     def next(self) -> Batch:
         self.advance()
-        views, films = self.stills["samples"].shape
-        view, order = (
-            self.integers(views, self.still_count),
-            self.symmetries[self.integers(8, self.still_count)],
+        view, film, symmetry = (
+            self.integers(end, self.still_count) for end in (*self.stills["samples"].shape, 8)
         )
-        still = noisy_of(self.stills, view, self.integers(films, self.still_count))
-        still = still._replace(planes=turned(still.planes, order), depth=turned(still.depth, order))
-        moving = noisy_of(self.clips, self.clip, self.frame, self.film)
-        targets = [self.clips["targets"][self.clip, self.frame], turned(self.stills["targets"][view], order)]
-        noisy = Noisy(*(torch.cat(pair) for pair in zip(moving, still, strict=True)))
-        return Batch(noisy, torch.cat(targets), self.clips["places"][self.clip, self.frame])
+        moving = self.turned_noisy(self.clips, self.symmetry, self.clip, self.frame, self.film)
+        still = self.turned_noisy(self.stills, symmetry, view, film)
+        targets = [
+            self.turned(self.clips["targets"], self.symmetry, self.clip, self.frame),
+            self.turned(self.stills["targets"], symmetry, view),
+        ]
+        return Batch(
+            Noisy(*(torch.cat(pair) for pair in zip(moving, still, strict=True))),
+            torch.cat(targets),
+            self.places(),
+            torch.cat([self.luck, torch.rand(self.still_count, LUCKS, device=self.device)]),
+        )

@@ -17,9 +17,9 @@ from training.scenes.chance import Chance
 from training.scenes.layouts import random_set
 from training.scenes.views import View, random_view
 
-SIDE, CLIP_FRAMES = 192, 10
+SIDE, CLIP_FRAMES = 192, 16
 STILL_COUNTS = ((1, 1), (2, 3), (4, 11), (12, 45), (46, 128), (160, 300))  # a film from each range
-STILLS_PER_SCENE, CLIP_SHARE = 3, 0.7
+STILLS_PER_SCENE, CLIP_SHARE = 3, 0.6
 DONE = "done"  # the file that marks a complete folder
 
 Example = dict[str, Array]
@@ -62,13 +62,13 @@ class Worker:
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or
-        too noisy to give a target, and for most blank ones."""
+        too noisy to give a target, and for most that show little shape."""
         flags = [*view.flags(0), f"--device={self.options.device}"]
         probe, other = self.renderer.render(flags, (32, 32), [(0, 64, True), (1, 64, False)])
         depth, colors = probe["depth"], np.stack([probe["color"], other["color"]])[..., :3]
         blocked = np.mean((depth > 0) & (depth < 0.15 * view.distance)) > 0.4
-        blank = probe["albedo"].std((0, 1)).max() < 0.01 and probe["normal"].std((0, 1)).max() < 0.03
-        if np.mean(colors > 1e-8) < 0.08 or blocked or (blank and chance.happens(0.85)):
+        shape = np.linalg.norm(np.diff(probe["normal"], axis=1), axis=-1).mean()
+        if np.mean(colors > 1e-8) < 0.08 or blocked or not chance.happens(0.15 + shape / 0.15):
             return 0
         first, second = displayed(colors, 1 / exposure_unit(colors.mean(0)))
         noise = float(np.mean((first - second) ** 2 / 2) ** 0.5)
@@ -113,7 +113,7 @@ class Worker:
             for _ in range(6):
                 view = random_view(chance, scene, self.options.side, CLIP_FRAMES if kind == "clip" else 1)
                 if effort := boost * self.target_effort(view, chance):
-                    make, samples = (self.still, 256) if kind == "still" else (self.clip, 56)
+                    make, samples = (self.still, 256) if kind == "still" else (self.clip, 40)
                     yield kind, make(view, chance, round(effort * samples))
                     break
 

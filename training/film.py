@@ -10,7 +10,8 @@ LUMINANCE = (0.2126, 0.7152, 0.0722)
 # The channels of `planes`.
 DIRECT, INDIRECT, ALBEDO, NORMAL = (slice(first, first + 3) for first in range(0, 12, 3))
 SURFACE, NOISE, INDIRECT_NOISE, TRANSPARENCY = slice(12, 16), slice(16, 17), slice(17, 18), slice(18, 19)
-PLANES = 19
+BOUNCE, CLOSENESS = slice(19, 22), slice(22, 23)
+PLANES = 23
 
 CELL_HEIGHT, CELL_WIDTH, BINS = 32, 4, 256
 
@@ -57,6 +58,8 @@ def planes(film: Layers, unit: float) -> Array:
         relative_noise(color, film["statistics"][..., 1:], samples),
         relative_noise(indirect, film["indirect"][..., 3:], samples),
         1 - film["color"][..., 3:],
+        (film["bounce"][..., :3] / np.maximum(luminance(indirect), 1e-30)).clip(-1, 1),
+        film["bounce"][..., 3:].clip(0, 1),
     ]
     return np.concatenate(parts, axis=-1, dtype=np.float32)
 

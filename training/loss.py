@@ -17,10 +17,9 @@ def picture_mean(values: Tensor) -> Tensor:
     return values.mean((1, 2, 3))
 
 
-def shown_error(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
+def shown_residual(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
     """The curve would make a noisy target too dark; the jackknife takes out most of that."""
-    target = 2 * shown((first + second) / 2) - (shown(first) + shown(second)) / 2
-    return picture_mean((shown(color) - target) ** 2)
+    return shown(color) - 2 * shown((first + second) / 2) + (shown(first) + shown(second)) / 2
 
 
 def true_error(picture: Tensor, targets: Tensor) -> Tensor:
@@ -39,16 +38,22 @@ def block_means(picture: Tensor) -> Tensor:
     return picture.unflatten(2, (-1, 4)).unflatten(1, (-1, 4)).mean(4).mean(2)
 
 
-def loss(picture: Tensor, targets: Tensor) -> Tensor:
-    """Each picture's error counts relative to its own size, as in a mean of decibels."""
+def loss(picture: Tensor, targets: Tensor, samples: Tensor) -> Tensor:
+    """A picture's error counts partly relative to its own size, as in a mean of decibels, and partly relative
+    to what is usual at its sample count, as in one picture with easy and hard parts."""
     color, first, second = picture[..., :3], targets[..., :3], targets[..., 4:7]
-    error = shown_error(color, first, second)
+    residual = shown_residual(color, first, second)
+    error = picture_mean(residual**2)
     size = true_error(picture, targets).maximum(0.15 * error).detach() + 2e-5
+    size = size**0.6 * (1.2e-3 * samples**-0.33) ** 0.4
     alpha_error = picture_mean((picture[..., 3:] - (targets[..., 3:4] + targets[..., 7:]) / 2) ** 2)
     alpha_size = 0.3 * alpha_error.detach()
     error = error + 0.003 * picture_mean((color.log1p() - ((first + second) / 2).log1p()) ** 2)  # highlights
-    for _ in range(2):  # blotches, and light that only a few samples carry
+    # Means of blocks are less noisy, so their residual is less biased. It replaces most of the finer one's.
+    for replaced, added in ((0.7, 0.7), (0.5, 0.6)):
+        error = error - replaced * picture_mean(block_means(residual) ** 2)
         color, first, second = block_means(color), block_means(first), block_means(second)
-        error = error + 0.4 * shown_error(color, first, second)
+        residual = shown_residual(color, first, second)
+        error = error + added * picture_mean(residual**2)
     drift = (mean_error(picture, targets) ** 2 + 0.02**2).sqrt()
-    return ((error + 0.5 * alpha_error) / (size + alpha_size) + drift).mean()
+    return ((error + 0.5 * alpha_error) / (size + alpha_size) + 0.5 * drift).mean()

@@ -14,7 +14,7 @@ from training.network import LEVELS, Network
 GRID = 2 ** (len(LEVELS) - 1)
 OUTLIER_RATIO = 16384
 MOST_CARRIED_SAMPLES = 255
-CONFIDENCE, EXTRA = 13, 14  # logits, after 9 taps and 4 coarse ones
+CONFIDENCE, EXTRAS = 13, slice(14, 16)  # logits, after 9 taps and 4 coarse ones
 
 
 class Noisy(NamedTuple):
@@ -40,8 +40,8 @@ def square_taps(side: int, like: Tensor) -> tuple[Tensor, Tensor]:
     return x.T, y.T
 
 
-def catmull_rom(x: Tensor) -> Tensor:
-    return torch.where(x < 1, 1 + x * x * (1.5 * x - 2.5), 2 + x * (x * (2.5 - 0.5 * x) - 4))
+def sharp_cubic(x: Tensor) -> Tensor:
+    return torch.where(x < 1, 1 + x * x * (1.25 * x - 2.25), 3 + x * (x * (3.75 - 0.75 * x) - 6))
 
 
 def reproject(old: Tensor, places: Tensor) -> Tensor:
@@ -56,7 +56,7 @@ def reproject(old: Tensor, places: Tensor) -> Tensor:
     gap = (taps[..., 5] - expected).abs() / (torch.maximum(taps[..., 5].abs(), expected.abs()) + 1e-30)
     inner = ((step_x % 3 != 0) & (step_y % 3 != 0))[..., None]
     low, high = taps.masked_fill(~inner, 1e30).amin(2), taps.masked_fill(~inner, 0).amax(2)
-    color = (taps[..., :4] * (catmull_rom(away_x) * catmull_rom(away_y))[..., None]).sum(2)
+    color = (taps[..., :4] * (sharp_cubic(away_x) * sharp_cubic(away_y))[..., None]).sum(2)
     bilinear = (1 - away_x).clamp(min=0) * (1 - away_y).clamp(min=0)
     inside = (x >= -0.5) & (y >= -0.5) & (x <= width - 0.5) & (y <= height - 0.5)
     valid = inside & (gap.amin(2, keepdim=True) < 0.05) & (low[..., 4:5] > 0)
@@ -85,10 +85,11 @@ def depth_steps(depth: Tensor) -> Tensor:
     return steps / (steps.abs() + 0.02)
 
 
-def features(noisy: Noisy, signals: Tensor, dropped: Tensor, carried: Tensor) -> Tensor:
-    direct, indirect, albedo = (signals[..., signal, :3] for signal in range(3))
+def features(
+    noisy: Noisy, direct: Tensor, indirect: Tensor, albedo: Tensor, dropped: Tensor, carried: Tensor
+) -> Tensor:
     planes, transparency = noisy.planes, noisy.planes[..., film.TRANSPARENCY]
-    brightnesses = torch.cat([luminance(direct), luminance(indirect)], -1)
+    brightnesses = torch.cat([luminance(direct), luminance(indirect) + OUTLIER_RATIO * dropped], -1)
     noise = torch.cat([planes[..., film.NOISE], planes[..., film.INDIRECT_NOISE]], -1)
     history = [
         light_feature((carried[..., :3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo),
@@ -98,7 +99,7 @@ def features(noisy: Noisy, signals: Tensor, dropped: Tensor, carried: Tensor) ->
     ]
     parts = [
         light_feature(direct),
-        light_feature(brightnesses.sum(-1, keepdim=True) + OUTLIER_RATIO * dropped),
+        2 * planes[..., film.CLOSENESS] - 0.5,
         light_feature(indirect),
         (0.25 * noisy.samples.clamp(max=256).log2() - 1).expand_as(transparency),
         0.5 * albedo.log2() + 1,
@@ -114,7 +115,7 @@ def features(noisy: Noisy, signals: Tensor, dropped: Tensor, carried: Tensor) ->
 
 
 def pyramid_filter(signals: Tensor, logits: list[Tensor]) -> Tensor:
-    """`signals` and the result are (batch, height, width, SIGNALS, 4)."""
+    """`signals` and the result are (batch, height, width, signals, 4)."""
     batch, height, width = signals.shape[:3]
     x, y = pixel_grid(height, width, signals)
     step_x, step_y = square_taps(3, signals)
@@ -123,7 +124,7 @@ def pyramid_filter(signals: Tensor, logits: list[Tensor]) -> Tensor:
     if len(logits) == 1:
         return (logits[0][..., :9].softmax(-1)[..., None] * taps).sum(3).reshape(signals.shape)
 
-    quads = (batch, height // 2, 2, width // 2, 2, 3, -1)
+    quads = (batch, height // 2, 2, width // 2, 2, signals.shape[3], -1)
     confidence = logits[0][..., CONFIDENCE].reshape(quads)
     shares = (confidence - confidence.detach().amax((2, 4), keepdim=True)).exp()
     coarse = pyramid_filter((shares * signals.reshape(quads)).sum((2, 4)) / shares.sum((2, 4)), logits[1:])
@@ -147,33 +148,63 @@ def filter_strength(noise: Tensor, samples: Tensor) -> Tensor:
     )
 
 
+def dot(a: Tensor, b: Tensor) -> Tensor:
+    return (a * b).sum(-1, keepdim=True)
+
+
+def softly_limited(x: Tensor, limit: float) -> Tensor:
+    return x / (1 + x.abs() / limit)
+
+
+def lean_of(normal: Tensor, bounce: Tensor) -> Tensor:
+    """Its product with another normal is the share of the indirect light that this would get."""
+    cosine = dot(normal, bounce)
+    return normal + (bounce - normal * cosine) / cosine.clamp(min=0.3)
+
+
 def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
     """Colour with transparency, and the samples that it is worth. `carried` is zero, or from `reproject`."""
     planes, samples = noisy.planes, noisy.samples
-    direct, indirect = planes[..., film.DIRECT], planes[..., film.INDIRECT]
+    raw, surface = planes[..., film.DIRECT] + planes[..., film.INDIRECT], planes[..., film.SURFACE]
     noise, transparency = planes[..., film.NOISE], planes[..., film.TRANSPARENCY]
-    albedo = planes[..., film.ALBEDO] + 0.25 * planes[..., film.SURFACE][..., 3:] + 0.04
+    albedo = planes[..., film.ALBEDO] + 0.01 + 0.02 * surface[..., 2:3] + 0.25 * surface[..., 3:]
+    normal = planes[..., film.NORMAL]
+    normal = normal * dot(normal, normal).clamp(min=1e-6).rsqrt()
     limit = OUTLIER_RATIO * noisy.brightness
-    outlier = luminance(direct + indirect) > limit
-    kept = outlier & ((luminance(direct) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
+    outlier = luminance(raw) > limit
+    kept = outlier & ((luminance(planes[..., film.DIRECT]) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
     scale = ~outlier / (noisy.brightness * albedo)
-    parts = [direct * scale, transparency, indirect * scale, transparency, albedo, transparency]
-    signals = torch.cat(parts, -1).unflatten(-1, (3, 4))
+    direct, indirect = planes[..., film.DIRECT] * scale, planes[..., film.INDIRECT] * scale
     history = carried[..., 4:5] * ((8 * carried[..., 4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
     carried = torch.cat([carried[..., :4], history, carried[..., 5:]], -1)
 
-    inputs = features(noisy, signals, outlier & ~kept, carried)
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=inputs.is_cuda):
+    inputs = features(noisy, direct, indirect, albedo, outlier & ~kept, carried)
+    with torch.autocast(inputs.device.type, torch.float16, enabled=inputs.is_cuda):
         logits = network(inputs)
-    filtered = pyramid_filter(signals, logits)
 
-    extras = logits[0][..., EXTRA].reshape(*planes.shape[:3], 3)
-    gains = (extras[..., :2] / (4 + extras[..., :2].abs())).exp()
-    lighting = (filtered[..., :2, :3] * gains[..., None]).sum(-2)
-    color = torch.cat([lighting * filtered[..., 2, :3] * noisy.brightness, filtered[..., 2, 3:]], -1)
-    trust = extras[..., 2:].clamp(max=20).exp()
-    color = color + (carried[..., :4] - color) * (1 - samples / (samples + trust * history))
+    # The innovation and the lean go through the indirect light's filter.
+    old = luminance(carried)
+    innovation = (luminance(raw) - old) / (old + 2**-7 * noisy.brightness) * ((history > 0) & ~outlier)
+    lean = luminance(indirect) * lean_of(normal, planes[..., film.BOUNCE])
+    parts = [direct, transparency, indirect, innovation, albedo, transparency, lean, transparency]
+    signals = torch.cat(parts, -1).unflatten(-1, (4, 4))
+    filtered = pyramid_filter(signals, [torch.cat([own, own[:, :, 1:2]], 2).float() for own in logits])
+    direct, indirect, albedo, lean = filtered.unbind(-2)
+    extras = logits[0][..., EXTRAS].float().reshape(*planes.shape[:3], 6)
+    direct_gain, _, indirect_gain, relief, trust, renewal = extras.split(1, -1)
+
+    shade = relief * (dot(normal, lean[..., :3]) / (luminance(indirect) + 1e-4) - dot(normal, normal))
+    lighting = direct[..., :3] * softly_limited(direct_gain / 4, 1).exp()
+    lighting = (
+        lighting + indirect[..., :3] * (softly_limited(indirect_gain / 4, 1) + softly_limited(shade, 2)).exp()
+    )
+    color = torch.cat([lighting * albedo[..., :3] * noisy.brightness, albedo[..., 3:]], -1)
+
+    trust, renewal = trust.clamp(max=20).exp(), renewal.clamp(max=20).exp()
+    change = (indirect[..., 3:] * (1 - history / (history + renewal * samples + 1e-6))).clamp(max=1)
+    renewed = torch.cat([carried[..., :3] * (1 + change), carried[..., 3:4]], -1)
+    color = color + (renewed - color) * (1 - samples / (samples + trust * history))
     strength = filter_strength(noise, samples) * ~kept
-    color = strength * color + (1 - strength) * torch.cat([direct + indirect, transparency], -1)
-    worth = (samples + history * trust.detach().clamp(max=1)).clamp(max=MOST_CARRIED_SAMPLES) * ~outlier
+    color = strength * color + (1 - strength) * torch.cat([raw, transparency], -1)
+    worth = (samples + history * trust.detach().clamp(max=0.92)).clamp(max=MOST_CARRIED_SAMPLES) * ~outlier
     return color, worth

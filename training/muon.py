@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 RATE, BIAS_RATE, DECAY, MOMENTUM = 0.004, 0.001, 0.02, 0.95
+LOSS_SCALE = 4096  # keeps gradients within the range of half precision
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
@@ -42,8 +43,8 @@ class Muon:
 
     def step(self, loss: Tensor, pace: Tensor) -> None:
         """`pace` scales the learning rates."""
-        gradient = torch.cat([part.reshape(-1) for part in torch.autograd.grad(loss, self.parameters)])
-        gradient = gradient.nan_to_num(0, 0, 0)
+        parts = torch.autograd.grad(LOSS_SCALE * loss, self.parameters)
+        gradient = torch.cat([part.reshape(-1) for part in parts]).nan_to_num(0, 0, 0) / LOSS_SCALE
         # A batch with a freak in it counts no more than two usual ones.
         norm = gradient.norm() + 1e-20
         allowed = norm.minimum(2 * self.usual_norm)

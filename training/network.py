@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 # Channels, and 3x3 convolutions before and after a level gets the coarser one's result.
-LEVELS = ((32, 0, 1), (48, 1, 1), (64, 1, 1), (96, 1, 1), (64, 1, 2), (64, 1, 1))
+LEVELS = ((32, 0, 1), (48, 1, 2), (64, 1, 2), (96, 1, 1), (64, 1, 2), (64, 1, 1))
 FEATURES, SIGNALS, LOGITS = 32, 3, 16
 
 SIGNATURE = b"pinhole weights 1\n"
@@ -62,9 +62,7 @@ class Network(nn.Module):
                 x = (skips[level] + finer.permute(0, 3, 1, 2)).relu()
             for _ in range(LEVELS[level][2]):
                 x = next(layers)(x).relu()
-            logits.append(
-                self.heads[level](x).permute(0, 2, 3, 1).reshape(len(x), -1, SIGNALS, LOGITS).float()
-            )
+            logits.append(self.heads[level](x).permute(0, 2, 3, 1).reshape(len(x), -1, SIGNALS, LOGITS))
         return logits[::-1]
 
     def save(self, path: Path) -> None:

@@ -22,6 +22,7 @@ LAYERS = {
     "statistics": 2,
     "indirect": 4,
     "surface": 4,
+    "bounce": 4,
 }
 LENS_FLOATS = 18
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from training import batches, loss, model
+from training import batches, loss, model, variations
 from training.batches import Batch, Examples, Sampler
 from training.dataset import CLIP_FRAMES
 from training.muon import Muon
@@ -24,28 +24,39 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
-    parser.add_argument("--batch", type=int, nargs=2, default=[14, 6], metavar=("STILLS", "CLIPS"))
+    parser.add_argument("--batch", type=int, nargs=2, default=[16, 8], metavar=("STILLS", "CLIPS"))
     parser.add_argument("--validations", type=int, default=8)
 
 
-def batch_loss(network: Network, batch: Batch, history: Tensor, luck: Tensor) -> tuple[Tensor, Tensor]:
-    """The loss, and the clips' new history. `luck` has three uniform numbers for each picture."""
+def mosaic_rows(count: int) -> int:
+    return max(rows for rows in range(1, math.isqrt(count) + 1) if count % rows == 0)
+
+
+def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
+    """Puts the views side by side, as one picture. Alone, each would be all border to the coarse levels."""
+    count, side = carried.shape[:2]
+    rows = mosaic_rows(count)
+
+    def joined(views: Tensor) -> Tensor:
+        views = views.float().expand(-1, side, side, -1).unflatten(0, (rows, -1))
+        return views.transpose(1, 2).flatten(2, 3).flatten(0, 1)[None]
+
+    def parted(mosaic: Tensor) -> Tensor:
+        return mosaic.reshape(rows, side, count // rows, side, -1).transpose(1, 2).flatten(0, 1)
+
+    picture, worth = model.denoise(network, model.Noisy(*map(joined, noisy)), joined(carried))
+    return parted(picture), parted(worth)
+
+
+def batch_loss(network: Network, batch: Batch, history: Tensor) -> tuple[Tensor, Tensor]:
+    """The loss, and the clips' new history."""
     clips = len(history)
-    noisy = batch.noisy._replace(planes=batch.noisy.planes.float())
-    noisy = batches.with_layers_lost(
-        noisy, luck[0] + (torch.arange(len(luck[0]), device=luck.device) < clips)
-    )
-    # A view stands for a crop of a larger picture, whose brightness and exposure are not its own.
-    surround, exposure = (
-        2 ** (stops * (1 - 2 * u))[:, None, None, None] for stops, u in ((1.7, luck[1]), (1, luck[2]))
-    )
-    noisy = noisy._replace(brightness=noisy.brightness * surround)
+    noisy, targets = variations.varied(batch.noisy, batch.targets, batch.luck, clips)
     carried = model.reproject(history, batch.places)
-    picture, worth = model.denoise(
-        network, noisy, torch.nn.functional.pad(carried, (0,) * 6 + (0, len(luck[0]) - clips))
+    picture, worth = denoise(
+        network, noisy, torch.nn.functional.pad(carried, (0,) * 6 + (0, len(targets) - clips))
     )
-    gains = torch.cat([(exposure / surround).expand(-1, 1, 1, 3), torch.ones_like(exposure)], -1)
-    value = loss.loss(picture * gains, batch.targets.float() * gains.repeat(1, 1, 1, 2))
+    value = loss.loss(picture, targets, noisy.samples.flatten())
     return value, torch.cat([picture[:clips].detach(), worth[:clips], batch.places[..., 3:]], -1)
 
 
@@ -55,26 +66,23 @@ def decibels(picture: Tensor, targets: Tensor) -> float:
 
 @torch.no_grad()
 def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
-    def denoise(noisy: model.Noisy, carried: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        nothing = noisy.depth.new_zeros(*noisy.depth.shape[:3], 7)
-        return model.denoise(
-            network, noisy._replace(planes=noisy.planes.float()), nothing if carried is None else carried
-        )
+    def alone(noisy: model.Noisy) -> Tensor:
+        return denoise(network, noisy, noisy.depth.new_zeros(*noisy.depth.shape[:3], 7))[0]
 
     results, drifts = {}, []
     for index in range(1, stills["samples"].shape[1]):
-        picture, _ = denoise(batches.noisy_of(stills, slice(None), index))
+        picture = alone(batches.noisy_of(stills, slice(None), index))
         results[f"film {index}"] = decibels(picture, stills["targets"])
         drifts.append(loss.mean_error(picture, stills["targets"].float()))
     history = torch.zeros_like(clips["targets"][:, 0, ..., :6]).float()
     for frame in range(CLIP_FRAMES):
         noisy, places = batches.noisy_of(clips, slice(None), frame, 0), clips["places"][:, frame]
-        picture, worth = denoise(noisy, model.reproject(history, places))
+        picture, worth = denoise(network, noisy, model.reproject(history, places))
         history = torch.cat([picture, worth, places[..., 3:]], -1)
     results["in motion"] = decibels(picture, clips["targets"][:, -1])
     return results | {
         "score": sum(results.values()) / len(results),
-        "without history": decibels(denoise(noisy)[0], clips["targets"][:, -1]),
+        "without history": decibels(alone(noisy), clips["targets"][:, -1]),
         "median drift %": 100 * float(torch.cat(drifts).median()),
         "median drift size %": 100 * float(torch.cat(drifts).abs().median()),
     }
@@ -99,16 +107,16 @@ class Trainer:
     def choose_convolutions(self) -> None:
         """Lets cuDNN time its algorithms before the renderers take their share of the GPU."""
         torch.backends.cudnn.benchmark = True
-        shape = (sum(self.options.batch), self.options.side, self.options.side, FEATURES)
-        with torch.autocast("cuda", torch.bfloat16):
+        count, side = sum(self.options.batch), self.options.side
+        shape = (1, mosaic_rows(count) * side, count // mosaic_rows(count) * side, FEATURES)
+        with torch.autocast("cuda", torch.float16):
             logits = self.network(torch.zeros(shape, device=self.device))
-        torch.autograd.grad(torch.cat(logits, 1).sum(), self.optimizer.parameters)
+        torch.autograd.grad(torch.cat(logits, 1).float().sum(), self.optimizer.parameters)
 
     def step(self, sampler: Sampler) -> None:
         batch = sampler.next()
         self.history *= (sampler.frame > 0)[:, None, None, None]
-        luck = torch.rand(3, len(batch.targets), device=self.device)
-        value, history = self.batch_loss(self.network, batch, self.history, luck)
+        value, history = self.batch_loss(self.network, batch, self.history)
         self.optimizer.step(value, self.pace)
         self.history.copy_(history.detach().nan_to_num(0, 0, 0))
 
@@ -145,7 +153,8 @@ class Trainer:
             {name: stack[: len(other[name])] for name, stack in own.items()}
             for own, other in zip(training, validation, strict=True)
         ]
-        step = self.stepper(Sampler(*training, *options.batch))
+        sampler = Sampler(*training, *options.batch)  # a graph does not keep its tensors alive
+        step = self.stepper(sampler)
         options.output.mkdir(parents=True, exist_ok=True)
         start, steps, best = time.time(), 0, -math.inf
         warm_up = min(WARM_UP_STEPS, options.steps / 10)

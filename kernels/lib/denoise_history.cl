@@ -56,6 +56,11 @@ kernel void denoise_survey(global float2 *surveys, global const float4 *lighting
     surveys[pixel_index(blocks_of(size), block)] = sum / (float)((end.x - first.x) * (end.y - first.y));
 }
 
+INLINE float catmull_rom(float x) {
+    x = fabs(x);
+    return x < 1.0f ? 1.0f + x * x * (1.5f * x - 2.5f) : 2.0f + x * (x * (2.5f - 0.5f * x) - 4.0f);
+}
+
 // Once after each restart. History is lighting with its mean square, and the number of samples in it.
 // The carried picture's w is -1 where there is none.
 kernel void denoise_reproject(global float4 *carried, global float *carried_counts,

@@ -2,11 +2,12 @@
 #ifndef LIB_FILM_CL
 #define LIB_FILM_CL
 
+#include "lib/bounce.cl"
 #include "lib/camera.cl"
 
-// With Frame.neural, the lights of a batch's paths are followed by the direct part of each. This stands for
-// that part while a path has found no other light.
-#define ALL_DIRECT ((float4)(-1.0f))
+// With Frame.neural, the lights of a batch's paths are followed by the direct part of each, with the bits of
+// its bounce in w. This stands for that part while a path has found no other light.
+#define ALL_DIRECT ((float4)(0.0f))
 
 INLINE uint direct_slot(Batch batch, uint slot) {
     return batch_slot_count(batch) + slot;
@@ -16,7 +17,8 @@ INLINE uint direct_slot(Batch batch, uint slot) {
 kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *tasks,
                             global const float4 *path_lights, global const float4 *sums_before,
                             global float4 *sums_after, global float *squares, uint gather_squares,
-                            global float4 *indirect_sums, global Watchdog *watchdog) {
+                            global float4 *indirect_sums, global float4 *bounce_sums,
+                            global Watchdog *watchdog) {
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
@@ -29,6 +31,7 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
     float4 sum = at.sample ? sums_before[pixel] : (float4)(0.0f);
     float squared = at.sample && gather_squares ? squares[pixel] : 0.0f;
     float4 indirect_sum = at.sample && frame.neural ? indirect_sums[pixel] : (float4)(0.0f);
+    float4 bounce_sum = at.sample && frame.neural ? bounce_sums[pixel] : (float4)(0.0f);
     for (uint sample = 0; sample < batch.samples; sample++) {
         uint slot = batch_slot(batch, block, sample, inside);
         float4 light = path_lights[slot];
@@ -37,11 +40,16 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
         sum += light;
         squared += square(luminance(light.xyz));
         float4 direct = frame.neural ? path_lights[direct_slot(batch, slot)] : ALL_DIRECT;
-        if (direct.w >= 0.0f)
-            indirect_sum += (float4)(light.xyz - direct.xyz, square(luminance(light.xyz - direct.xyz)));
+        if (!as_uint(direct.w))
+            continue;
+        float indirect = luminance(light.xyz - direct.xyz);
+        indirect_sum += (float4)(light.xyz - direct.xyz, square(indirect));
+        bounce_sum += bounce_unpack(as_uint(direct.w)) * (float4)((float3)(indirect), 1.0f);
     }
-    if (frame.neural)
+    if (frame.neural) {
         indirect_sums[pixel] = indirect_sum;
+        bounce_sums[pixel] = bounce_sum;
+    }
     sums_after[pixel] = sum;
     if (gather_squares)
         squares[pixel] = squared;

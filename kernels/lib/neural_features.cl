@@ -47,16 +47,14 @@ kernel void neural_features(global uint4 *restrict tensor, global const float4 *
     int2 at = tile_source(&source, own);
     int index = pixel_index(film_size(&source.film), at);
     NoisyPixel pixel = noisy_pixel(&source, at);
-    float3 normal = LIMITED(normal_sums[index].xyz / pixel.samples, (float3)(-1.0f), (float3)(1.0f));
-    float direct = luminance(pixel.direct), indirect = luminance(pixel.indirect),
-          depth = depth_at(&source, own);
+    float3 normal = noisy_normal(&source, index, pixel.samples);
+    float depth = depth_at(&source, own);
     float4 guides = quick_log2((float4)(pixel.albedo, LESSER(pixel.samples, 256.0f)));
-    float4 light = light_feature(
-        (float4)(pixel.direct, pixel.outlier && !pixel.kept ? OUTLIER_RATIO : direct + indirect));
-    float2 roots = sqrt((float2)(direct, indirect));
+    float2 roots = sqrt((float2)(luminance(pixel.direct),
+                                 pixel.outlier && !pixel.kept ? OUTLIER_RATIO : luminance(pixel.indirect)));
 
     float16 first;
-    first.s0123 = light;
+    first.s0123 = (float4)(light_feature((float4)(pixel.direct, 0.0f)).xyz, 2.0f * pixel.closeness - 0.5f);
     first.s4567 = (float4)(light_feature((float4)(pixel.indirect, 0.0f)).xyz, 0.25f * guides.w - 1.0f);
     first.s89ab = (float4)(0.5f * guides.xyz + 1.0f, pixel.transparency);
     first.scdef = pixel.surface;

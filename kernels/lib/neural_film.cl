@@ -14,14 +14,15 @@
 // film_launch in neural.c sets them in this order.
 #define NEURAL_PARAMETERS                                                                                    \
     FILM_PARAMETERS, global const float4 *restrict indirect_sums,                                            \
-        global const float4 *restrict surface_sums, global const float *restrict brightness, NeuralTile tile
+        global const float4 *restrict surface_sums, global const float4 *restrict bounce_sums,               \
+        global const float *restrict brightness, NeuralTile tile
 
 #define NEURAL_FROM_PARAMETERS                                                                               \
-    { FILM_FROM_PARAMETERS, indirect_sums, surface_sums, *brightness, tile }
+    { FILM_FROM_PARAMETERS, indirect_sums, surface_sums, bounce_sums, *brightness, tile }
 
 typedef struct NeuralFilm {
     Film film;
-    global const float4 *indirect_sums, *surface_sums;
+    global const float4 *indirect_sums, *surface_sums, *bounce_sums;
     float brightness;
     NeuralTile tile;
 } NeuralFilm;
@@ -31,6 +32,10 @@ typedef struct NeuralFilm {
 
 INLINE float4 fractions_limited(float4 x) {
     return LIMITED(x, (float4)(0.0f), (float4)(1.0f));
+}
+
+INLINE float3 components_limited(float3 x) {
+    return LIMITED(x, (float3)(-1.0f), (float3)(1.0f));
 }
 
 INLINE float3 radiance_checked(float3 radiance) {
@@ -64,6 +69,8 @@ typedef struct NoisyPixel {
     float3 direct, indirect; // over the film's brightness and the albedo; zero for an outlier
     float3 albedo;           // never near zero
     float4 surface;
+    float3 bounce; // the mean direction of the indirect light
+    float closeness;
     float transparency, samples;
     float noise, indirect_noise;
     bool outlier, kept; // an outlier is kept as it is, unless it looks like a firefly
@@ -82,8 +89,11 @@ INLINE NoisyPixel noisy_pixel(const NeuralFilm *source, int2 at) {
     pixel.noise = relative_noise(pixel.color, film->squares[index], pixel.samples);
     pixel.indirect_noise = relative_noise(indirect, indirect_sum.w, pixel.samples);
     pixel.surface = fractions_limited(source->surface_sums[index] * share);
-    pixel.albedo =
-        fractions_limited(film->albedo_sums[index] * share).xyz + (0.25f * pixel.surface.w + 0.04f);
+    pixel.albedo = fractions_limited(film->albedo_sums[index] * share).xyz +
+                   (0.01f + 0.02f * pixel.surface.z + 0.25f * pixel.surface.w);
+    float4 bounce = source->bounce_sums[index] * share;
+    pixel.bounce = components_limited(bounce.xyz / GREATER(luminance(indirect), 1e-30f));
+    pixel.closeness = saturate(bounce.w);
 
     float limit = OUTLIER_RATIO * source->brightness;
     pixel.outlier = luminance(pixel.color) > limit;
@@ -93,6 +103,22 @@ INLINE NoisyPixel noisy_pixel(const NeuralFilm *source, int2 at) {
     pixel.direct = (pixel.color - indirect) * scale;
     pixel.indirect = indirect * scale;
     return pixel;
+}
+
+// The mean of a pixel's normals.
+INLINE float3 noisy_normal(const NeuralFilm *source, int index, float samples) {
+    return components_limited(source->film.normal_sums[index].xyz / samples);
+}
+
+// What the denoiser keeps of a pixel, besides its colour.
+typedef struct __attribute__((aligned(8))) Trail {
+    float depth;
+    ushort samples; // that it is worth, times 256; 0 for an outlier
+    ushort room;    // how much it may take of the light that was lost, times 65535
+} Trail;
+
+INLINE float trail_samples(Trail trail) {
+    return trail.samples * (1.0f / 256.0f);
 }
 
 // What neural_reproject knows of a pixel's history, besides its colour.

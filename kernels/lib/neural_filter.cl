@@ -4,8 +4,8 @@
 #ifndef LIB_NEURAL_FILTER_CL
 #define LIB_NEURAL_FILTER_CL
 
-#include "lib/neural_film.cl"
 #include "lib/neural_portable.cl"
+#include "lib/neural_signals.cl"
 #include "lib/neural_tensor_cores.cl"
 
 #ifdef DEVICE_CPU
@@ -19,15 +19,6 @@ INLINE float16 quick_exp(float16 x) {
 #else
 #define quick_exp native_exp
 #endif
-
-INLINE int2 level_size(PyramidLevel level) {
-    return (int2)(level.width, level.height);
-}
-
-// Of a level's signals, or of the filtered ones after them.
-INLINE uint signal_index(PyramidLevel level, int signal, int2 pixel) {
-    return level.signals + signal * level.width * level.height + pixel_index(level_size(level), pixel);
-}
 
 INLINE int2 child_of(int2 pixel, int child) {
     return 2 * pixel + (int2)(child % 2, child / 2);
@@ -58,18 +49,6 @@ INLINE void child_shares(float shares[4][4], global const uint4 *tensor, global 
     vstore16(powers * (float16)(scale, scale, scale, scale), 0, shares[0]);
 }
 
-// Level 0's signals, from the film. Transparency travels with the albedo.
-kernel void neural_signals(global float4 *restrict signals, PyramidLevel level, NEURAL_PARAMETERS) {
-    NeuralFilm source = NEURAL_FROM_PARAMETERS;
-    int2 own;
-    if (!own_pixel(level_size(level), &own))
-        return;
-    NoisyPixel pixel = noisy_pixel(&source, tile_source(&source, own));
-    signals[signal_index(level, SIGNAL_DIRECT, own)] = (float4)(pixel.direct, pixel.outlier + pixel.kept);
-    signals[signal_index(level, SIGNAL_INDIRECT, own)] = (float4)(pixel.indirect, pixel.noise);
-    signals[signal_index(level, SIGNAL_ALBEDO, own)] = (float4)(pixel.albedo, pixel.transparency);
-}
-
 // One work-item for each coarse pixel.
 kernel void neural_reduce(global const float4 *restrict signals, global const uint4 *restrict tensor,
                           global const uint4 *restrict parameters, PyramidLevel level,
@@ -79,14 +58,12 @@ kernel void neural_reduce(global const float4 *restrict signals, global const ui
         return;
     float shares[4][4];
     child_shares(shares, tensor, parameters, level, own);
+    Signals sum = NO_SIGNALS;
 #pragma unroll
-    for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
-        float4 sum = 0.0f;
-#pragma unroll
-        for (int child = 0; child < 4; child++)
-            sum += shares[child][signal] * signals[signal_index(level, signal, child_of(own, child))];
-        coarse_signals[signal_index(coarse, signal, own)] = sum;
-    }
+    for (int child = 0; child < 4; child++)
+        signals_add(&sum, vload4(child, shares[0]).xyz,
+                    signals_load(signals, level, UNFILTERED, child_of(own, child)));
+    signals_store(coarse_signals, coarse, UNFILTERED, own, signals_mean(sum, (float3)(1.0f)));
 }
 
 // Computes the group's logits, and meanwhile fetches what the filter will read. The whole group must call it.
@@ -106,23 +83,32 @@ INLINE float16 own_logits(local const float4 *memory, int signal) {
     return (float16)(own[0], own[1], own[2], own[3]);
 }
 
-// The `top` level has no coarser one.
-INLINE float4 signal_filtered(int signal, float16 logits, int2 pixel, global const float4 *signals,
-                              PyramidLevel level, global const float4 *coarse_signals, PyramidLevel coarse,
-                              bool top) {
+// A signal's weights, before they are divided by their sum. The `top` level has no coarser one.
+INLINE float16 tap_weights(float16 logits, bool top) {
     logits.sdef = -FAR_AWAY;
     if (top)
         logits.s9abc = -FAR_AWAY;
     float8 eight = GREATER(logits.lo, logits.hi);
     float4 four = GREATER(eight.lo, eight.hi);
-    float weights[PLANE_CHANNELS], total = 0.0f;
-    vstore16(quick_exp(logits - GREATER(largest(four.xyz), four.w)), 0, weights);
-    float4 sum = 0.0f;
+    return quick_exp(logits - GREATER(largest(four.xyz), four.w));
+}
+
+INLINE Signals signals_filtered(local const float4 *memory, int2 pixel, global const float4 *signals,
+                                PyramidLevel level, global const float4 *coarse_signals, PyramidLevel coarse,
+                                bool top) {
+    float weights[SIGNAL_COUNT][PLANE_CHANNELS];
+#pragma unroll
+    for (int signal = 0; signal < SIGNAL_COUNT; signal++)
+        vstore16(tap_weights(own_logits(memory, signal), top), 0, weights[signal]);
+    Signals sum = NO_SIGNALS;
+    float3 total = 0.0f;
 #pragma unroll
     for (int tap = 0; tap < 9; tap++) {
         int2 at = clamp(pixel + (int2)(tap % 3, tap / 3) - 1, (int2)(0), level_size(level) - 1);
-        sum += weights[LOGIT_TAPS + tap] * signals[signal_index(level, signal, at)];
-        total += weights[LOGIT_TAPS + tap];
+        int logit = LOGIT_TAPS + tap;
+        float3 weight = (float3)(weights[0][logit], weights[1][logit], weights[2][logit]);
+        signals_add(&sum, weight, signals_load(signals, level, UNFILTERED, at));
+        total += weight;
     }
 #pragma unroll
     for (int tap = 0; tap < 4; tap++) {
@@ -130,13 +116,14 @@ INLINE float4 signal_filtered(int signal, float16 logits, int2 pixel, global con
             continue;
         int2 side = (int2)(tap % 2, tap / 2);
         int2 at = clamp((pixel + 1) / 2 - 1 + side, (int2)(0), level_size(coarse) - 1);
+        int logit = LOGIT_COARSE + tap;
         // Equal logits give bilinear interpolation.
-        float weight = weights[LOGIT_COARSE + tap] * ((pixel.x + side.x) & 1 ? 1.5f : 0.5f) *
-                       ((pixel.y + side.y) & 1 ? 1.5f : 0.5f);
-        sum += weight * coarse_signals[signal_index(coarse, SIGNAL_COUNT + signal, at)];
+        float3 weight = (float3)(weights[0][logit], weights[1][logit], weights[2][logit]) *
+                        (((pixel.x + side.x) & 1 ? 1.5f : 0.5f) * ((pixel.y + side.y) & 1 ? 1.5f : 0.5f));
+        signals_add(&sum, weight, signals_load(coarse_signals, coarse, FILTERED, at));
         total += weight;
     }
-    return sum / total;
+    return signals_mean(sum, total);
 }
 
 // For every level but 0. `filtered` is the buffer of `signals`. The top level's `coarse` has no width.
@@ -150,78 +137,8 @@ kernel WHOLE_GROUPS void neural_filter(global float4 *restrict filtered,
     int2 own;
     if (!own_pixel(level_size(level), &own))
         return;
-#pragma unroll
-    for (int signal = 0; signal < SIGNAL_COUNT; signal++)
-        filtered[signal_index(level, SIGNAL_COUNT + signal, own)] = signal_filtered(
-            signal, own_logits(memory, signal), own, signals, level, coarse_signals, coarse, !coarse.width);
-}
-
-// How much of the filtered colour replaces a pixel's own. One whose samples agree is left alone, and ever
-// more are as samples gather, so the picture converges to the film.
-INLINE float filter_strength(float noise, float samples) {
-    float lateness = GREATER(samples / 1024.0f, 1.0f);
-    return noise < 0.0f || samples < 16.0f ? 1.0f / lateness : saturate(square(noise / (0.004f * lateness)));
-}
-
-// Filters level 0, puts the signals together, and blends history in. `picture` is laid out like a film's sums
-// of one sample. `trail` gets each pixel's depth, and the samples that it is worth.
-kernel WHOLE_GROUPS void
-neural_compose(global float4 *restrict picture, global float2 *restrict trail,
-               global const float4 *restrict carried_colors, global const uint *restrict carried_states,
-               global const float4 *restrict signals, global const uint4 *restrict tensor,
-               global const uint4 *restrict parameters, PyramidLevel level,
-               global const float4 *restrict coarse_signals, PyramidLevel coarse, NEURAL_PARAMETERS) {
-    local float4 memory[GROUP_SIZE * HEAD_PITCH];
-    NeuralFilm source = NEURAL_FROM_PARAMETERS;
-    int2 own;
-    bool inside = own_pixel(level_size(level), &own);
-    int2 at = own + (int2)(tile.x, tile.y);
-    inside = inside && at.x >= (int)tile.first_x && at.y >= (int)tile.first_y && at.x < (int)tile.end_x &&
-             at.y < (int)tile.end_y;
-    int index = inside ? pixel_index(film_size(&source.film), at) : 0;
-    float depth = first_hits[index].seen_depth;
-    if (tile.has_history) {
-        PREFETCH(carried_colors + index);
-        PREFETCH(carried_states + index);
-    }
-    head_run(memory, signals, tensor, parameters, level);
-    if (!inside)
-        return;
-    float4 filtered[SIGNAL_COUNT];
-#pragma unroll
-    for (int signal = 0; signal < SIGNAL_COUNT; signal++)
-        filtered[signal] = signal_filtered(signal, own_logits(memory, signal), own, signals, level,
-                                           coarse_signals, coarse, false);
-    float16 extras = 0.0f;
-    extras.s012 = (float3)(own_logits(memory, SIGNAL_DIRECT).se, own_logits(memory, SIGNAL_INDIRECT).se,
-                           own_logits(memory, SIGNAL_ALBEDO).se);
-    extras.s01 /= 4.0f + fabs(extras.s01); // a gain stays within a factor of e
-    extras = quick_exp(LESSER(extras, (float16)(20.0f)));
-    float3 lighting = filtered[SIGNAL_DIRECT].xyz * extras.s0 + filtered[SIGNAL_INDIRECT].xyz * extras.s1;
-    float4 color =
-        (float4)(lighting * filtered[SIGNAL_ALBEDO].xyz * source.brightness, filtered[SIGNAL_ALBEDO].w);
-
-    float samples = film_samples(&source.film, at), worth = samples;
-    Carried carried = carried_read(&source, carried_states, index, samples);
-    if (carried.samples > 0.0f) {
-        float odds = extras.s2 * carried.samples / samples;
-        color += (carried_colors[index] - color) * (odds / (1.0f + odds));
-        worth += carried.samples * LESSER(extras.s2, 1.0f);
-    }
-    float outlier = signals[signal_index(level, SIGNAL_DIRECT, own)].w;
-    float strength = outlier > 1.0f
-                         ? 0.0f
-                         : filter_strength(signals[signal_index(level, SIGNAL_INDIRECT, own)].w, samples);
-    if (strength < 1.0f) {
-        float4 raw = sums[index] / samples;
-        color = strength * color + (1.0f - strength) * (float4)(radiance_checked(raw.xyz), saturate(raw.w));
-    }
-    // What is opaque, or empty, must be so exactly.
-    color = color.w < 0.004f                                   ? (float4)(color.xyz, 0.0f)
-            : color.w > 0.996f && !any(sums[index].xyz > 0.0f) ? (float4)(0.0f, 0.0f, 0.0f, 1.0f)
-                                                               : color;
-    picture[index] = color;
-    trail[index] = (float2)(depth, outlier > 0.0f ? 0.0f : LESSER(worth, MOST_CARRIED_SAMPLES));
+    signals_store(filtered, level, FILTERED, own,
+                  signals_filtered(memory, own, signals, level, coarse_signals, coarse, !coarse.width));
 }
 
 #endif

@@ -13,13 +13,18 @@ INLINE float depth_gap(float a, float b) {
     return fabs(a - b) / (GREATER(fabs(a), fabs(b)) + 1e-30f);
 }
 
+// Keys's kernel with a = -0.75. Catmull-Rom's would blur a picture that is carried on many times.
+INLINE float sharp_cubic(float x) {
+    return x < 1.0f ? 1.0f + x * x * (1.25f * x - 2.25f) : 3.0f + x * (x * (3.75f - 0.75f * x) - 6.0f);
+}
+
 // `moves` says that `motions` is valid. Where the film `repeats` the old one's samples, a pixel that has not
 // moved would only meet its own noise again.
 kernel void neural_reproject(global float4 *restrict carried_colors, global uint *restrict carried_states,
                              global const FirstHit *restrict first_hits, global const float *restrict motions,
                              uint moves, uint repeats, Lens lens, int2 size,
                              global const float4 *restrict old_picture,
-                             global const float2 *restrict old_trail, Lens old_lens, int2 old_size) {
+                             global const Trail *restrict old_trail, Lens old_lens, int2 old_size) {
     int2 pixel;
     if (!own_pixel(size, &pixel))
         return;
@@ -42,21 +47,21 @@ kernel void neural_reproject(global float4 *restrict carried_colors, global uint
         float2 away = fabs(convert_float2(at) - place.xy);
         int old = pixel_index(old_size, clamp(at, (int2)(0), old_size - 1));
         float4 old_color = old_picture[old];
-        float2 was = old_trail[old];
-        float gap = depth_gap(was.x, expected);
-        color += old_color * (catmull_rom(away.x) * catmull_rom(away.y));
+        Trail was = old_trail[old];
+        float gap = depth_gap(was.depth, expected);
+        color += old_color * (sharp_cubic(away.x) * sharp_cubic(away.y));
         least_gap = LESSER(least_gap, gap);
         if (step.x % 3 == 0 || step.y % 3 == 0)
             continue;
         float weight = (1.0f - away.x) * (1.0f - away.y);
-        carried.samples += weight * was.y;
+        carried.samples += weight * trail_samples(was);
         carried.mismatch += weight * saturate(5.0f * gap);
-        least_worth = LESSER(least_worth, was.y);
+        least_worth = LESSER(least_worth, trail_samples(was));
         low = LESSER(low, old_color);
         high = GREATER(high, old_color);
     }
     carried.samples /= square(GREATER(scale, 1.0f));
-    carried_colors[index] = LIMITED(color, low, high); // Catmull-Rom would ring around a highlight
+    carried_colors[index] = LIMITED(color, low, high); // the cubic would ring around a highlight
     carried_states[index] = least_gap < MOST_DEPTH_GAP && least_worth > 0.0f ? carried_pack(carried) : 0;
 }
 

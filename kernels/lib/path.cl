@@ -2,6 +2,7 @@
 #ifndef LIB_PATH_CL
 #define LIB_PATH_CL
 
+#include "lib/bounce.cl"
 #include "lib/media.cl"
 #include "lib/shadow.cl"
 
@@ -28,8 +29,8 @@ typedef struct PathStep {
     float4 light; // for the film, as in Shadow
     Shadow shadow;
     bool alive;
-    bool ends_direct; // `light` is the last that is direct; `shadow` is indirect already
-    uint rays;        // traced by the step itself
+    uint bounce; // from bounce_pack, if Frame.neural and `light` is the last that is direct; or 0
+    uint rays;   // traced by the step itself
 } PathStep;
 
 INLINE Path path_begin(Ray ray) {
@@ -186,8 +187,9 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
         step.alive = path_cross(path, &surface);
         return step;
     }
-    step.ends_direct = path->stage == STAGE_DIRECT;
-    path->stage += step.ends_direct || (path->stage == STAGE_SMOOTH && bsdf_is_rough(&bsdf));
+    if (scene->frame.neural && path->stage == STAGE_DIRECT)
+        step.bounce = bounce_pack(&scene->frame, path->ray, surface.position);
+    path->stage += path->stage == STAGE_DIRECT || (path->stage == STAGE_SMOOTH && bsdf_is_rough(&bsdf));
     path->ray = (Ray){surface_departure(&surface, sample.direction, transmitted), sample.direction};
     path->pdf = sample.pdf;
     path->normal = receiver.normal;

@@ -8,7 +8,7 @@
 // wavefront_launch in integrator.c sets them in this order.
 #define ROUND_PARAMETERS                                                                                     \
     uint round, uint capacity, global RoundCounters *rounds, global const float4 *restrict paths,            \
-        global float4 *restrict shadows, global float4 *restrict hits, global float4 *restrict path_lights,  \
+        global float4 *restrict shadows, global float4 *restrict path_lights,                                \
         global float4 *restrict pane_shadows
 
 // A path's planes: origin and slot; direction and counts; weight and pdf; and what only some scenes need.
@@ -59,11 +59,14 @@ INLINE Shadow queue_get_shadow(global const float4 *queue, uint capacity, uint i
     return (Shadow){{origin.xyz, direction.xyz}, direction.w, queue[2 * capacity + index]};
 }
 
-INLINE float4 hit_pack(Hit hit) {
-    return (float4)(as_float(hit.triangle), as_float(HAS(INSTANCES) ? hit.placement : 0), hit.weights);
+// The paths' hits are a fourth plane of the shadow queue, which then has the size of a denoiser's tensor.
+INLINE void queue_put_hit(global float4 *shadows, uint capacity, uint index, Hit hit) {
+    shadows[3 * capacity + index] =
+        (float4)(as_float(hit.triangle), as_float(HAS(INSTANCES) ? hit.placement : 0), hit.weights);
 }
 
-INLINE Hit hit_unpack(float4 packed) {
+INLINE Hit queue_get_hit(global const float4 *shadows, uint capacity, uint index) {
+    float4 packed = shadows[3 * capacity + index];
     return (Hit){as_uint(packed.x), as_uint(packed.y), packed.zw};
 }
 

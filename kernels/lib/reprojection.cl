@@ -23,11 +23,6 @@ INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 
     return (float3)((0.5f * plane + 0.5f) * convert_float2(old_size) - 0.5f, seen.z);
 }
 
-INLINE float catmull_rom(float x) {
-    x = fabs(x);
-    return x < 1.0f ? 1.0f + x * x * (1.5f * x - 2.5f) : 2.0f + x * (x * (2.5f - 0.5f * x) - 4.0f);
-}
-
 INLINE bool place_is_inside(int2 size, float3 place) {
     return size.x > 0 && place.z > 0.0f && all(place.xy >= -0.5f) &&
            all(place.xy <= convert_float2(size) - 0.5f);

@@ -15,11 +15,14 @@ enum { PLANE_CHANNELS = 16, FEATURE_PLANES = 2 };
 enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_ALBEDO, SIGNAL_COUNT };
 
 // A signal's logits: for 3x3 pixels of its level, 2x2 of the next coarser, and its weight in that one. The
-// last is a gain for light, and for the albedo the weight of history.
+// last two are for neural_compose.
 enum { LOGIT_TAPS = 0, LOGIT_COARSE = 9, LOGIT_CONFIDENCE = 13, LOGIT_EXTRA = 14 };
 
 // A film's brightness comes from a histogram of its cells' means, with two bins to a stop.
 enum { CELL_WIDTH = 4, CELL_HEIGHT = NEURAL_GRID, BRIGHTNESS_BINS = 256 };
+
+// Lost light is tallied in squares of this side, each of which has this many float4.
+enum { TALLY_SIDE = NEURAL_GRID, TALLY_PLANES = 3 };
 
 typedef enum ConvolutionKind {
     CONVOLUTION_1X1,
@@ -48,7 +51,7 @@ ASSERT_SIZE(Convolution, 32);
 typedef struct PyramidLevel {
     u32 width, height, planes;
     u32 features; // offset of the network's last tensor
-    u32 signals;  // offset of a float4 for each signal and pixel; those filtered follow, except on level 0
+    u32 signals;  // offset of SIGNAL_COUNT planes; as many filtered ones follow, except on level 0
     u32 head_weights, head_biases, confidence_weights;
 } PyramidLevel;
 ASSERT_SIZE(PyramidLevel, 32);

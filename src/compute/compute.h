@@ -10,7 +10,7 @@ typedef struct Buffer {
     struct Compute *owner;
 } Buffer;
 
-enum { SCRATCH_BUFFERS = 6 };
+enum { SCRATCH_BUFFERS = 5 };
 
 typedef struct Compute {
     Device device;

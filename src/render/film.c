@@ -10,7 +10,7 @@ typedef float Motion[3];
 size_t film_bytes_per_pixel(const RenderSettings *settings) {
     return 2 * sizeof(Sum) + (settings->guides ? 3 * sizeof(Sum) + sizeof(FirstHit) : 0) +
            (settings->guides || settings->adaptive ? sizeof(float) : 0) +
-           (settings->neural ? 2 * sizeof(Sum) + sizeof(Motion) : 0);
+           (settings->neural ? 3 * sizeof(Sum) + sizeof(Motion) : 0);
 }
 
 bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, bool moves,
@@ -35,6 +35,7 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
                  {&film->first_hits, guide_bytes},
                  {&film->indirect_sums, film->neural ? pixels * sizeof(Sum) : 0},
                  {&film->surface_sums, film->neural ? pixels * sizeof(Sum) : 0},
+                 {&film->bounce_sums, film->neural ? pixels * sizeof(Sum) : 0},
                  {&film->motions, film->neural && moves ? pixels * sizeof(Motion) : 0},
                  {&film->block_sample_buffer, film->block_count * sizeof(uint32_t)}};
     for (size_t i = 0; i < COUNT_OF(needs); i++)
@@ -46,17 +47,10 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
 }
 
 void film_free(Film *film) {
-    Buffer *buffers[] = {&film->sums[0],
-                         &film->sums[1],
-                         &film->squares,
-                         &film->albedo_sums,
-                         &film->normal_sums,
-                         &film->direct_sums,
-                         &film->first_hits,
-                         &film->indirect_sums,
-                         &film->surface_sums,
-                         &film->motions,
-                         &film->block_sample_buffer};
+    Buffer *buffers[] = {&film->sums[0],     &film->sums[1],       &film->squares,
+                         &film->albedo_sums, &film->normal_sums,   &film->direct_sums,
+                         &film->first_hits,  &film->indirect_sums, &film->surface_sums,
+                         &film->bounce_sums, &film->motions,       &film->block_sample_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     free(film->block_samples);

@@ -16,7 +16,7 @@ typedef struct Film {
     uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
     int front; // the sums that hold all complete passes; a pass reads them and writes the others
     Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
-    Buffer indirect_sums, surface_sums;
+    Buffer indirect_sums, surface_sums, bounce_sums;
     Buffer motions; // 3 floats: from the first sample's hit to its place in the last pose
 } Film;
 

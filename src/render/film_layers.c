@@ -9,7 +9,7 @@
 enum { STRIP_PIXELS = 1 << 18 };
 
 unsigned layer_channels(Layer layer) {
-    static const unsigned CHANNELS[LAYER_COUNT] = {4, 3, 3, 1, 1, 2, 4, 4};
+    static const unsigned CHANNELS[LAYER_COUNT] = {4, 3, 3, 1, 1, 2, 4, 4, 4};
     return CHANNELS[layer];
 }
 
@@ -25,9 +25,9 @@ static bool film_gathers(const Film *film, Layer layer) {
 }
 
 static const Buffer *layer_buffer(const Film *film, Layer layer) {
-    const Buffer *buffers[LAYER_COUNT] = {&film->sums[film->front], &film->albedo_sums, &film->normal_sums,
-                                          &film->first_hits,        &film->first_hits,  &film->squares,
-                                          &film->indirect_sums,     &film->surface_sums};
+    const Buffer *buffers[LAYER_COUNT] = {&film->sums[film->front], &film->albedo_sums,  &film->normal_sums,
+                                          &film->first_hits,        &film->first_hits,   &film->squares,
+                                          &film->indirect_sums,     &film->surface_sums, &film->bounce_sums};
     return buffers[layer];
 }
 

@@ -8,15 +8,15 @@
 enum {
     PLANE_BYTES = 16, // for one path in one plane of a queue
     MOST_PATH_PLANES = 4,
-    SHADOW_PLANES = 3,
-    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 4) * PLANE_BYTES,
+    SHADOW_PLANES = 4, // with the hits
+    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 3) * PLANE_BYTES,
     MOST_ROUNDS = RENDER_MAX_BOUNCES + MAX_CROSSINGS + 3,
     ROUNDS_BETWEEN_LOOKS = 16,
     ITEMS_PER_COMPUTE_UNIT = 2048, // enough to fill one
 };
 
 // What the scratch buffers hold, the largest first. The megakernel needs only the lights.
-enum { PATHS, OTHER_PATHS, SHADOWS, HITS, LIGHTS, PANE_SHADOWS };
+enum { SHADOWS, PATHS, OTHER_PATHS, LIGHTS, PANE_SHADOWS };
 
 uint64_t integrator_most_paths(const Compute *compute) {
     uint64_t wanted = compute->device.is_gpu ? 1 << 23 : 1 << 18;
@@ -60,7 +60,7 @@ static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
                        ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->compute->scratch[LIGHTS]),
                        ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->sums[!film->front]),
                        ARG_BUFFER(film->squares), ARG_VALUE(squared), ARG_BUFFER(film->indirect_sums),
-                       ARG_BUFFER(renderer->watchdog)) ||
+                       ARG_BUFFER(film->bounce_sums), ARG_BUFFER(renderer->watchdog)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
     return !film->guides ||
@@ -101,7 +101,6 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
            reserve(renderer, &scratch[PATHS], path_planes * plane, error) &&
            reserve(renderer, &scratch[OTHER_PATHS], path_planes * plane, error) &&
            reserve(renderer, &scratch[SHADOWS], SHADOW_PLANES * plane, error) &&
-           reserve(renderer, &scratch[HITS], plane, error) &&
            reserve(renderer, &scratch[PANE_SHADOWS], features & FEATURE_THIN_TRANSMISSION ? plane : 0,
                    error) &&
            reserve(renderer, &renderer->counters, counter_bytes, error) &&
@@ -126,9 +125,9 @@ bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, Tr
     cl_kernel kernel = kernel_of(renderer, stage);
     return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots),
                          ARG_BUFFER(renderer->counters), ARG_BUFFER(scratch[round % 2 ? OTHER_PATHS : PATHS]),
-                         ARG_BUFFER(scratch[SHADOWS]), ARG_BUFFER(scratch[HITS]), ARG_BUFFER(scratch[LIGHTS]),
+                         ARG_BUFFER(scratch[SHADOWS]), ARG_BUFFER(scratch[LIGHTS]),
                          ARG_BUFFER(scratch[PANE_SHADOWS])) &&
-           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 8, error,
+           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 7, error,
                                                    ARG_BUFFER(scratch[round % 2 ? PATHS : OTHER_PATHS]),
                                                    ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
            kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);

@@ -4,13 +4,13 @@
 #include "compute/launch.h"
 #include "render/network_weights.h"
 
-// training/model.py has the same table. A level needs three planes to hold its signals, or two on level 0.
+// training/network.py has the same table. A level needs three planes to hold its signals, or two on level 0.
 static const struct {
     uint32_t planes;
     uint32_t encoders, decoders; // 3x3 convolutions before and after it gets the coarser level's result
     uint32_t scratch;            // the buffer of its tensors; level 0 also takes the one before
-} LEVELS[NEURAL_LEVELS] = {{2, 0, 1, 1}, {3, 1, 1, 2}, {4, 1, 1, 3},
-                           {6, 1, 1, 4}, {4, 1, 2, 4}, {4, 1, 1, 4}};
+} LEVELS[NEURAL_LEVELS] = {{2, 0, 1, 1}, {3, 1, 2, 2}, {4, 1, 2, 3},
+                           {6, 1, 1, 3}, {4, 1, 2, 3}, {4, 1, 1, 3}};
 
 enum { PLANE_UNITS = 2 }; // of 16 bytes, for a pixel
 

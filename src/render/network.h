@@ -46,7 +46,7 @@ typedef struct Network {
     const Buffer *feature_buffers[NEURAL_LEVELS], *signal_buffers[NEURAL_LEVELS];
 } Network;
 
-// Sets the layers and uploads `weights`, a file of training/weights.py. The first three members must be set.
+// Sets the layers and uploads `weights`, a file of training/network.py. The first three members must be set.
 bool network_load(Network *network, const Bytes *weights, Error *error);
 
 // Makes room in the scratch buffers. The sides are multiples of NEURAL_GRID.

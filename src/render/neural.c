@@ -11,14 +11,15 @@
 
 extern const EmbeddedFile embedded_weights[];
 
-enum { SURVEY, BRIGHTNESS, REPROJECT, FEATURES, SIGNALS, REDUCE, FILTER, COMPOSE, CONVOLUTIONS };
+enum { SURVEY, BRIGHTNESS, REPROJECT, FEATURES, SIGNALS, REDUCE, FILTER, COMPOSE };
+enum { TALLY = COMPOSE + 1, SHARE, SPREAD, RESTORE, CONVOLUTIONS };
 enum { KERNEL_COUNT = CONVOLUTIONS + NETWORK_KERNEL_COUNT };
 
 static const char *const KERNEL_NAMES[KERNEL_COUNT] = {
-    "neural_survey",      "neural_brightness",   "neural_reproject", "neural_features",
-    "neural_signals",     "neural_reduce",       "neural_filter",    "neural_compose",
-    "convolve_1x1",       "convolve_3x3",        "convolve_down",    "convolve_up",
-    "convolve_3x3_small", "convolve_down_small", "convolve_3x3_odd", "convolve_down_odd"};
+    "neural_survey", "neural_brightness",  "neural_reproject",    "neural_features",  "neural_signals",
+    "neural_reduce", "neural_filter",      "neural_compose",      "neural_tally",     "neural_share",
+    "neural_spread", "neural_restore",     "convolve_1x1",        "convolve_3x3",     "convolve_down",
+    "convolve_up",   "convolve_3x3_small", "convolve_down_small", "convolve_3x3_odd", "convolve_down_odd"};
 
 // A 4K picture. More would gain nothing, and make launches too long for a weak GPU's display driver.
 enum { MOST_TILE_PIXELS = 1 << 23 };
@@ -29,7 +30,7 @@ struct Neural {
     Compute *compute;
     cl_kernel kernels[KERNEL_COUNT];
     Network network;
-    Buffer histogram, brightness;
+    Buffer histogram, brightness, tallies;
     bool surveyed; // the histogram holds the parts of a larger picture
 };
 
@@ -98,6 +99,7 @@ void neural_destroy(Neural **neural) {
     buffer_free(&(*neural)->network.parameters);
     buffer_free(&(*neural)->histogram);
     buffer_free(&(*neural)->brightness);
+    buffer_free(&(*neural)->tallies);
     free(*neural);
     *neural = NULL;
 }
@@ -189,8 +191,8 @@ static bool film_launch(const Pass *pass, cl_kernel kernel, unsigned own_argumen
     const Film *film = pass->film;
     return film_set_arguments(film, NULL, kernel, own_arguments, error) &&
            SET_ARGUMENTS(kernel, own_arguments + FILM_ARGUMENT_COUNT, error, ARG_BUFFER(film->indirect_sums),
-                         ARG_BUFFER(film->surface_sums), ARG_BUFFER(pass->neural->brightness),
-                         ARG_VALUE(pass->tile)) &&
+                         ARG_BUFFER(film->surface_sums), ARG_BUFFER(film->bounce_sums),
+                         ARG_BUFFER(pass->neural->brightness), ARG_VALUE(pass->tile)) &&
            level_launch(pass, kernel, 0, error);
 }
 
@@ -210,8 +212,9 @@ static bool pyramid_filter(const Pass *pass, Error *error) {
     const Network *network = &pass->neural->network;
     const cl_kernel *kernels = pass->neural->kernels;
     bool ok = SET_ARGUMENTS(kernels[SIGNALS], 0, error, ARG_BUFFER(*network->signal_buffers[0]),
-                            ARG_VALUE(network->levels[0])) &&
-              film_launch(pass, kernels[SIGNALS], 2, error);
+                            ARG_VALUE(network->levels[0]), ARG_BUFFER(pass->history->carried_colors),
+                            ARG_BUFFER(pass->history->carried_states)) &&
+              film_launch(pass, kernels[SIGNALS], 4, error);
     for (uint32_t level = 0; ok && level + 1 < NEURAL_LEVELS; level++)
         ok = level_set_arguments(network, level, kernels[REDUCE], 0, error) &&
              level_launch(pass, kernels[REDUCE], level + 1, error);
@@ -274,6 +277,28 @@ static bool tiles_run(Neural *neural, const NeuralHistory *history, const Film *
     return true;
 }
 
+static bool energy_restore(Neural *neural, const NeuralHistory *history, const Film *film, Error *error) {
+    enum { SLICE_ITEMS = 64 * GROUP_SIZE };
+    const cl_kernel *kernels = neural->kernels;
+    cl_int2 size = {{(cl_int)film->width, (cl_int)film->height}};
+    size_t squares = (size_t)((film->width + TALLY_SIDE - 1) / TALLY_SIDE) *
+                     ((film->height + TALLY_SIDE - 1) / TALLY_SIDE);
+    KernelArgument shared[] = {ARG_BUFFER(neural->tallies), ARG_BUFFER(history->picture),
+                               ARG_BUFFER(history->trail), ARG_BUFFER(neural->brightness)};
+    bool ok = reserve(neural, &neural->tallies, TALLY_PLANES * squares * sizeof(cl_float4), error) &&
+              kernel_set_arguments(kernels[TALLY], 0, shared, COUNT_OF(shared), error) &&
+              film_set_arguments(film, NULL, kernels[TALLY], COUNT_OF(shared), error) &&
+              kernel_launch_sliced(neural->compute, kernels[TALLY], squares * GROUP_SIZE, GROUP_SIZE,
+                                   SLICE_ITEMS, error);
+    for (int kernel = SHARE; ok && kernel <= SPREAD; kernel++)
+        ok = SET_ARGUMENTS(kernels[kernel], 0, error, ARG_BUFFER(neural->tallies), ARG_VALUE(size)) &&
+             kernel_launch(neural->compute, kernels[kernel], squares, GROUP_SIZE, error);
+    return ok && kernel_set_arguments(kernels[RESTORE], 0, shared, COUNT_OF(shared), error) &&
+           SET_ARGUMENTS(kernels[RESTORE], COUNT_OF(shared), error, ARG_VALUE(size)) &&
+           kernel_launch(neural->compute, kernels[RESTORE], (size_t)film->width * film->height, GROUP_SIZE,
+                         error);
+}
+
 bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer, Error *error) {
     const Film *film = &renderer->film;
     if (!film->neural)
@@ -282,6 +307,7 @@ bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer
         !history->remembers || history->renderer != renderer || history->restarts != renderer->restarts;
     history->remembers = (!new_view || history_carry(neural, history, renderer, error)) &&
                          brightness_measure(neural, film, error) && tiles_run(neural, history, film, error) &&
+                         energy_restore(neural, history, film, error) &&
                          compute_finish(neural->compute, error);
     history->renderer = renderer;
     history->restarts = renderer->restarts;

@@ -83,6 +83,8 @@ typedef enum Layer {
     LAYER_INDIRECT,   // 4: the colour's indirect part (see PathStage), and the mean of its squared luminance
     LAYER_SURFACE, // 4: the roughness behind LAYER_ALBEDO; the first hit's cosine to the view, and its share
                    //    of specular light; the share of samples that saw an emitter or the environment
+    LAYER_BOUNCE,  // 4: the first bounce's direction times the indirect luminance, and its closeness (see
+                   //    kernels/lib/bounce.cl)
     LAYER_COUNT
 } Layer;
 

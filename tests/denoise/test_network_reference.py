@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from training import film, model
+from training import energy, film, model
 from training.network import Network
 from training.renderer import Renderer
 from training.scenes.chance import Chance
@@ -44,7 +44,8 @@ def reference(network, layers, carried):
     picture, worth = (result[0, : SIZE[1], : SIZE[0]].numpy() for result in results)
     picture[picture[..., 3] < 0.004, 3] = 0  # training leaves out that alpha snaps to its ends
     picture[(picture[..., 3] > 0.996) & ~layers["color"][..., :3].any(-1)] = (0, 0, 0, 1)
-    return picture, worth
+    cropped = model.Noisy(*(part[0, : SIZE[1], : SIZE[0]] for part in noisy[:3]), brightness)
+    return energy.restored(torch.from_numpy(picture), torch.from_numpy(worth), cropped).numpy(), worth
 
 
 def random_network():

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import torch
-from training import film, loss, model
+from training import batches, dataset, film, loss, model
 from training.muon import Muon
 from training.network import Network
 
@@ -75,8 +75,30 @@ def test_steps_lower_the_error_of_a_noisy_edge():
     for _ in range(25):
         picture, _ = model.denoise(network, noisy, torch.zeros(1, 32, 32, 7))
         errors.append(loss.true_error(picture, targets).item())
-        optimizer.step(loss.loss(picture, targets), torch.tensor(2.0))
+        optimizer.step(loss.loss(picture, targets, noisy.samples), torch.tensor(2.0))
     assert errors[-1] < 0.5 * errors[0]
+
+
+def test_a_turned_clip_still_finds_each_pixels_past():
+    """Every frame is the one before, moved by (3, 1)."""
+    x, y = torch.meshgrid(torch.arange(32.0), torch.arange(32.0), indexing="xy")
+    frames = torch.arange(dataset.CLIP_FRAMES)[:, None, None]
+    values = (100 + x - 3 * frames + 40 * (y - frames))[None, ..., None]
+    stills = {"planes": values, "depth": values, "targets": values[:, 0]}
+    stills["samples"] = stills["brightness"] = torch.ones(1, dataset.CLIP_FRAMES)
+    clips = {name: torch.stack([stack, stack], 2) for name, stack in stills.items() if name != "targets"}
+    clips |= {"targets": values, "places": torch.stack([x - 3, y - 1], -1).expand(1, len(frames), -1, -1, -1)}
+    torch.manual_seed(0)
+    sampler, seen = batches.Sampler(stills, clips, 1, 1), set()
+    before = sampler.next()
+    for _ in range(40 * len(frames)):
+        now = sampler.next()
+        old_x, old_y = now.places[0, 4:-4, 4:-4].long().unbind(-1)
+        assert torch.equal(now.noisy.planes[0], now.targets[0])
+        assert sampler.frame == 0 or torch.equal(before.targets[0, old_y, old_x], now.targets[0, 4:-4, 4:-4])
+        before = now
+        seen.add(int(sampler.symmetry))
+    assert len(seen) == 8
 
 
 def test_the_built_in_weights_are_small():

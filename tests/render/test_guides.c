@@ -41,6 +41,28 @@ static void indirect_light_is_what_takes_two_bounces_or_more(void **state) {
     scene_free(&scene);
 }
 
+// A wall at z = 0 faces another at z = 2. Both glow, so all directions bring the same light, and their mean
+// cosine is 2/3.
+static void the_bounce_points_to_the_indirect_light_and_knows_its_distance(void **state) {
+    Scene scene = {0};
+    Material wall = glow(1);
+    wall.factors.base_color[0] = wall.factors.base_color[1] = wall.factors.base_color[2] = 0.5f;
+    add_box(&scene, wall, (Point){-900, -900, 0}, (Point){900, 900, 2});
+    Shot shot = shot_create(&scene, "none", *(Integrator *)*state);
+    RenderSettings view = guided_view((Point){0, 0, 1}, 0.16f);
+    free(shot_render(&shot, &view, 64));
+    Color bounce = layer_mean(&shot, &view, LAYER_BOUNCE);
+    require_near(bounce.r, 0, 0.02);
+    require_near(bounce.g, 0, 0.02);
+    require_near(bounce.b, 0.5 * 2 / 3, 0.02);
+    double closeness = 0; // a bounce is 200 pixels long, over its cosine
+    for (int i = 0; i < 100; i++)
+        closeness += 0.01 * fmax(1 - 0.1 * log2(1 + 200 / sqrt(0.01 * (i + 0.5))), 0);
+    require_near(bounce.a, closeness, 0.005);
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
 static void gathering_changes_no_bit_of_the_colour(void **state) {
     Scene scene = scene_of_everything();
     Shot shot = shot_create(&scene, "studio", *(Integrator *)*state);
@@ -110,6 +132,7 @@ static void motion_leads_to_the_last_pose(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_EACH_INTEGRATOR(indirect_light_is_what_takes_two_bounces_or_more),
+        WITH_EACH_INTEGRATOR(the_bounce_points_to_the_indirect_light_and_knows_its_distance),
         WITH_EACH_INTEGRATOR(gathering_changes_no_bit_of_the_colour),
         cmocka_unit_test(a_blended_surface_is_composited_but_its_id_is_the_samples),
         cmocka_unit_test(motion_leads_to_the_last_pose)};

@@ -90,6 +90,37 @@ static void a_broken_pixel_never_spreads(void **state) {
     bench_free(&bench);
 }
 
+static double light_of(const Bench *bench, const float *pixels) {
+    double sum = 0;
+    for (size_t i = 0; i < bench->pixels; i++)
+        sum += 0.2126 * pixels[4 * i] + 0.7152 * pixels[4 * i + 1] + 0.0722 * pixels[4 * i + 2];
+    return sum;
+}
+
+// Each is one of the pixel's 64 samples, and together they hold a twentieth of the light.
+static void the_light_of_fireflies_is_kept_and_they_are_not(void **state) {
+    (void)state;
+    enum { SAMPLES = 64, SIDE = 192, APART = 467, FIREFLIES = SIDE * SIDE / APART };
+    Bench bench = bench_create(SIDE, SIDE, SAMPLES);
+    float *clean = denoised(&bench, false);
+    float each = (float)(light_of(&bench, clean) / 20 / (double)FIREFLIES);
+    for (size_t i = APART; i < bench.pixels; i += APART) {
+        for (size_t channel = 4 * i; channel < 4 * i + 3; channel++) {
+            bench.layers[LAYER_COLOR][channel] += each;
+            bench.layers[LAYER_INDIRECT][channel] += each;
+        }
+        bench.layers[LAYER_STATISTICS][2 * i + 1] += SAMPLES * each * each;
+        bench.layers[LAYER_INDIRECT][4 * i + 3] += SAMPLES * each * each;
+    }
+    float *pixels = denoised(&bench, false);
+    require_near(light_of(&bench, pixels) / light_of(&bench, bench.layers[LAYER_COLOR]), 1, 0.005);
+    for (size_t i = APART; i < bench.pixels; i += APART)
+        require_near(pixels[4 * i + 1], clean[4 * i + 1], 0.02 * each);
+    free(clean);
+    free(pixels);
+    bench_free(&bench);
+}
+
 static void a_small_device_works_in_tiles_and_changes_no_bit(void **state) {
     (void)state;
     Bench bench = bench_create(1200, 40, 1);
@@ -152,6 +183,7 @@ static void the_result_converges_to_the_film(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_broken_pixel_never_spreads),
+                                       cmocka_unit_test(the_light_of_fireflies_is_kept_and_they_are_not),
                                        cmocka_unit_test(a_small_device_works_in_tiles_and_changes_no_bit),
                                        cmocka_unit_test(it_can_be_interrupted_anywhere_and_run_in_slices),
                                        cmocka_unit_test(the_result_converges_to_the_film)};

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from bench.scenes.shapes import unit
 
-from training.scenes import solids
+from training.scenes import joinery, solids
 from training.scenes.chance import Chance
 from training.scenes.props import Prop, Props, placed
 from training.scenes.rooms import room
@@ -95,6 +95,9 @@ def arcade(stage: Stage, props: Props, bays: int, span: float, height: float) ->
         (cuboid((-half, height - 0.3, -3), (half, height, radius)), stone),
         (cuboid((-half, 0, -3.2), (half, height, -3)), props.broad[0]),
     ]
+    cornice = solids.moulding(chance, 2 * half, chance.between(0.15, 0.4), chance.between(0.05, 0.25))
+    parts.append((moved(cornice, (0, height - 0.35, radius)), stone))
+    carving, hung = solids.relief(chance, span * 0.6, chance.between(0.8, 2)), chance.between(0.1, 0.7)
     for x in np.arange(bays) * span - half:
         capital = solids.rounded(
             (x - 1.4 * radius, height - span * 0.6, -1.4 * radius),
@@ -106,13 +109,11 @@ def arcade(stage: Stage, props: Props, bays: int, span: float, height: float) ->
             (moved(arch, (x, 0, 0)), props.broad[1]),
             (capital, stone),
         ]
-        if chance.happens(0.3):
-            parts.append(
-                (
-                    moved(solids.drape(chance, span * 0.8, height * 0.55, 0.04), (x + 0.1 * span, 0.2, 0.1)),
-                    chance.among(props.fabric),
-                )
-            )
+        if chance.happens(0.2):
+            parts.append((moved(carving, (x + span / 2, 0.8, -2.99)), stone))
+        if chance.happens(hung):
+            cloth = solids.curtain(chance, span * 0.8, height * 0.55)
+            parts.append((moved(cloth, (x + 0.1 * span, 0.2, 0.1)), chance.among(props.fabric)))
         elif chance.happens(0.25):
             parts += placed(props.railing(span, 1), x + span / 2, 0, 0)
     return parts
@@ -130,14 +131,14 @@ def courtyard(stage: Stage) -> Set:
         chance.integer(4, 7),
         chance.between(2, 3.2),
         chance.between(3, 4.5),
-        chance.between(1.5, 4),
+        chance.spread(1.2, 3.5),
     )
-    storey, storeys, half = arcade(stage, props, bays, span, height), chance.integer(1, 3), bays * span / 2
+    storey, storeys, half = arcade(stage, props, bays, span, height), chance.integer(2, 4), bays * span / 2
     for side in (0, np.pi):
         for level in range(storeys):
             stage.add(
                 placed(placed(storey, 0, level * height, -width), 0, 0, 0, side),
-                sights=12 if level == 0 else 4,
+                sights=16 if level == 0 else 2,
             )
         stage.add(
             placed(
@@ -191,7 +192,9 @@ def garden(stage: Stage) -> Set:
         )
     for _ in range(chance.integer(2, 8)):
         stage.add(
-            chance.among([props.railing(5, 1.2), props.furniture(), props.machine(chance.between(1, 4))]),
+            chance.among(
+                [props.railing(5, 1.2), joinery.furniture(props), props.machine(chance.between(1, 4))]
+            ),
             spot(),
             fixed=False,
             sights=2,
@@ -232,4 +235,4 @@ def jumble(stage: Stage) -> Set:
 
 def random_set(chance: Chance, path: Path) -> Set:
     """Writes its files to `path`, with their suffixes."""
-    return chance.weighted({room: 46, product: 30, courtyard: 12, garden: 7, jumble: 5})(Stage(chance, path))
+    return chance.weighted({room: 48, product: 25, courtyard: 16, garden: 7, jumble: 4})(Stage(chance, path))

@@ -13,6 +13,7 @@ class Materials:
     def __init__(self, chance: Chance, document: Document) -> None:
         self.chance, self.document = chance, document
         self.textured = chance.weighted({0.0: 0.6, 0.3: 3, 0.65: 4, 0.95: 3})  # the chance of a texture
+        self.bumpy = chance.weighted({0.1: 2, 0.4: 2, 0.9: 1})  # that a textured material has a normal map
         self.lambertian = chance.weighted({0.0: 4, 0.6: 3, 1.0: 1})
 
     def texture(self, values: Array, repeats: float) -> Json:
@@ -25,7 +26,7 @@ class Materials:
         chance, factors = self.chance, material["pbrMetallicRoughness"]
         if not chance.happens(self.textured):
             return material
-        side, repeats = chance.among([128, 256, 256]), chance.spread(0.4, 3) / size
+        side, repeats = chance.among([128, 256, 256]), chance.spread(0.3, 3) / size
         height = patterns.pattern(chance, side)
         if chance.happens(0.85):
             base = np.array(factors["baseColorFactor"][:3])
@@ -35,12 +36,16 @@ class Materials:
                 if chance.happens(0.2)
                 else other + (base - other) * height[..., None]
             )
+            if chance.happens(0.55):
+                color = patterns.weathered(chance, color)
             factors |= {
                 "baseColorFactor": [1, 1, 1, 1],
                 "baseColorTexture": self.texture(color**0.4545, repeats),
             }
-        if chance.happens(0.35):
-            slopes = np.dstack(list(np.gradient(height)))
+        if chance.happens(self.bumpy):
+            slopes = np.dstack(
+                list(np.gradient(height if chance.happens(0.6) else patterns.pattern(chance, side)))
+            )
             slopes *= chance.spread(0.03, 0.5) / (slopes.std() + 1e-6)
             material["normalTexture"] = self.texture(
                 0.5 + 0.5 * unit(np.dstack([slopes, np.ones_like(height)])), repeats
@@ -87,9 +92,10 @@ class Materials:
             }
         if chance.happens(0.25):
             extensions["diffuse_transmission"] = {"diffuseTransmissionFactor": chance.between(0.2, 0.7)}
-        return self.decorated(
-            gltf.surface("", chance.color().tolist(), 0.9, 0, **extensions) | {"doubleSided": True}, size
-        )
+        color = (chance.color(0.1) ** chance.among([1, 1, 2])).tolist()  # dyes can be very pure
+        if chance.happens(self.lambertian):
+            return self.decorated(gltf.matte("", color), size)
+        return self.decorated(gltf.surface("", color, 0.9, 0, **extensions) | {"doubleSided": True}, size)
 
     def glass(self, size: float = 0.2, thin: bool = False) -> Json:
         chance = self.chance

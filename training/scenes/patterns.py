@@ -68,6 +68,23 @@ def weave(chance: Chance, side: int) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(wave * chance.spread(1, 40)))
 
 
+def cells(chance: Chance, side: int) -> Array:
+    """Cobbles, cracks, scales or leather: Voronoi cells."""
+    seeds, points = chance.uniform(round(chance.spread(8, 60)), 2), np.dstack(coordinates(side // 2))
+    points = points + chance.between(0, 0.015) * np.dstack([noise(chance, side // 2, 2) for _ in range(2)])
+    distances = np.linalg.norm((points[:, :, None] - seeds + 0.5) % 1 - 0.5, axis=-1)
+    nearest = np.partition(distances, 1, -1)
+    shades = 1 - chance.between(0, 0.8) * chance.uniform(len(seeds))[distances.argmin(-1)]
+    return np.tile(shades * np.tanh((nearest[..., 1] - nearest[..., 0]) / chance.spread(0.005, 0.1)), (2, 2))
+
+
+def ornament(chance: Chance, side: int) -> Array:
+    """Carpets, friezes or damask: a mirrored motif."""
+    field = noise(chance, side // 2, chance.between(1.6, 3))
+    motif = 0.5 + 0.5 * np.tanh(np.sin(field * chance.spread(1, 5)) * chance.spread(1, 8))
+    return np.pad(motif, (0, side // 2), "symmetric")
+
+
 def collage(chance: Chance, side: int) -> Array:
     """Overlapping shapes of all sizes, and lettering: in colour, and with the statistics of photographs."""
     picture = Image.new("RGB", (2 * side, 2 * side), "white")
@@ -96,12 +113,22 @@ def collage(chance: Chance, side: int) -> Array:
 
 
 def pattern(chance: Chance, side: int) -> Array:
-    kind = chance.weighted({clouds: 3, grain: 3, tiles: 3, weave: 2, collage: 1})
+    kind = chance.weighted({clouds: 3, grain: 3, tiles: 3, weave: 1.5, cells: 1, ornament: 1, collage: 1})
     values = kind(chance, side)
     values = values.mean(-1) if values.ndim == 3 else values
     if chance.happens(0.5):
         values = values + chance.spread(0.02, 0.2) * noise(chance, side, chance.between(0.2, 1.3))
     return np.clip(values, 0, 1)
+
+
+def weathered(chance: Chance, color: Array) -> Array:
+    """Colours with the stains and the grain of a photographed surface."""
+    side = len(color)
+    stains = chance.spread(0.05, 0.6) * noise(
+        chance, side, chance.between(0.8, 1.6), chance.weighted({1: 3, 6: 1})
+    )
+    hues = chance.spread(0.02, 0.25) * noise(chance, side, 1.5)[..., None] * chance.normal(3)
+    return np.asarray(np.clip(color * np.exp(stains[..., None] + hues), 0, 0.95))
 
 
 def leaf(chance: Chance, side: int) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 from bench.scenes.gltf import Json
 from bench.scenes.shapes import Shape, unit
+from numpy.typing import ArrayLike
 
 from training.scenes import solids
 from training.scenes.chance import Chance
@@ -42,12 +43,13 @@ class Props:
             }
         )
         if kind == "vessel":
-            return [
-                (
-                    solids.vessel(chance, half[0], size * chance.spread(0.2, 1.3), chance.happens(0.6)),
-                    material,
-                )
-            ]
+            height, angle = size * chance.spread(0.2, 1.3), np.linspace(-2, 2, 12)
+            parts = [solids.vessel(chance, half[0], height, chance.happens(0.6))]
+            handle = np.stack(
+                [half[0] * (0.8 + 0.6 * np.cos(angle)), height * (0.5 + 0.3 * np.sin(angle)), 0 * angle], -1
+            )
+            parts += [pipe(handle * (side, 1, 1), size * 0.03, 8) for side in (1, -1) if chance.happens(0.3)]
+            return [(part, material) for part in parts]
         if kind in ("blob", "ball"):
             shape = solids.blob(chance, half, chance.between(0.06, 0.2) if kind == "blob" else 0)
             return [(moved(shape, (0, half[1], 0)), material)]
@@ -158,6 +160,13 @@ class Props:
 
     def chair(self) -> Prop:
         material, bars = self.chance.among(self.broad + self.fabric), self.chance.integer(2, 9)
+        if self.chance.happens(0.35):  # one bent shell
+            x, along = np.meshgrid(np.linspace(-0.23, 0.23, 12), np.linspace(0, 1, 20))
+            bend, cup = np.logaddexp(0, 12 * along - 6) / 12, self.chance.between(0, 2) * x**2
+            shell = np.dstack(
+                [x, 0.46 + bend + cup * (1 - along), 0.25 - 0.95 * along + 0.8 * bend + cup * along]
+            )
+            return [*self.stand(0.35, 0.35, 0.44, material), (solids.sheet(shell), material)]
         back = [
             (pipe([(x, 0.45, -0.2), (x, 0.9, -0.27)], 0.009), material) for x in np.linspace(-0.2, 0.2, bars)
         ]
@@ -173,14 +182,21 @@ class Props:
             self.chance.integer(1, 3),
             self.chance.between(0.3, 1),
         )
-        parts = [rounded((x, 0.05, -0.4), (x + 0.2, 0.62, 0.42), roundness) for x in (-0.2, 0.6 * seats)]
+        soft = self.chance.happens(0.6)
+
+        def stuffed(low: ArrayLike, high: ArrayLike) -> Shape:
+            return solids.cushion(self.chance, low, high) if soft else rounded(low, high, roundness)
+
+        parts = [stuffed((x, 0.05, -0.4), (x + 0.2, 0.62, 0.42)) for x in (-0.2, 0.6 * seats)]
         for x in 0.6 * np.arange(seats):
             parts += [
-                rounded((x, 0.08, -0.4), (x + 0.6, 0.45, 0.45), roundness / 2),
-                rounded((x, 0.4, -0.45), (x + 0.6, 0.9, -0.2), roundness),
+                stuffed((x, 0.08, -0.4), (x + 0.6, 0.45, 0.45)),
+                stuffed((x, 0.4, -0.45), (x + 0.6, 0.9, -0.2)),
             ]
         cushion = moved(
-            solids.blob(self.chance, (0.22, 0.2, 0.08), 0.07), (0.25, 0.62, -0.1), rotation((1, 0, 0.3), -0.4)
+            solids.cushion(self.chance, (-0.22, -0.2, -0.07), (0.22, 0.2, 0.07)),
+            (0.25, 0.62, -0.1),
+            rotation((1, 0, 0.3), -0.4),
         )
         return placed([(part, material) for part in parts] + [(cushion, self.fabric[1])], -0.3 * seats, 0, 0)
 
@@ -240,14 +256,3 @@ class Props:
         ]
         pane = solids.sheet(np.array([[(-x, y, 0.01), (x, y, 0.01)] for y in (0, height)]))
         return parts + ([(pane, inside)] if inside else [])
-
-    def furniture(self) -> Prop:
-        chance = self.chance
-        makers = {self.table: 5, self.chair: 4, self.sofa: 2, self.shelves: 2.5}
-        if chance.happens(0.75):
-            return chance.weighted(makers)()
-        return (
-            self.railing(chance.between(0.6, 2), chance.between(0.5, 1.2))
-            if chance.happens(0.25)
-            else self.trinket(chance.between(0.5, 1.2))
-        )

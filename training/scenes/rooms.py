@@ -4,7 +4,7 @@ import numpy as np
 from bench.scenes import gltf
 from bench.scenes.gltf import Json
 
-from training.scenes import solids
+from training.scenes import joinery, solids
 from training.scenes.props import Prop, Props, placed
 from training.scenes.skies import random_sky
 from training.scenes.solids import cuboid, moved, pipe, rotation
@@ -36,7 +36,10 @@ def window(stage: Stage, props: Props, width: float, height: float) -> Prop:
     if chance.happens(0.4):
         parts.append(
             (
-                moved(solids.drape(chance, 0.6, height + 0.5, 0.02), (-width / 2 - 0.3, -0.4, 0.2)),
+                moved(
+                    solids.curtain(chance, chance.between(0.4, 1), height + 0.5),
+                    (-width / 2 - 0.3, -0.4, 0.2),
+                ),
                 props.fabric[0],
             )
         )
@@ -48,13 +51,18 @@ def wall(stage: Stage, props: Props, length: float, height: float, paint: Json, 
     chance, half = stage.chance, length / 2 + 0.2
     parts = [
         (
-            solids.rounded((-half, y, -0.05), (half, y + chance.between(0.04, 0.15), 0.025), 0.5),
-            props.broad[0],
+            moved(
+                solids.moulding(chance, 2 * half, chance.between(0.05, 0.15), chance.spread(0.015, 0.08)),
+                (0, y, 0),
+            ),
+            chance.among([paint, props.broad[0]]),
         )
-        for y in (0, chance.between(0.8, height))
-        if chance.happens(0.6)
+        for y in (0, chance.between(0.8, height), height - 0.14)
+        if chance.happens(0.5)
     ]
     if not opening:
+        if chance.happens(0.3):
+            parts += joinery.panelling(props, length, chance.among([0.9, height]), paint)
         for _ in range(chance.integer(0, 3)):
             inside = (
                 gltf.surface("", (0.9, 0.9, 0.9), 0, 1) if chance.happens(0.2) else stage.materials.plain(0.8)
@@ -117,7 +125,7 @@ def room(stage: Stage) -> Set:
     props = Props(chance, materials, 1)
     size = np.array([chance.between(3.5, 8), chance.between(2.5, 3.8), chance.between(3.5, 8)])
     half, height = size / 2, float(size[1])
-    lighting = chance.weighted({"window": 9, "slit": 2.5, "lamps": 4, "panels": 2, "punctual": 1})
+    lighting = chance.weighted({"window": 9, "slit": 3.5, "lamps": 4, "panels": 2, "punctual": 1})
     paints = [materials.plain(1.5, 0.4), materials.plain(1.5, 0.15)]
     for side in range(4):
         opens = lighting in ("window", "slit") and (
@@ -132,6 +140,14 @@ def room(stage: Stage) -> Set:
             lighting if opens else "",
         )
         stage.add(placed(placed(parts, 0, 0, -half[2 - 2 * (side % 2)]), 0, 0, 0, side * np.pi / 2), sights=3)
+    if chance.happens(0.25):  # beams
+        beam = cuboid((-0.06, height - chance.between(0.05, 0.25), -half[2]), (0.06, height, half[2]))
+        stage.add(
+            [
+                (moved(beam, (x, 0, 0)), paints[0])
+                for x in np.arange(-half[0], half[0], chance.between(0.4, 1.5))
+            ]
+        )
     floor = chance.weighted({materials.plain: 5, materials.lacquer: 1})(1.2)
     stage.add(
         [(cuboid((-half[0] - 0.2, -0.2, -half[2] - 1), (half[0] + 0.2, 0.001, half[2] + 0.2)), floor)],
@@ -155,7 +171,7 @@ def room(stage: Stage) -> Set:
         return np.asarray((2 * chance.uniform(3) - 1) * (half - 0.45) * (1, 0, 1) + (0, y, 0))
 
     for _ in range(chance.integer(5, 14)):
-        stage.add(props.furniture(), spot(0), fixed=False, sights=3)
+        stage.add(joinery.furniture(props), spot(0), fixed=False, sights=3)
     for _ in range(chance.integer(1, 3) if lighting == "lamps" or chance.happens(0.15) else 0):
         y = chance.between(1, height - 0.4)
         stage.add(shaded_lamp(stage, props, chance.among([-y, height - y])), spot(y), fixed=False, sights=2)
@@ -164,7 +180,7 @@ def room(stage: Stage) -> Set:
     for _ in range(chance.integer(1, 3) if lighting == "punctual" else 0):
         stage.punctual_light(spot(chance.between(1.5, height - 0.2)), spot(0), chance.spread(2, 20))
     stage.set.eyes = np.array([(0.3 - half[0], 0.6, 0.3 - half[2]), (half[0] - 0.3, 2.3, half[2] - 0.3)])
-    stage.set.spans = (0.5, 3.5)
+    stage.set.spans = (0.6, 3.5)
     return stage.finish(
         random_sky(chance, stage.path.with_suffix(".hdr"), 0.75) if lighting == "window" else "none"
     )

@@ -5,6 +5,7 @@ from bench.scenes import shapes
 from bench.scenes.shapes import Array, Shape, unit
 from numpy.typing import ArrayLike
 
+from training.scenes import patterns
 from training.scenes.chance import Chance
 
 
@@ -128,6 +129,54 @@ def drape(chance: Chance, width: float, height: float, depth: float) -> Shape:
         for k in chance.uniform(4) * 55 + 6
     )
     return sheet(np.stack([x * width, y * height, depth * np.asarray(folds)], -1))
+
+
+def curtain(chance: Chance, width: float, height: float) -> Shape:
+    """As a drape, but hanging: gathered at the top, in deep folds that may overlap."""
+    x, y = np.meshgrid(np.linspace(0, 1, 160), np.linspace(0, 1, 24))
+    folds, wander = chance.between(4, 16), np.sin(9 * x + 7 * chance.uniform(1) + y * chance.between(0, 4))
+    phase = 2 * np.pi * folds * x + chance.between(0.5, 3) * wander + np.sin(23 * x + 2 * y)
+    depth = width / folds * chance.between(0.15, 0.5) * (1 - chance.between(0, 0.8) * y**2)
+    across = width * x + chance.between(0, 0.6) * depth * np.sin(2 * phase)
+    return sheet(np.stack([across, height * y + 0.2 * depth * np.cos(phase), depth * np.sin(phase)], -1))
+
+
+def cushion(chance: Chance, low: ArrayLike, high: ArrayLike) -> Shape:
+    """A stuffed cuboid, with creases or buttons."""
+    half, ways = abs(np.subtract(high, low)) / 2, shapes.sphere(72).positions.reshape(37, -1, 3)
+    points = half * ways / np.linalg.norm(ways, chance.between(3, 8), -1, keepdims=True)
+    if chance.happens(0.3):
+        dents = np.cos(points * chance.between(25, 50)).prod(-1) ** 2
+    else:
+        waves = chance.normal(3, 6) * chance.spread(6, 25)
+        dents = (1 - abs(np.sin(points @ waves + np.sin(points @ waves[:, ::-1]))) ** 0.6).mean(-1)
+    return sheet(np.add(low, high) / 2 + points - ways * (chance.between(0.01, 0.04) * dents)[..., None])
+
+
+def moulding(chance: Chance, length: float, height: float, depth: float) -> Shape:
+    """A profile of steps, beads and coves that runs along X, stands on Y = 0 and juts out from Z = 0."""
+    count, angle = chance.integer(2, 5), np.linspace(0, np.pi / 2, 4)[:, None]
+    corners = np.stack([np.sort(chance.uniform(count + 1)), chance.uniform(count + 1)], -1)
+    corners[0, 0], corners[-1, 0] = 0, 1
+    curves = [np.hstack([np.sin(angle), 1 - np.cos(angle)]), np.hstack([1 - np.cos(angle), np.sin(angle)])]
+    pieces = [
+        start + (end - start) * chance.among(curves) for start, end in zip(corners, corners[1:], strict=False)
+    ]
+    pieces = [np.array([(0, 0), corners[0]]), *pieces, np.array([corners[-1], (1, 0)])]
+    ends = np.array([-length / 2, length / 2])
+    strips = [
+        np.dstack(np.broadcast_arrays(ends, height * piece[:, :1], depth * piece[:, 1:])) for piece in pieces
+    ]
+    return shapes.join([sheet(strip) for strip in strips])
+
+
+def relief(chance: Chance, width: float, height: float) -> Shape:
+    """Carving or rough masonry in the plane Z = 0, centred on X = 0."""
+    heights = chance.among([patterns.ornament, patterns.ornament, patterns.cells, patterns.tiles])(chance, 96)
+    x, y = patterns.coordinates(96)
+    return sheet(
+        np.dstack([(x - 0.5) * width, y * height, heights * min(width, height) * chance.spread(0.01, 0.08)])
+    )
 
 
 def cards(centres: Array, along: Array, across: Array) -> Shape:

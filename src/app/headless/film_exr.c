@@ -21,6 +21,7 @@ static const char *const CHANNEL_NAMES[LAYER_COUNT][4] = {
     [LAYER_STATISTICS] = {"statistics.X", "statistics.Y"},
     [LAYER_INDIRECT] = {"indirect.R", "indirect.G", "indirect.B", "indirect.squared"},
     [LAYER_SURFACE] = {"surface.roughness", "surface.facing", "surface.specular", "surface.glow"},
+    [LAYER_BOUNCE] = {"bounce.X", "bounce.Y", "bounce.Z", "bounce.closeness"},
 };
 static const char *const NOISY_NAMES[] = {"noisy.R", "noisy.G", "noisy.B", "noisy.A"};
 

@@ -9,7 +9,8 @@ enum {
     LAYERS_COLOR = 1 << LAYER_COLOR,
     LAYERS_GUIDES = 1 << LAYER_ALBEDO | 1 << LAYER_NORMAL | 1 << LAYER_DEPTH | 1 << LAYER_ID,
     LAYERS_STATISTICS = 1 << LAYER_STATISTICS,
-    LAYERS_NEURAL = 1 << LAYER_INDIRECT | 1 << LAYER_SURFACE, // which only that denoiser reads
+    LAYERS_NEURAL =
+        1 << LAYER_INDIRECT | 1 << LAYER_SURFACE | 1 << LAYER_BOUNCE, // which only that denoiser reads
     LAYERS_ALL = (1 << LAYER_COUNT) - 1,
 };
 
