@@ -8,11 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.dataset import CLIP_FRAMES
+from training.dataset import CLIP_FRAMES, MARGIN
 from training.model import Noisy
 from training.variations import LUCKS
 
 Examples = dict[str, Tensor]  # the arrays of training.dataset, stacked
+
+MOST_PADDING = 12
 
 
 def load(paths: list[Path], device: str) -> Examples:
@@ -47,23 +49,31 @@ def noisy_of(examples: Examples, *index: Tensor | slice | int) -> Noisy:
     return Noisy(planes, depth, samples[:, None, None, None], brightness[:, None, None, None])
 
 
+def cropped(stack: Tensor, pixels: Tensor, *index: Tensor) -> Tensor:
+    return stack.flatten(-3, -2)[(*(i[:, None, None] for i in index), pixels)]
+
+
+def cropped_noisy(examples: Examples, pixels: Tensor, *index: Tensor) -> Noisy:
+    return Noisy(
+        *(cropped(examples[name], pixels, *index) for name in ("planes", "depth")),
+        *(examples[name][index][:, None, None, None] for name in ("samples", "brightness")),
+    )
+
+
 class Sampler:
     """A batch's first slots play clips, a frame a step, so that history is the last step's result.
 
     Each view is mirrored and turned by one of the square's eight symmetries, whose bits say whether to flip
-    x, to flip y, and to swap the two.
+    x, to flip y, and to swap the two. A still is also cropped, now and then past its edge: there it is
+    mirrored, as the kernels pad a film.
     """
 
     def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
         self.stills, self.clips, self.still_count = stills, clips, still_count
-        self.device, self.side = stills["planes"].device, stills["planes"].shape[2]
+        self.device, self.side = clips["planes"].device, clips["planes"].shape[3]
         self.frame = torch.arange(clip_count, device=self.device) * CLIP_FRAMES // clip_count
         self.clip, self.film, self.symmetry = (torch.zeros_like(self.frame) for _ in range(3))
         self.luck = torch.rand(clip_count, LUCKS, device=self.device)
-        pixels = torch.arange(self.side**2, device=self.device).reshape(self.side, self.side)
-        self.orders = torch.stack(
-            [p.flip(axes) for p in (pixels, pixels.T) for axes in ([], [1], [0], [0, 1])]
-        )
 
     def integers(self, end: int, count: int) -> Tensor:
         return torch.randint(end, (count,), device=self.device)
@@ -79,17 +89,18 @@ class Sampler:
         changes = begins | (self.integers(12, count) == 0)
         self.film.copy_((self.integers(10, count) < 3).long().where(changes, self.film))
 
-    def turned(self, stack: Tensor, symmetry: Tensor, *index: Tensor) -> Tensor:
-        return stack.flatten(-3, -2)[(*(i[:, None, None] for i in index), self.orders[symmetry])]
+    def pixels(self, symmetry: Tensor, margin: int) -> Tensor:
+        """The numbers of the stored pixels that each view shows."""
+        side, count = self.side + margin, len(symmetry)
+        corners = self.integers(margin + MOST_PADDING if margin else 1, 2 * count).reshape(2, count, 1)
+        along = corners + torch.arange(self.side, device=self.device)
+        x, y = along.minimum(2 * side - 1 - along)
+        flip_x, flip_y, swap = ((symmetry & bit > 0)[:, None] for bit in (1, 2, 4))
+        x, y = (side - 1 - x).where(flip_x, x)[:, None], (side - 1 - y).where(flip_y, y)[:, :, None]
+        return (x * side + y).where(swap[..., None], y * side + x)
 
-    def turned_noisy(self, examples: Examples, symmetry: Tensor, *index: Tensor) -> Noisy:
-        return Noisy(
-            *(self.turned(examples[name], symmetry, *index) for name in ("planes", "depth")),
-            *(examples[name][index][:, None, None, None] for name in ("samples", "brightness")),
-        )
-
-    def places(self) -> Tensor:
-        places = self.turned(self.clips["places"], self.symmetry, self.clip, self.frame)
+    def places(self, pixels: Tensor) -> Tensor:
+        places = cropped(self.clips["places"], pixels, self.clip, self.frame)
         flip_x, flip_y, swap = ((self.symmetry & bit > 0)[:, None, None] for bit in (1, 2, 4))
         x, y = places[..., 1].where(swap, places[..., 0]), places[..., 0].where(swap, places[..., 1])
         places[..., 0], places[..., 1] = (
@@ -103,15 +114,16 @@ class Sampler:
         view, film, symmetry = (
             self.integers(end, self.still_count) for end in (*self.stills["samples"].shape, 8)
         )
-        moving = self.turned_noisy(self.clips, self.symmetry, self.clip, self.frame, self.film)
-        still = self.turned_noisy(self.stills, symmetry, view, film)
+        clip_pixels, still_pixels = self.pixels(self.symmetry, 0), self.pixels(symmetry, MARGIN)
+        moving = cropped_noisy(self.clips, clip_pixels, self.clip, self.frame, self.film)
+        still = cropped_noisy(self.stills, still_pixels, view, film)
         targets = [
-            self.turned(self.clips["targets"], self.symmetry, self.clip, self.frame),
-            self.turned(self.stills["targets"], symmetry, view),
+            cropped(self.clips["targets"], clip_pixels, self.clip, self.frame),
+            cropped(self.stills["targets"], still_pixels, view),
         ]
         return Batch(
             Noisy(*(torch.cat(pair) for pair in zip(moving, still, strict=True))),
             torch.cat(targets),
-            self.places(),
+            self.places(clip_pixels),
             torch.cat([self.luck, torch.rand(self.still_count, LUCKS, device=self.device)]),
         )

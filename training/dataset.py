@@ -18,8 +18,9 @@ from training.scenes.layouts import random_set
 from training.scenes.views import View, random_view
 
 SIDE, CLIP_FRAMES = 192, 16
+MARGIN = 32  # a still is this much larger, so that its crops meet the network's grid in every way
 STILL_COUNTS = ((1, 1), (2, 3), (4, 11), (12, 45), (46, 128), (160, 300))  # a film from each range
-STILLS_PER_SCENE, CLIP_SHARE = 3, 0.6
+STILLS_PER_SCENE, CLIP_SHARE = 3, 0.5
 DONE = "done"  # the file that marks a complete folder
 
 Example = dict[str, Array]
@@ -58,21 +59,27 @@ class Worker:
         scaled = [
             (seed, max(round(samples * self.options.effort), 1), whole) for seed, samples, whole in films
         ]
-        return self.renderer.render(flags, (self.options.side,) * 2, scaled)
+        return self.renderer.render(flags, (view.side,) * 2, scaled)
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or
-        too noisy to give a target, and for most that show little shape."""
+        too noisy to give a target, and for most that show little noise, shape and shadow."""
         flags = [*view.flags(0), f"--device={self.options.device}"]
         probe, other = self.renderer.render(flags, (32, 32), [(0, 64, True), (1, 64, False)])
         depth, colors = probe["depth"], np.stack([probe["color"], other["color"]])[..., :3]
         blocked = np.mean((depth > 0) & (depth < 0.15 * view.distance)) > 0.4
-        shape = np.linalg.norm(np.diff(probe["normal"], axis=1), axis=-1).mean()
-        if np.mean(colors > 1e-8) < 0.08 or blocked or not chance.happens(0.15 + shape / 0.15):
+        if np.mean(colors > 1e-8) < 0.08 or blocked:
             return 0
-        first, second = displayed(colors, 1 / exposure_unit(colors.mean(0)))
-        noise = float(np.mean((first - second) ** 2 / 2) ** 0.5)
-        return 0 if noise > 0.21 else min(max(noise / 0.08, 0.6), 2)
+        shown = displayed(colors, 1 / exposure_unit(colors.mean(0)))
+        noise = float(np.mean((shown[0] - shown[1]) ** 2 / 2) ** 0.5)
+        shape = np.linalg.norm(np.diff(probe["normal"], axis=1), axis=-1).mean()
+        lighting = colors / (probe["albedo"] + 0.03)
+        steps = np.diff(displayed(lighting, 1 / exposure_unit(lighting.mean(0))), axis=2)
+        flat = (depth[:, 1:] > 0) & (abs(np.diff(depth, axis=1)) < 0.05 * depth[:, 1:])
+        shading = np.mean(steps.prod(0) * flat) / 0.1**2  # the noises cancel in the product
+        if noise > 0.21 or not chance.happens(1.5 * noise + min(shape / 0.5, 0.3) + shading):
+            return 0
+        return min(max(noise / 0.08, 0.6), 2)
 
     def still(self, view: View, chance: Chance, target_samples: int) -> Example:
         seed = chance.integer(0, 2**30)
@@ -110,10 +117,11 @@ class Worker:
         boost = 2 if number < self.options.validation_scenes else 1
         kinds = ["still"] * (STILLS_PER_SCENE if boost == 1 else 2) + ["clip"] * chance.happens(CLIP_SHARE)
         for kind in kinds:
-            for _ in range(6):
-                view = random_view(chance, scene, self.options.side, CLIP_FRAMES if kind == "clip" else 1)
+            for _ in range(8):
+                margin, frames = (MARGIN, 1) if kind == "still" else (0, CLIP_FRAMES)
+                view = random_view(chance, scene, self.options.side + margin, frames)
                 if effort := boost * self.target_effort(view, chance):
-                    make, samples = (self.still, 256) if kind == "still" else (self.clip, 40)
+                    make, samples = (self.still, 224) if kind == "still" else (self.clip, 40)
                     yield kind, make(view, chance, round(effort * samples))
                     break
 

@@ -179,7 +179,7 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     carried = torch.cat([carried[..., :4], history, carried[..., 5:]], -1)
 
     inputs = features(noisy, direct, indirect, albedo, outlier & ~kept, carried)
-    with torch.autocast(inputs.device.type, torch.float16, enabled=inputs.is_cuda):
+    with torch.autocast("cuda", torch.float16, enabled=inputs.is_cuda):
         logits = network(inputs)
 
     # The innovation and the lean go through the indirect light's filter.

@@ -24,7 +24,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
-    parser.add_argument("--batch", type=int, nargs=2, default=[16, 8], metavar=("STILLS", "CLIPS"))
+    parser.add_argument("--batch", type=int, nargs=2, default=[18, 6], metavar=("STILLS", "CLIPS"))
     parser.add_argument("--validations", type=int, default=8)
 
 

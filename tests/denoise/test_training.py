@@ -79,26 +79,30 @@ def test_steps_lower_the_error_of_a_noisy_edge():
     assert errors[-1] < 0.5 * errors[0]
 
 
-def test_a_turned_clip_still_finds_each_pixels_past():
+def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere():
     """Every frame is the one before, moved by (3, 1)."""
     x, y = torch.meshgrid(torch.arange(32.0), torch.arange(32.0), indexing="xy")
     frames = torch.arange(dataset.CLIP_FRAMES)[:, None, None]
     values = (100 + x - 3 * frames + 40 * (y - frames))[None, ..., None]
-    stills = {"planes": values, "depth": values, "targets": values[:, 0]}
-    stills["samples"] = stills["brightness"] = torch.ones(1, dataset.CLIP_FRAMES)
-    clips = {name: torch.stack([stack, stack], 2) for name, stack in stills.items() if name != "targets"}
+    ones = torch.ones(1, dataset.CLIP_FRAMES)
+    clips = {"planes": values, "depth": values, "samples": ones, "brightness": ones}
+    clips = {name: torch.stack([stack, stack], 2) for name, stack in clips.items()}
+    numbers = torch.arange(64.0 * 64).reshape(1, 1, 64, 64, 1)
+    stills = {"planes": numbers, "depth": numbers, "targets": numbers[0]}
+    stills["samples"] = stills["brightness"] = ones[:, :1]
     clips |= {"targets": values, "places": torch.stack([x - 3, y - 1], -1).expand(1, len(frames), -1, -1, -1)}
     torch.manual_seed(0)
-    sampler, seen = batches.Sampler(stills, clips, 1, 1), set()
+    sampler, seen, corners = batches.Sampler(stills, clips, 1, 1), set(), set()
     before = sampler.next()
     for _ in range(40 * len(frames)):
         now = sampler.next()
         old_x, old_y = now.places[0, 4:-4, 4:-4].long().unbind(-1)
-        assert torch.equal(now.noisy.planes[0], now.targets[0])
+        assert torch.equal(now.noisy.planes, now.targets)
         assert sampler.frame == 0 or torch.equal(before.targets[0, old_y, old_x], now.targets[0, 4:-4, 4:-4])
         before = now
         seen.add(int(sampler.symmetry))
-    assert len(seen) == 8
+        corners.add(int(now.targets[1, 0, 0]) % 32)
+    assert len(seen) == 8 and len(corners) == 32
 
 
 def test_the_built_in_weights_are_small():

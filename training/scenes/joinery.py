@@ -35,6 +35,17 @@ def panelling(props: Props, length: float, height: float, material: Json) -> Pro
     ]
 
 
+def slats(props: Props, width: float, height: float, gap: float) -> Prop:
+    """A blind or a trellis, centred on X = 0, for the stripes of its shadow."""
+    chance, material = props.chance, props.chance.among(props.broad)
+    half, tilt = gap * chance.between(0.2, 0.5), chance.between(-1.1, 1.1)
+    level = moved(cuboid((-width / 2, -0.001, -half), (width / 2, 0.001, half)), 0, rotation((1, 0, 0), tilt))
+    upright = moved(cuboid((-0.001, 0, -half), (0.001, height, half)), 0, rotation((0, 1, 0), tilt))
+    rows = [(moved(level, (0, y, 0)), material) for y in np.arange(0, height, gap)]
+    columns = [(moved(upright, (x, 0, 0)), material) for x in np.arange(-width / 2, width / 2, gap)]
+    return chance.among([rows, rows, rows, columns, rows + columns])
+
+
 def cabinet(props: Props) -> Prop:
     """With doors or drawers, and the gaps between them."""
     chance, material = props.chance, props.chance.among(props.broad)

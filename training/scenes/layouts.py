@@ -9,15 +9,15 @@ from training.scenes import joinery, solids
 from training.scenes.chance import Chance
 from training.scenes.props import Prop, Props, placed
 from training.scenes.rooms import room
-from training.scenes.skies import random_sky
 from training.scenes.solids import cuboid, moved, pipe, rotation
 from training.scenes.stage import Set, Stage
 
 LAID_FLAT = rotation((1, 0, 0), -np.pi / 2)
 
 
-def sky(stage: Stage, outdoors: float) -> str:
-    return random_sky(stage.chance, stage.path.with_suffix(".hdr"), outdoors)
+def pergola(stage: Stage, props: Props, side: float, height: float) -> None:
+    roof = joinery.slats(props, side, side, side * stage.chance.spread(0.02, 0.12))
+    stage.add([(moved(shape, (0, height, side / 2), LAID_FLAT), own) for shape, own in roof], sights=0)
 
 
 def product(stage: Stage) -> Set:
@@ -63,7 +63,9 @@ def product(stage: Stage) -> Set:
     elif base == "catcher":
         stage.set.flags += ["--transparent", *["--ground"] * chance.happens(0.85)]
         stage.set.sights += [sight * (1.5, 0, 1.5) for sight in stage.set.sights]
-    lamps = chance.integer(1, 3) * chance.happens(0.25)
+    if chance.happens(0.1):
+        pergola(stage, props, 5, 2.1)
+    lamps = chance.integer(1, 3) * chance.happens(0.3)
     for _ in range(lamps):
         at = unit(chance.direction() + (0, 1.1, 0)) * chance.between(1.5, 3)
         if chance.happens(0.6):
@@ -71,7 +73,7 @@ def product(stage: Stage) -> Set:
         else:
             stage.punctual_light(at, (0, 0, 0), chance.spread(3, 20))
     stage.set.eyes = np.array([(-2.5, 0.15, -2.5), (2.5, 2, 2.5)])
-    return stage.finish("none" if lamps and chance.happens(0.5) else sky(stage, 0.55))
+    return stage.finish("none" if lamps and chance.happens(0.5) else stage.sky(0.55))
 
 
 def arcade(stage: Stage, props: Props, bays: int, span: float, height: float) -> Prop:
@@ -157,7 +159,7 @@ def courtyard(stage: Stage) -> Set:
         prop = chance.among([props.plant, props.trinket])(chance.between(0.7, 2))
         stage.add(prop, (2 * chance.uniform(3) - 1) * (half, 0, width), fixed=False, sights=2)
     stage.set.eyes = np.array([(0.5 - half, 0.8, -width - 1), (half - 0.5, height, width + 1)])
-    return stage.finish(sky(stage, 0.95))
+    return stage.finish(stage.sky(0.95))
 
 
 def garden(stage: Stage) -> Set:
@@ -207,8 +209,10 @@ def garden(stage: Stage) -> Set:
         for _ in range(12)
     ]
     stage.add(wires, sights=3)
+    if chance.happens(0.4):
+        pergola(stage, props, chance.between(4, 10), chance.between(2.5, 4))
     stage.set.eyes = np.array([(-10, 0.6, -10), (10, 6, 10)])
-    return stage.finish(sky(stage, 0.95))
+    return stage.finish(stage.sky(0.95))
 
 
 def jumble(stage: Stage) -> Set:
@@ -230,7 +234,7 @@ def jumble(stage: Stage) -> Set:
     if boxed:
         stage.add([(cuboid((-4, -2, -4), (4, 4, 4)), stage.materials.plain(2, 0.2))], sights=0)
     stage.set.eyes = np.array([(-3.8, -1.5, -3.8), (3.8, 3.5, 3.8)])
-    return stage.finish("none" if boxed else sky(stage, 0.5))
+    return stage.finish("none" if boxed else stage.sky(0.5))
 
 
 def random_set(chance: Chance, path: Path) -> Set:

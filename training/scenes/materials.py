@@ -12,7 +12,7 @@ from training.scenes.chance import Chance
 class Materials:
     def __init__(self, chance: Chance, document: Document) -> None:
         self.chance, self.document = chance, document
-        self.textured = chance.weighted({0.0: 0.6, 0.3: 3, 0.65: 4, 0.95: 3})  # the chance of a texture
+        self.textured = chance.weighted({0.0: 1.2, 0.3: 4, 0.65: 3, 0.95: 2})  # the chance of a texture
         self.bumpy = chance.weighted({0.1: 2, 0.4: 2, 0.9: 1})  # that a textured material has a normal map
         self.lambertian = chance.weighted({0.0: 4, 0.6: 3, 1.0: 1})
 
@@ -60,9 +60,11 @@ class Materials:
     def roughness(self, smooth: float) -> float:
         return 0 if self.chance.happens(smooth) else self.chance.between(0.2, 0.85) ** 2
 
-    def plain(self, size: float = 0.5, darkest: float = 0.02) -> Json:
-        """Paint, wood, plaster or stone."""
+    def plain(self, size: float = 0.5, darkest: float = 0.02, pale: float = 0.15) -> Json:
+        """Paint, wood, plaster or stone. `pale` is the chance of off-white."""
         color = self.chance.color(darkest).tolist()
+        if self.chance.happens(pale):
+            color = (self.chance.between(0.5, 0.9) * np.array(color) ** 0.1).tolist()
         if self.chance.happens(self.lambertian):
             return self.decorated(gltf.matte("", color), size)
         roughness = self.chance.between(0.4, 1) if self.chance.happens(0.5) else self.roughness(0.15)

@@ -6,7 +6,6 @@ from bench.scenes.gltf import Json
 
 from training.scenes import joinery, solids
 from training.scenes.props import Prop, Props, placed
-from training.scenes.skies import random_sky
 from training.scenes.solids import cuboid, moved, pipe, rotation
 from training.scenes.stage import Set, Stage
 
@@ -22,17 +21,11 @@ def window(stage: Stage, props: Props, width: float, height: float) -> Prop:
     )
     for x in np.linspace(-width / 2, width / 2, chance.integer(2, 5))[1:-1]:
         parts.append((cuboid((x - 0.015, 0, -0.02), (x + 0.015, height, 0.02)), props.broad[0]))
-    if chance.happens(0.35):
-        gap = chance.spread(0.03, 0.15)
-        slat = moved(
-            cuboid((-width / 2, -0.001, -0.4 * gap), (width / 2, 0.001, 0.4 * gap)),
-            0,
-            rotation((1, 0, 0), chance.between(-0.8, 0.8)),
-        )
-        parts += [
-            (moved(slat, (0, y, 0.1)), props.broad[1])
-            for y in np.arange(height * chance.between(0, 0.5), height, gap)
-        ]
+    if chance.happens(0.45):
+        drawn = height * min(chance.between(0.5, 1.5), 1)
+        parts += placed(joinery.slats(props, width, drawn, chance.spread(0.03, 0.15)), 0, height - drawn, 0.1)
+    elif chance.happens(0.25):
+        parts += placed(props.plant(chance.between(1.5, 3)), chance.between(-1, 1), 0, -1.6)
     if chance.happens(0.4):
         parts.append(
             (
@@ -72,7 +65,7 @@ def wall(stage: Stage, props: Props, length: float, height: float, paint: Json, 
                 picture, chance.between(-0.4, 0.4) * length, chance.between(0.6, 1.5), chance.between(0, 0.02)
             )
         return [*parts, (cuboid((-half, 0, -0.2), (half, height, 0)), paint)]
-    width = chance.spread(0.7, 0.7 * length) if opening == "window" else chance.spread(0.08, 0.6)
+    width = chance.between(0.7, 0.8 * length) if opening == "window" else chance.spread(0.08, 0.6)
     middle = chance.between(-0.45, 0.45) * (length - width)
     left, right, sill, top = (
         middle - width / 2,
@@ -126,7 +119,7 @@ def room(stage: Stage) -> Set:
     size = np.array([chance.between(3.5, 8), chance.between(2.5, 3.8), chance.between(3.5, 8)])
     half, height = size / 2, float(size[1])
     lighting = chance.weighted({"window": 9, "slit": 3.5, "lamps": 4, "panels": 2, "punctual": 1})
-    paints = [materials.plain(1.5, 0.4), materials.plain(1.5, 0.15)]
+    paints = [materials.plain(1.5, 0.4, 0.5), materials.plain(1.5, 0.15)]
     for side in range(4):
         opens = lighting in ("window", "slit") and (
             side == 0 or (lighting == "window" and chance.happens(0.25))
@@ -170,6 +163,11 @@ def room(stage: Stage) -> Set:
     def spot(y: float) -> np.ndarray:
         return np.asarray((2 * chance.uniform(3) - 1) * (half - 0.45) * (1, 0, 1) + (0, y, 0))
 
+    stage.set.sights += [spot(0) for _ in range(3)]
+    for _ in range(16 if lighting == "window" and stage.key[2] < 0 else 0):  # where sunlight may land
+        start = np.array([chance.between(-0.5, 0.5) * half[0], chance.between(1, 2), -half[2]])
+        ends = np.where(stage.key > 0, (-half[0], 0, -half[2]), (half[0], height, half[2]))
+        stage.set.sights.append(start - stage.key * np.min((start - ends) / stage.key))
     for _ in range(chance.integer(5, 14)):
         stage.add(joinery.furniture(props), spot(0), fixed=False, sights=3)
     for _ in range(chance.integer(1, 3) if lighting == "lamps" or chance.happens(0.15) else 0):
@@ -181,6 +179,4 @@ def room(stage: Stage) -> Set:
         stage.punctual_light(spot(chance.between(1.5, height - 0.2)), spot(0), chance.spread(2, 20))
     stage.set.eyes = np.array([(0.3 - half[0], 0.6, 0.3 - half[2]), (half[0] - 0.3, 2.3, half[2] - 0.3)])
     stage.set.spans = (0.6, 3.5)
-    return stage.finish(
-        random_sky(chance, stage.path.with_suffix(".hdr"), 0.75) if lighting == "window" else "none"
-    )
+    return stage.finish(stage.sky(0.75) if lighting == "window" else "none")

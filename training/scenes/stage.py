@@ -9,7 +9,7 @@ from bench.scenes.gltf import Document, Json
 from bench.scenes.shapes import Array
 from numpy.typing import ArrayLike
 
-from training.scenes import solids
+from training.scenes import skies, solids
 from training.scenes.chance import Chance
 from training.scenes.materials import Materials
 from training.scenes.props import Prop
@@ -31,6 +31,7 @@ class Stage:
         self.chance, self.path, self.document, self.set = chance, path, Document(), Set()
         self.materials = Materials(chance, self.document)
         self.liveliness = chance.weighted({0.0: 1, 0.3: 1})  # the share of props that move
+        self.key = skies.key_direction(chance)
 
     def add(self, prop: Prop, at: ArrayLike = (0, 0, 0), fixed: bool = True, sights: int = 1) -> None:
         """A prop that is not fixed is turned at random, and may move during the animation's one second."""
@@ -105,6 +106,9 @@ class Stage:
                 "spot": {"outerConeAngle": cone, "innerConeAngle": cone * self.chance.between(0, 0.95)},
             }
         self.document.light(light, np.asarray(at, float).tolist(), np.asarray(target, float).tolist())
+
+    def sky(self, outdoors: float) -> str:
+        return skies.random_sky(self.chance, self.path.with_suffix(".hdr"), outdoors, self.key)
 
     def finish(self, environment: str) -> Set:
         path = self.path.with_suffix(".glb")

@@ -15,6 +15,7 @@ class View:
     eyes: Array  # at the start and at the end
     targets: Array
     animated: bool
+    side: int  # in pixels
 
     @property
     def distance(self) -> float:
@@ -53,4 +54,4 @@ def random_view(chance: Chance, scene: Set, side: int, frames: int) -> View:
     eye_move, target_move = moves[chance.weighted({"fly": 2, "turn": 1, "orbit": 3, "both": 4})]
     pace = 0 if chance.happens(0.3 if animated else 0.05) else 1
     end = np.clip(eye + pace * eye_move, *scene.eyes)
-    return View(flags, np.array([eye, end]), np.array([target, target + pace * target_move]), animated)
+    return View(flags, np.array([eye, end]), np.array([target, target + pace * target_move]), animated, side)
