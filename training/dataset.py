@@ -20,7 +20,7 @@ from training.scenes.views import View, random_view
 SIDE, CLIP_FRAMES = 192, 16
 MARGIN = 32  # a still is this much larger, so that its crops meet the network's grid in every way
 STILL_COUNTS = ((1, 1), (2, 3), (4, 11), (12, 45), (46, 128), (160, 300))  # a film from each range
-STILLS_PER_SCENE, CLIP_SHARE = 3, 0.5
+STILLS_PER_SCENE = 3
 DONE = "done"  # the file that marks a complete folder
 
 Example = dict[str, Array]
@@ -115,7 +115,7 @@ class Worker:
         )
         scene = random_set(chance, folder / f"scene-{number}")
         boost = 2 if number < self.options.validation_scenes else 1
-        kinds = ["still"] * (STILLS_PER_SCENE if boost == 1 else 2) + ["clip"] * chance.happens(CLIP_SHARE)
+        kinds = ["still"] * (STILLS_PER_SCENE if boost == 1 else 2) + ["clip"] * (number % 2)
         for kind in kinds:
             for _ in range(8):
                 margin, frames = (MARGIN, 1) if kind == "still" else (0, CLIP_FRAMES)
@@ -139,13 +139,13 @@ def work(options: argparse.Namespace, first: int, deadline: float) -> None:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scenes", type=int, default=540, help="each gives three stills, and most a clip")
+    parser.add_argument("--scenes", type=int, default=540, help="each gives three stills, and half a clip")
     parser.add_argument("--validation-scenes", type=int, default=24, help="how many of them are kept apart")
     parser.add_argument("--render-seconds", type=float, default=np.inf, help="begins no scene after this")
     parser.add_argument(
         "--seed", type=int, default=1, help="of the training scenes; validation keeps its own"
     )
-    parser.add_argument("--workers", type=int, default=8, help="each makes scenes, and has a renderer")
+    parser.add_argument("--workers", type=int, default=11, help="each makes scenes, and has a renderer")
     parser.add_argument("--device", default="gpu", help="as pinhole's")
     parser.add_argument("--side", type=int, default=SIDE, help="of a view, a multiple of 32")
     parser.add_argument("--effort", type=float, default=1, help="scales all sample counts")
