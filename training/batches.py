@@ -44,19 +44,25 @@ class Batch(NamedTuple):
     luck: Tensor  # for training.variations
 
 
-def noisy_of(examples: Examples, *index: Tensor | slice | int) -> Noisy:
+def noisy_of(examples: Examples, *index: slice | int) -> Noisy:
     planes, depth, samples, brightness = (examples[name][index] for name in Noisy._fields)
-    return Noisy(planes, depth, samples[:, None, None, None], brightness[:, None, None, None])
+    return Noisy(
+        planes.transpose(0, 1),
+        depth.transpose(0, 1),
+        samples[None, :, None, None],
+        brightness[None, :, None, None],
+    )
 
 
 def cropped(stack: Tensor, pixels: Tensor, *index: Tensor) -> Tensor:
-    return stack.flatten(-3, -2)[(*(i[:, None, None] for i in index), pixels)]
+    channels = torch.arange(stack.shape[-3], device=stack.device)[:, None, None, None]
+    return stack.flatten(-2)[(*(i[:, None, None] for i in index), channels, pixels)]
 
 
 def cropped_noisy(examples: Examples, pixels: Tensor, *index: Tensor) -> Noisy:
     return Noisy(
         *(cropped(examples[name], pixels, *index) for name in ("planes", "depth")),
-        *(examples[name][index][:, None, None, None] for name in ("samples", "brightness")),
+        *(examples[name][index][None, :, None, None] for name in ("samples", "brightness")),
     )
 
 
@@ -70,7 +76,7 @@ class Sampler:
 
     def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
         self.stills, self.clips, self.still_count = stills, clips, still_count
-        self.device, self.side = clips["planes"].device, clips["planes"].shape[3]
+        self.device, self.side = clips["planes"].device, clips["planes"].shape[-1]
         self.frame = torch.arange(clip_count, device=self.device) * CLIP_FRAMES // clip_count
         self.clip, self.film, self.symmetry = (torch.zeros_like(self.frame) for _ in range(3))
         self.luck = torch.rand(clip_count, LUCKS, device=self.device)
@@ -102,11 +108,8 @@ class Sampler:
     def places(self, pixels: Tensor) -> Tensor:
         places = cropped(self.clips["places"], pixels, self.clip, self.frame)
         flip_x, flip_y, swap = ((self.symmetry & bit > 0)[:, None, None] for bit in (1, 2, 4))
-        x, y = places[..., 1].where(swap, places[..., 0]), places[..., 0].where(swap, places[..., 1])
-        places[..., 0], places[..., 1] = (
-            (self.side - 1 - x).where(flip_x, x),
-            (self.side - 1 - y).where(flip_y, y),
-        )
+        x, y = places[1].where(swap, places[0]), places[0].where(swap, places[1])
+        places[0], places[1] = (self.side - 1 - x).where(flip_x, x), (self.side - 1 - y).where(flip_y, y)
         return places
 
     def next(self) -> Batch:
@@ -122,8 +125,8 @@ class Sampler:
             cropped(self.stills["targets"], still_pixels, view),
         ]
         return Batch(
-            Noisy(*(torch.cat(pair) for pair in zip(moving, still, strict=True))),
-            torch.cat(targets),
+            Noisy(*(torch.cat(pair, 1) for pair in zip(moving, still, strict=True))),
+            torch.cat(targets, 1),
             self.places(clip_pixels),
             torch.cat([self.luck, torch.rand(self.still_count, LUCKS, device=self.device)]),
         )

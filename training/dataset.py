@@ -26,8 +26,12 @@ DONE = "done"  # the file that marks a complete folder
 Example = dict[str, Array]
 
 
-def halves(values: Array) -> Array:
-    return np.asarray(np.minimum(values, 6e4), np.float16)
+def channels_first(picture: Array) -> Array:
+    return np.ascontiguousarray(picture.transpose(2, 0, 1))
+
+
+def halves(picture: Array) -> Array:
+    return channels_first(np.minimum(picture, 6e4).astype(np.float16))
 
 
 def exposure_unit(color: Array) -> float:
@@ -39,7 +43,7 @@ def exposure_unit(color: Array) -> float:
 def example(inputs: list[Layers], targets: list[Layers], unit: float) -> Example:
     return {
         "planes": np.stack([halves(film.planes(layers, unit)) for layers in inputs]),
-        "depth": np.stack([layers["depth"] for layers in inputs]),
+        "depth": np.stack([channels_first(layers["depth"]) for layers in inputs]),
         "samples": np.array([layers["statistics"][0, 0, 0] for layers in inputs]),
         "brightness": np.array([film.brightness(layers["color"]) / unit for layers in inputs], np.float32),
         "targets": halves(
@@ -103,9 +107,8 @@ class Worker:
             *inputs, first, second = self.render(view, frame / (CLIP_FRAMES - 1), films)
             if not frames:
                 unit, lens = exposure_unit((first["color"] + second["color"]) / 2), inputs[0]["lens"]
-            frames.append(
-                example(inputs, [first, second], unit) | {"places": film.places_before(inputs[0], lens)}
-            )
+            places = channels_first(film.places_before(inputs[0], lens))
+            frames.append(example(inputs, [first, second], unit) | {"places": places})
             lens = inputs[0]["lens"]
         return {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
 

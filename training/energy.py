@@ -16,19 +16,19 @@ def sum_around(squares: Tensor) -> Tensor:
 
 
 def restored(picture: Tensor, worth: Tensor, noisy: model.Noisy) -> Tensor:
-    """For one picture of any size, and with no axis for the batch."""
+    """For one picture of any size."""
     planes, samples = noisy.planes, noisy.samples
     light = model.luminance(picture) / noisy.brightness
-    lost = model.luminance(planes[..., film.DIRECT] + planes[..., film.INDIRECT]) / noisy.brightness - light
-    room = model.filter_strength(planes[..., film.NOISE], samples) * (1 - planes[..., film.SURFACE][..., 3:])
-    weights = room * torch.cat([torch.ones_like(light), (light / 4 - 1).clamp(0, 1)], -1) * (worth > 0)
-    parts = torch.cat([lost * samples / worth.maximum(samples) * (worth > 0), light * weights], -1)
-    sums = functional.avg_pool2d(parts.permute(2, 0, 1)[:, None], SIDE, ceil_mode=True, divisor_override=1)
+    lost = model.luminance(planes[film.DIRECT] + planes[film.INDIRECT]) / noisy.brightness - light
+    room = model.filter_strength(planes[film.NOISE], samples) * (1 - planes[film.SURFACE][3:])
+    weights = room * torch.cat([torch.ones_like(light), (light / 4 - 1).clamp(0, 1)]) * (worth > 0)
+    parts = torch.cat([lost * samples / worth.maximum(samples) * (worth > 0), light * weights])
+    sums = functional.avg_pool2d(parts[:, None], SIDE, ceil_mode=True, divisor_override=1)
     around = sum_around(torch.cat([sums[:1] ** 2, sums[1:]])) + 1e-6
     even = 1 / (1 + around[0] / (EVEN_NOISE * around[1]) ** 2)
     shares = (sums[0] * torch.stack([even, 1 - even]) / around[1:]).clamp(-MOST_GAIN, MOST_GAIN)
     gains = functional.interpolate(
         sum_around(shares).clamp(-MOST_GAIN, MOST_GAIN), scale_factor=SIDE, mode="bilinear"
     )
-    gain = model.dot(gains[:, 0, : len(picture), : picture.shape[1]].permute(1, 2, 0), weights)
-    return torch.cat([picture[..., :3] * (1 + gain), picture[..., 3:]], -1)
+    gain = model.dot(gains[:, 0, : picture.shape[1], : picture.shape[2]], weights)
+    return torch.cat([picture[:3] * (1 + gain), picture[3:]])

@@ -64,18 +64,30 @@ def planes(film: Layers, unit: float) -> Array:
     return np.concatenate(parts, axis=-1, dtype=np.float32)
 
 
+def followed_hits(film: Layers) -> tuple[Array, Array]:
+    """The depth and the motion of each pixel, or of a neighbour that is clearly nearer."""
+    followed = np.dstack([film["seen_depth"], film["motion"]])
+    padded, own = np.pad(followed, ((1, 1), (1, 1), (0, 0)), "edge"), film["seen_depth"]
+    nearest = np.where(own != 0, own - np.float32(0.05) * abs(own), np.inf)
+    for y, x in np.ndindex(3, 3):
+        other = padded[y : y + own.shape[0], x : x + own.shape[1]]
+        nearer = (other[..., :1] != 0) & (other[..., :1] < nearest)
+        followed, nearest = np.where(nearer, other, followed), np.where(nearer, other[..., :1], nearest)
+    return followed[..., :1].astype(float), followed[..., 1:]
+
+
 def places_before(film: Layers, old_lens: Array) -> Array:
     """For each pixel: where it was in the film before, its depth there, and its depth now.
 
     A place behind the old camera lies outside the picture. Both cameras are perspective ones.
     """
-    lens, depth = film["lens"].astype(float), film["seen_depth"].astype(float)
+    lens, (depth, motion) = film["lens"].astype(float), followed_hits(film)
     height, width = depth.shape[:2]
     size = np.array([width, height])
     pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
     plane = (2 * (pixels + 0.5) / size - 1) * lens[12:14] * (1, -1)
     ray = np.concatenate([plane, np.ones_like(depth)], axis=-1) @ lens[3:12].reshape(3, 3)
-    offset = np.where(depth != 0, ray * depth + lens[:3] - old_lens[:3] + film["motion"], ray)
+    offset = np.where(depth != 0, ray * depth + lens[:3] - old_lens[:3] + motion, ray)
     seen = offset @ old_lens[3:12].reshape(3, 3).T
     ahead = np.maximum(seen[..., 2:], 1e-30)
     place = np.clip(

@@ -14,7 +14,7 @@ def shown(radiance: Tensor) -> Tensor:
 
 
 def picture_mean(values: Tensor) -> Tensor:
-    return values.mean((1, 2, 3))
+    return values.mean((0, 2, 3))
 
 
 def shown_residual(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
@@ -24,29 +24,29 @@ def shown_residual(color: Tensor, first: Tensor, second: Tensor) -> Tensor:
 
 def true_error(picture: Tensor, targets: Tensor) -> Tensor:
     """Estimates the squared error against the true picture: the targets' noises cancel in the product."""
-    own = shown(picture[..., :3])
-    return picture_mean((own - shown(targets[..., :3])) * (own - shown(targets[..., 4:7])))
+    own = shown(picture[:3])
+    return picture_mean((own - shown(targets[:3])) * (own - shown(targets[4:7])))
 
 
 def mean_error(picture: Tensor, targets: Tensor) -> Tensor:
     """The logarithm of the mean luminance over the targets'."""
-    target = (targets[..., :3] + targets[..., 4:7]) / 2
+    target = (targets[:3] + targets[4:7]) / 2
     return ((picture_mean(luminance(picture)) + 1e-4) / (picture_mean(luminance(target)) + 1e-4)).log()
 
 
 def block_means(picture: Tensor) -> Tensor:
-    return picture.unflatten(2, (-1, 4)).unflatten(1, (-1, 4)).mean(4).mean(2)
+    return picture.unflatten(3, (-1, 4)).unflatten(2, (-1, 4)).mean(5).mean(3)
 
 
 def loss(picture: Tensor, targets: Tensor, samples: Tensor) -> Tensor:
     """A picture's error counts partly relative to its own size, as in a mean of decibels, and partly relative
     to what is usual at its sample count, as in one picture with easy and hard parts."""
-    color, first, second = picture[..., :3], targets[..., :3], targets[..., 4:7]
+    color, first, second = picture[:3], targets[:3], targets[4:7]
     residual = shown_residual(color, first, second)
     error = picture_mean(residual**2)
     size = true_error(picture, targets).maximum(0.15 * error).detach() + 2e-5
     size = size**0.6 * (1.2e-3 * samples**-0.33) ** 0.4
-    alpha_error = picture_mean((picture[..., 3:] - (targets[..., 3:4] + targets[..., 7:]) / 2) ** 2)
+    alpha_error = picture_mean((picture[3:] - (targets[3:4] + targets[7:]) / 2) ** 2)
     alpha_size = 0.3 * alpha_error.detach()
     error = error + 0.003 * picture_mean((color.log1p() - ((first + second) / 2).log1p()) ** 2)  # highlights
     # Means of blocks are less noisy, so their residual is less biased. It replaces most of the finer one's.

@@ -1,6 +1,7 @@
 """The whole denoiser in PyTorch: what is trained, and the reference for kernels/lib/neural_*.cl.
 
-Pictures have the shape (batch, height, width, channels), with sides that are multiples of GRID.
+A picture has the shape (channels, height, width), and several (channels, pictures, height, width). With
+channels last, compiled steps would read memory with gaps, and take most of their time doing so.
 """
 
 from typing import NamedTuple
@@ -26,18 +27,18 @@ class Noisy(NamedTuple):
 
 def luminance(color: Tensor) -> Tensor:
     red, green, blue = film.LUMINANCE
-    return red * color[..., 0:1] + green * color[..., 1:2] + blue * color[..., 2:3]
+    return red * color[0:1] + green * color[1:2] + blue * color[2:3]
 
 
 def pixel_grid(height: int, width: int, like: Tensor) -> tuple[Tensor, Tensor]:
-    """Each pixel's x and y, as a column."""
-    index = torch.arange(height * width, device=like.device)[:, None]
+    """Each pixel's x and y, as a row."""
+    index = torch.arange(height * width, device=like.device)
     return index % width, torch.div(index, width, rounding_mode="floor")
 
 
 def square_taps(side: int, like: Tensor) -> tuple[Tensor, Tensor]:
     x, y = pixel_grid(side, side, like)
-    return x.T, y.T
+    return x[:, None], y[:, None]
 
 
 def sharp_cubic(x: Tensor) -> Tensor:
@@ -45,29 +46,31 @@ def sharp_cubic(x: Tensor) -> Tensor:
 
 
 def reproject(old: Tensor, places: Tensor) -> Tensor:
-    """From (colour, transparency, samples, depth) to (colour, transparency, samples, mismatch, motion)."""
-    batch, height, width, _ = old.shape
-    x, y, expected = (places.reshape(batch, -1, 4)[..., i : i + 1] for i in range(3))
+    """From (colour, transparency, samples, depth) to (colour, transparency, samples, mismatch, motion),
+    for several pictures."""
+    _, count, height, width = old.shape
+    x, y, expected = places.flatten(2)[:3, :, None]
     step_x, step_y = square_taps(4, old)
-    at_x, at_y = x.floor() - 1 + step_x, y.floor() - 1 + step_y
+    at_x, at_y = x.floor() - 1 + step_x, y.floor() - 1 + step_y  # (pictures, taps, pixels)
     away_x, away_y = (at_x - x).abs(), (at_y - y).abs()
     index = (at_y.clamp(0, height - 1) * width + at_x.clamp(0, width - 1)).long()
-    taps = old.reshape(batch, -1, 6)[torch.arange(batch, device=old.device)[:, None, None], index]
-    gap = (taps[..., 5] - expected).abs() / (torch.maximum(taps[..., 5].abs(), expected.abs()) + 1e-30)
-    inner = ((step_x % 3 != 0) & (step_y % 3 != 0))[..., None]
+    taps = old.flatten(2)[:, torch.arange(count, device=old.device)[:, None, None], index]
+    gap = (taps[5] - expected).abs() / (torch.maximum(taps[5].abs(), expected.abs()) + 1e-30)
+    inner = (step_x % 3 != 0) & (step_y % 3 != 0)
     low, high = taps.masked_fill(~inner, 1e30).amin(2), taps.masked_fill(~inner, 0).amax(2)
-    color = (taps[..., :4] * (sharp_cubic(away_x) * sharp_cubic(away_y))[..., None]).sum(2)
+    color = (taps[:4] * (sharp_cubic(away_x) * sharp_cubic(away_y))).sum(2)
     bilinear = (1 - away_x).clamp(min=0) * (1 - away_y).clamp(min=0)
+    x, y = x[:, 0], y[:, 0]
     inside = (x >= -0.5) & (y >= -0.5) & (x <= width - 0.5) & (y <= height - 0.5)
-    valid = inside & (gap.amin(2, keepdim=True) < 0.05) & (low[..., 4:5] > 0)
+    valid = inside & (gap.amin(1) < 0.05) & (low[4] > 0)
     own_x, own_y = pixel_grid(height, width, old)
     parts = [
-        torch.minimum(torch.maximum(color, low[..., :4]), high[..., :4]),
-        valid * (bilinear * taps[..., 4]).sum(2, keepdim=True),
-        (bilinear * (5 * gap).clamp(max=1)).sum(2, keepdim=True),
+        *torch.minimum(torch.maximum(color, low[:4]), high[:4]),
+        valid * (bilinear * taps[4]).sum(1),
+        (bilinear * (2.5 * gap).clamp(max=0.5)).sum(1),
         (0.2 * torch.log2(1 + torch.hypot(x - own_x, y - own_y))).clamp(max=1),
     ]
-    return torch.cat(parts, -1).reshape(batch, height, width, 7)
+    return torch.stack(parts).unflatten(2, (height, width))
 
 
 def light_feature(lighting: Tensor) -> Tensor:
@@ -76,11 +79,8 @@ def light_feature(lighting: Tensor) -> Tensor:
 
 def depth_steps(depth: Tensor) -> Tensor:
     depth = torch.where(depth > 0, depth, torch.full_like(depth, 1e18))
-    right, below = (
-        torch.cat([depth[:, :, 1:], depth[:, :, -1:]], 2),
-        torch.cat([depth[:, 1:], depth[:, -1:]], 1),
-    )
-    others = torch.cat([right, below], -1)
+    right = torch.cat([depth[:, :, 1:], depth[:, :, -1:]], 2)
+    others = torch.cat([right, torch.cat([depth[:, 1:], depth[:, -1:]], 1)])
     steps = (others - depth) / (others + depth)
     return steps / (steps.abs() + 0.02)
 
@@ -88,68 +88,68 @@ def depth_steps(depth: Tensor) -> Tensor:
 def features(
     noisy: Noisy, direct: Tensor, indirect: Tensor, albedo: Tensor, dropped: Tensor, carried: Tensor
 ) -> Tensor:
-    planes, transparency = noisy.planes, noisy.planes[..., film.TRANSPARENCY]
-    brightnesses = torch.cat([luminance(direct), luminance(indirect) + OUTLIER_RATIO * dropped], -1)
-    noise = torch.cat([planes[..., film.NOISE], planes[..., film.INDIRECT_NOISE]], -1)
+    planes, transparency = noisy.planes, noisy.planes[film.TRANSPARENCY]
+    brightnesses = torch.cat([luminance(direct), luminance(indirect) + OUTLIER_RATIO * dropped])
+    noise = torch.cat([planes[film.NOISE], planes[film.INDIRECT_NOISE]])
     history = [
-        light_feature((carried[..., :3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo),
-        light_feature(1 + carried[..., 4:5] / noisy.samples) + 0.5,
-        carried[..., 5:],
-        carried[..., 3:4] - transparency,
+        light_feature((carried[:3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo),
+        light_feature(1 + carried[4:5] / noisy.samples) + 0.5,
+        carried[5:],
+        carried[3:4] - transparency,
     ]
     parts = [
         light_feature(direct),
-        2 * planes[..., film.CLOSENESS] - 0.5,
+        2 * planes[film.CLOSENESS] - 0.5,
         light_feature(indirect),
         (0.25 * noisy.samples.clamp(max=256).log2() - 1).expand_as(transparency),
         0.5 * albedo.log2() + 1,
         transparency,
-        planes[..., film.SURFACE],
-        planes[..., film.NORMAL],
+        planes[film.SURFACE],
+        planes[film.NORMAL],
         depth_steps(noisy.depth),
         4 * brightnesses.sqrt() / (brightnesses.sqrt() + 8),
         noise.clamp(min=0).sqrt() - 0.5 * (noise < 0),
-        torch.cat(history, -1) * (carried[..., 4:5] > 0),
+        torch.cat(history) * (carried[4:5] > 0),
     ]
-    return torch.cat(parts, -1)
+    return torch.cat(parts)
 
 
 def pyramid_filter(signals: Tensor, logits: list[Tensor]) -> Tensor:
-    """`signals` and the result are (batch, height, width, signals, 4)."""
-    batch, height, width = signals.shape[:3]
+    """`signals` and the result are (4, signals, height, width), and logits as the network gives them."""
+    count, height, width = signals.shape[1:]
     x, y = pixel_grid(height, width, signals)
     step_x, step_y = square_taps(3, signals)
     near = (y + step_y - 1).clamp(0, height - 1) * width + (x + step_x - 1).clamp(0, width - 1)
-    taps = signals.flatten(1, 2)[:, near].transpose(2, 3)
+    taps = signals.flatten(2)[:, :, near]
     if len(logits) == 1:
-        return (logits[0][..., :9].softmax(-1)[..., None] * taps).sum(3).reshape(signals.shape)
+        return (logits[0][:, :9].softmax(1) * taps).sum(2).reshape(signals.shape)
 
-    quads = (batch, height // 2, 2, width // 2, 2, signals.shape[3], -1)
-    confidence = logits[0][..., CONFIDENCE].reshape(quads)
-    shares = (confidence - confidence.detach().amax((2, 4), keepdim=True)).exp()
-    coarse = pyramid_filter((shares * signals.reshape(quads)).sum((2, 4)) / shares.sum((2, 4)), logits[1:])
+    quads = (-1, count, height // 2, 2, width // 2, 2)
+    confidence = logits[0][:, CONFIDENCE].reshape(quads)
+    shares = (confidence - confidence.detach().amax((3, 5), keepdim=True)).exp()
+    coarse = pyramid_filter((shares * signals.reshape(quads)).sum((3, 5)) / shares.sum((3, 5)), logits[1:])
 
     side_x, side_y = square_taps(2, signals)
     coarse_x = (((x + 1) >> 1) - 1 + side_x).clamp(0, width // 2 - 1)
     coarse_y = (((y + 1) >> 1) - 1 + side_y).clamp(0, height // 2 - 1)
-    coarse_taps = coarse.flatten(1, 2)[:, coarse_y * (width // 2) + coarse_x].transpose(2, 3)
+    coarse_taps = coarse.flatten(2)[:, :, coarse_y * (width // 2) + coarse_x]
     bilinear = (0.5 + (x + side_x) % 2) * (0.5 + (y + side_y) % 2)
-    chosen = logits[0][..., :CONFIDENCE]
-    powers = (chosen - chosen.detach().amax(-1, keepdim=True)).exp()
-    weights, coarse_weights = powers[..., :9, None], (powers[..., 9:] * bilinear[:, None])[..., None]
-    total = weights.sum(3) + coarse_weights.sum(3)
-    return (((weights * taps).sum(3) + (coarse_weights * coarse_taps).sum(3)) / total).reshape(signals.shape)
+    chosen = logits[0][:, :CONFIDENCE]
+    powers = (chosen - chosen.detach().amax(1, keepdim=True)).exp()
+    weights, coarse_weights = powers[:, :9], powers[:, 9:] * bilinear
+    total = weights.sum(1) + coarse_weights.sum(1)
+    return (((weights * taps).sum(2) + (coarse_weights * coarse_taps).sum(2)) / total).reshape(signals.shape)
 
 
 def filter_strength(noise: Tensor, samples: Tensor) -> Tensor:
-    lateness = (samples / 1024).clamp(min=1)
+    bias = 0.004 * (samples / 64).clamp(min=1) ** (2 / 3)
     return torch.where(
-        (noise < 0) | (samples < 16), 1 / lateness, ((noise / (0.004 * lateness)) ** 2).clamp(max=1)
+        (noise < 0) | (samples < 16), (1024 / samples).clamp(max=1), noise**2 / (noise**2 + bias**2)
     )
 
 
 def dot(a: Tensor, b: Tensor) -> Tensor:
-    return (a * b).sum(-1, keepdim=True)
+    return (a * b).sum(0, keepdim=True)
 
 
 def softly_limited(x: Tensor, limit: float) -> Tensor:
@@ -163,20 +163,21 @@ def lean_of(normal: Tensor, bounce: Tensor) -> Tensor:
 
 
 def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
-    """Colour with transparency, and the samples that it is worth. `carried` is zero, or from `reproject`."""
+    """Colour with transparency, and the samples that it is worth, for one picture whose sides are multiples
+    of GRID. `carried` is zero, or from `reproject`."""
     planes, samples = noisy.planes, noisy.samples
-    raw, surface = planes[..., film.DIRECT] + planes[..., film.INDIRECT], planes[..., film.SURFACE]
-    noise, transparency = planes[..., film.NOISE], planes[..., film.TRANSPARENCY]
-    albedo = planes[..., film.ALBEDO] + 0.01 + 0.02 * surface[..., 2:3] + 0.25 * surface[..., 3:]
-    normal = planes[..., film.NORMAL]
+    raw, surface = planes[film.DIRECT] + planes[film.INDIRECT], planes[film.SURFACE]
+    noise, transparency = planes[film.NOISE], planes[film.TRANSPARENCY]
+    albedo = planes[film.ALBEDO] + 0.01 + 0.02 * surface[2:3] + 0.25 * surface[3:]
+    normal = planes[film.NORMAL]
     normal = normal * dot(normal, normal).clamp(min=1e-6).rsqrt()
     limit = OUTLIER_RATIO * noisy.brightness
     outlier = luminance(raw) > limit
-    kept = outlier & ((luminance(planes[..., film.DIRECT]) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
+    kept = outlier & ((luminance(planes[film.DIRECT]) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
     scale = ~outlier / (noisy.brightness * albedo)
-    direct, indirect = planes[..., film.DIRECT] * scale, planes[..., film.INDIRECT] * scale
-    history = carried[..., 4:5] * ((8 * carried[..., 4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
-    carried = torch.cat([carried[..., :4], history, carried[..., 5:]], -1)
+    direct, indirect = planes[film.DIRECT] * scale, planes[film.INDIRECT] * scale
+    history = carried[4:5] * ((8 * carried[4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
+    carried = torch.cat([carried[:4], history, carried[5:]])
 
     inputs = features(noisy, direct, indirect, albedo, outlier & ~kept, carried)
     with torch.autocast("cuda", torch.float16, enabled=inputs.is_cuda):
@@ -185,26 +186,26 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     # The innovation and the lean go through the indirect light's filter.
     old = luminance(carried)
     innovation = (luminance(raw) - old) / (old + 2**-7 * noisy.brightness) * ((history > 0) & ~outlier)
-    lean = luminance(indirect) * lean_of(normal, planes[..., film.BOUNCE])
+    lean = luminance(indirect) * lean_of(normal, planes[film.BOUNCE])
     parts = [direct, transparency, indirect, innovation, albedo, transparency, lean, transparency]
-    signals = torch.cat(parts, -1).unflatten(-1, (4, 4))
-    filtered = pyramid_filter(signals, [torch.cat([own, own[:, :, 1:2]], 2).float() for own in logits])
-    direct, indirect, albedo, lean = filtered.unbind(-2)
-    extras = logits[0][..., EXTRAS].float().reshape(*planes.shape[:3], 6)
-    direct_gain, _, indirect_gain, relief, trust, renewal = extras.split(1, -1)
+    signals = torch.cat(parts).unflatten(0, (4, 4)).transpose(0, 1)
+    filtered = pyramid_filter(signals, [torch.cat([own, own[1:2]]).float() for own in logits])
+    direct, indirect, albedo, lean = filtered.unbind(1)
+    extras = logits[0][:, EXTRAS].float().reshape(6, *planes.shape[1:])
+    direct_gain, _, indirect_gain, relief, trust, renewal = extras.split(1)
 
-    shade = relief * (dot(normal, lean[..., :3]) / (luminance(indirect) + 1e-4) - dot(normal, normal))
-    lighting = direct[..., :3] * softly_limited(direct_gain / 4, 1).exp()
+    shade = relief * (dot(normal, lean[:3]) / (luminance(indirect) + 1e-4) - dot(normal, normal))
+    lighting = direct[:3] * softly_limited(direct_gain / 4, 1).exp()
     lighting = (
-        lighting + indirect[..., :3] * (softly_limited(indirect_gain / 4, 1) + softly_limited(shade, 2)).exp()
+        lighting + indirect[:3] * (softly_limited(indirect_gain / 4, 1) + softly_limited(shade, 2)).exp()
     )
-    color = torch.cat([lighting * albedo[..., :3] * noisy.brightness, albedo[..., 3:]], -1)
+    color = torch.cat([lighting * albedo[:3] * noisy.brightness, albedo[3:]])
 
     trust, renewal = trust.clamp(max=20).exp(), renewal.clamp(max=20).exp()
-    change = (indirect[..., 3:] * (1 - history / (history + renewal * samples + 1e-6))).clamp(max=1)
-    renewed = torch.cat([carried[..., :3] * (1 + change), carried[..., 3:4]], -1)
+    change = (indirect[3:] * (1 - history / (history + renewal * samples + 1e-6))).clamp(max=1)
+    renewed = torch.cat([carried[:3] * (1 + change), carried[3:4]])
     color = color + (renewed - color) * (1 - samples / (samples + trust * history))
     strength = filter_strength(noise, samples) * ~kept
-    color = strength * color + (1 - strength) * torch.cat([raw, transparency], -1)
+    color = strength * color + (1 - strength) * torch.cat([raw, transparency])
     worth = (samples + history * trust.detach().clamp(max=0.92)).clamp(max=MOST_CARRIED_SAMPLES) * ~outlier
     return color, worth

@@ -43,11 +43,17 @@ class Network(nn.Module):
         )
 
     def forward(self, features: Tensor) -> list[Tensor]:
-        """From (batch, height, width, FEATURES) to each level's (batch, pixels, SIGNALS, LOGITS)."""
-        x, layers = features.permute(0, 3, 1, 2), iter(self.layers)
-        skips, logits = [], []
-        for _, encoders, _ in LEVELS:
-            for _ in range(1 + encoders):
+        """From (FEATURES, height, width) to each level's (SIGNALS, LOGITS, pixels).
+
+        Convolutions want channels last in memory. The first layer and the heads are products of matrices,
+        which change the order at no cost.
+        """
+        layers, skips, logits = iter(self.layers), [], []
+        first = next(layers)
+        x = nn.functional.linear(features.flatten(1).T, first.weight.flatten(1), first.bias).relu()
+        x = x.reshape(1, *features.shape[1:], -1).permute(0, 3, 1, 2)
+        for level, (_, encoders, _) in enumerate(LEVELS):
+            for _ in range((level > 0) + encoders):
                 x = next(layers)(x).relu()
             skips.append(x)
         for level in reversed(range(len(LEVELS))):
@@ -62,7 +68,9 @@ class Network(nn.Module):
                 x = (skips[level] + finer.permute(0, 3, 1, 2)).relu()
             for _ in range(LEVELS[level][2]):
                 x = next(layers)(x).relu()
-            logits.append(self.heads[level](x).permute(0, 2, 3, 1).reshape(len(x), -1, SIGNALS, LOGITS))
+            head, pixels = self.heads[level], x.permute(0, 2, 3, 1).flatten(0, 2)
+            own = torch.addmm(head.bias[:, None], head.weight.flatten(1), pixels.T)
+            logits.append(own.unflatten(0, (SIGNALS, LOGITS)))
         return logits[::-1]
 
     def save(self, path: Path) -> None:

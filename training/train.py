@@ -20,7 +20,7 @@ WARM_UP_STEPS = 300
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--steps", type=int, default=68000, help="the learning rate falls to 0 over them")
+    parser.add_argument("--steps", type=int, default=120000, help="the learning rate falls to 0 over them")
     parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
@@ -34,15 +34,15 @@ def mosaic_rows(count: int) -> int:
 
 def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
     """Puts the views side by side, as one picture. Alone, each would be all border to the coarse levels."""
-    count, side = carried.shape[:2]
+    count, side = carried.shape[1:3]
     rows = mosaic_rows(count)
 
     def joined(views: Tensor) -> Tensor:
-        views = views.float().expand(-1, side, side, -1).unflatten(0, (rows, -1))
-        return views.transpose(1, 2).flatten(2, 3).flatten(0, 1)[None]
+        views = views.float().expand(-1, -1, side, side).unflatten(1, (rows, -1))
+        return views.transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
     def parted(mosaic: Tensor) -> Tensor:
-        return mosaic.reshape(rows, side, count // rows, side, -1).transpose(1, 2).flatten(0, 1)
+        return mosaic.reshape(-1, rows, side, count // rows, side).transpose(2, 3).flatten(1, 2)
 
     picture, worth = model.denoise(network, model.Noisy(*map(joined, noisy)), joined(carried))
     return parted(picture), parted(worth)
@@ -50,39 +50,43 @@ def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tens
 
 def batch_loss(network: Network, batch: Batch, history: Tensor) -> tuple[Tensor, Tensor]:
     """The loss, and the clips' new history."""
-    clips = len(history)
+    clips = history.shape[1]
     noisy, targets = variations.varied(batch.noisy, batch.targets, batch.luck, clips)
     carried = model.reproject(history, batch.places)
     picture, worth = denoise(
-        network, noisy, torch.nn.functional.pad(carried, (0,) * 6 + (0, len(targets) - clips))
+        network, noisy, torch.nn.functional.pad(carried, (0,) * 4 + (0, targets.shape[1] - clips))
     )
     value = loss.loss(picture, targets, noisy.samples.flatten())
-    return value, torch.cat([picture[:clips].detach(), worth[:clips], batch.places[..., 3:]], -1)
+    return value, torch.cat([picture[:, :clips].detach(), worth[:, :clips], batch.places[3:]])
 
 
 def decibels(picture: Tensor, targets: Tensor) -> float:
-    return float(-10 * loss.true_error(picture, targets.float()).clamp(min=1e-5).log10().mean())
+    return float(-10 * loss.true_error(picture, targets).clamp(min=1e-5).log10().mean())
 
 
 @torch.no_grad()
 def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
     def alone(noisy: model.Noisy) -> Tensor:
-        return denoise(network, noisy, noisy.depth.new_zeros(*noisy.depth.shape[:3], 7))[0]
+        return denoise(network, noisy, noisy.depth.new_zeros(7, *noisy.depth.shape[1:]))[0]
 
-    results, drifts = {}, []
+    results, drifts, targets = {}, [], stills["targets"].transpose(0, 1).float()
     for index in range(1, stills["samples"].shape[1]):
         picture = alone(batches.noisy_of(stills, slice(None), index))
-        results[f"film {index}"] = decibels(picture, stills["targets"])
-        drifts.append(loss.mean_error(picture, stills["targets"].float()))
-    history = torch.zeros_like(clips["targets"][:, 0, ..., :6]).float()
+        results[f"film {index}"] = decibels(picture, targets)
+        drifts.append(loss.mean_error(picture, targets))
+    targets = clips["targets"][:, -1].transpose(0, 1).float()
+    history = torch.zeros_like(targets[:6])
     for frame in range(CLIP_FRAMES):
-        noisy, places = batches.noisy_of(clips, slice(None), frame, 0), clips["places"][:, frame]
+        noisy, places = (
+            batches.noisy_of(clips, slice(None), frame, 0),
+            clips["places"][:, frame].transpose(0, 1),
+        )
         picture, worth = denoise(network, noisy, model.reproject(history, places))
-        history = torch.cat([picture, worth, places[..., 3:]], -1)
-    results["in motion"] = decibels(picture, clips["targets"][:, -1])
+        history = torch.cat([picture, worth, places[3:]])
+    results["in motion"] = decibels(picture, targets)
     return results | {
         "score": sum(results.values()) / len(results),
-        "without history": decibels(alone(noisy), clips["targets"][:, -1]),
+        "without history": decibels(alone(noisy), targets),
         "median drift %": 100 * float(torch.cat(drifts).median()),
         "median drift size %": 100 * float(torch.cat(drifts).abs().median()),
     }
@@ -97,25 +101,29 @@ class Trainer:
             self.network.load(options.resume)
         self.optimizer = Muon(self.network.to(self.device))
         self.pace = torch.zeros((), device=self.device)
-        self.history = torch.zeros(options.batch[1], options.side, options.side, 6, device=self.device)
+        self.history = torch.zeros(6, options.batch[1], options.side, options.side, device=self.device)
         self.batch_loss: Callable[..., tuple[Tensor, Tensor]] = batch_loss
         if self.device == "cuda":
             self.choose_convolutions()
-            settings = {"unroll_reductions_threshold": 17, "triton.autotune_pointwise": False}
+            settings = {
+                "unroll_reductions_threshold": 17,
+                "triton.autotune_pointwise": False,
+                "layout_optimization": False,
+            }
             self.batch_loss = torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings)
 
     def choose_convolutions(self) -> None:
         """Lets cuDNN time its algorithms before the renderers take their share of the GPU."""
         torch.backends.cudnn.benchmark = True
         count, side = sum(self.options.batch), self.options.side
-        shape = (1, mosaic_rows(count) * side, count // mosaic_rows(count) * side, FEATURES)
+        shape = (FEATURES, mosaic_rows(count) * side, count // mosaic_rows(count) * side)
         with torch.autocast("cuda", torch.float16):
             logits = self.network(torch.zeros(shape, device=self.device))
-        torch.autograd.grad(torch.cat(logits, 1).float().sum(), self.optimizer.parameters)
+        torch.autograd.grad(torch.cat(logits, 2).float().sum(), self.optimizer.parameters)
 
     def step(self, sampler: Sampler) -> None:
         batch = sampler.next()
-        self.history *= (sampler.frame > 0)[:, None, None, None]
+        self.history *= (sampler.frame > 0)[:, None, None]
         value, history = self.batch_loss(self.network, batch, self.history)
         self.optimizer.step(value, self.pace)
         self.history.copy_(history.detach().nan_to_num(0, 0, 0))

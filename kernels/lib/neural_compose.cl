@@ -54,7 +54,8 @@ neural_compose(global float4 *restrict picture, global Trail *restrict trail,
     inside = inside && at.x >= (int)tile.first_x && at.y >= (int)tile.first_y && at.x < (int)tile.end_x &&
              at.y < (int)tile.end_y;
     int index = inside ? pixel_index(film_size(&source.film), at) : 0;
-    float depth = first_hits[index].seen_depth;
+    float depth =
+        inside ? first_hits[followed_pixel(first_hits, film_size(&source.film), at)].seen_depth : 0.0f;
     PREFETCH(normal_sums + index);
     if (tile.has_history) {
         PREFETCH(carried_colors + index);

@@ -110,9 +110,25 @@ INLINE float3 noisy_normal(const NeuralFilm *source, int index, float samples) {
     return components_limited(source->film.normal_sums[index].xyz / samples);
 }
 
+// The index of the pixel whose hit a pixel's history follows: its own, or a neighbour's that is clearly
+// nearer. So a silhouette moves with its object, whichever side its samples fell on (Karis 2014).
+INLINE int followed_pixel(global const FirstHit *first_hits, int2 size, int2 pixel) {
+    int followed = pixel_index(size, pixel);
+    float own = first_hits[followed].seen_depth, nearest = own != 0.0f ? own - 0.05f * fabs(own) : FAR_AWAY;
+#pragma unroll
+    for (int tap = 0; tap < 9; tap++) {
+        int index = pixel_index(size, clamp(pixel + (int2)(tap % 3, tap / 3) - 1, (int2)(0), size - 1));
+        float depth = first_hits[index].seen_depth;
+        bool nearer = depth != 0.0f && depth < nearest;
+        followed = nearer ? index : followed;
+        nearest = nearer ? depth : nearest;
+    }
+    return followed;
+}
+
 // What the denoiser keeps of a pixel, besides its colour.
 typedef struct __attribute__((aligned(8))) Trail {
-    float depth;
+    float depth;    // of the followed pixel
     ushort samples; // that it is worth, times 256; 0 for an outlier
     ushort room;    // how much it may take of the light that was lost, times 65535
 } Trail;
@@ -124,7 +140,7 @@ INLINE float trail_samples(Trail trail) {
 // What neural_reproject knows of a pixel's history, besides its colour.
 typedef struct Carried {
     float samples;  // that it is worth; 0 if there is none
-    float mismatch; // of its depth, from 0 to 1
+    float mismatch; // of its depth, from 0 to 1/2
     float motion;   // from 0 to 1, on a logarithmic scale
 } Carried;
 

@@ -28,10 +28,10 @@ kernel void neural_reproject(global float4 *restrict carried_colors, global uint
     int2 pixel;
     if (!own_pixel(size, &pixel))
         return;
-    int index = pixel_index(size, pixel);
-    float depth = first_hits[index].seen_depth, scale = (float)size.x / old_size.x;
+    int index = pixel_index(size, pixel), followed = followed_pixel(first_hits, size, pixel);
+    float depth = first_hits[followed].seen_depth, scale = (float)size.x / old_size.x;
     float3 place = place_before(&lens, size, &old_lens, old_size, pixel, depth,
-                                moves ? vload3(index, motions) : (float3)(0.0f));
+                                moves ? vload3(followed, motions) : (float3)(0.0f));
     float travel = magnitude((float3)((place.xy + 0.5f) * scale - 0.5f - convert_float2(pixel), 0.0f));
     if (!place_is_inside(old_size, place) || (repeats && travel < 0.5f)) {
         carried_states[index] = 0;
@@ -55,7 +55,7 @@ kernel void neural_reproject(global float4 *restrict carried_colors, global uint
             continue;
         float weight = (1.0f - away.x) * (1.0f - away.y);
         carried.samples += weight * trail_samples(was);
-        carried.mismatch += weight * saturate(5.0f * gap);
+        carried.mismatch += weight * LESSER(2.5f * gap, 0.5f);
         least_worth = LESSER(least_worth, trail_samples(was));
         low = LESSER(low, old_color);
         high = GREATER(high, old_color);

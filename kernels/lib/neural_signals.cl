@@ -71,10 +71,13 @@ INLINE float3 lean_of(float3 normal, float3 bounce) {
 }
 
 // How much of the filtered colour replaces a pixel's own. One whose samples agree is left alone, and ever
-// more are as samples gather, so the picture converges to the film.
+// more are as samples gather, so the picture converges to the film. This is Wiener's weight. The network's
+// bias counts for more and more in it, because Sobol points converge sooner than their variance says.
 INLINE float filter_strength(float noise, float samples) {
-    float lateness = GREATER(samples / 1024.0f, 1.0f);
-    return noise < 0.0f || samples < 16.0f ? 1.0f / lateness : saturate(square(noise / (0.004f * lateness)));
+    if (noise < 0.0f || samples < 16.0f)
+        return LESSER(1024.0f / samples, 1.0f);
+    float bias = 0.004f * native_powr(GREATER(samples / 64.0f, 1.0f), 2.0f / 3.0f);
+    return square(noise) / (square(noise) + square(bias));
 }
 
 // Level 0's signals, from the film.

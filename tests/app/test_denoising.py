@@ -40,6 +40,14 @@ def test_it_beats_the_other_built_in_ways_and_keeps_the_mean(scene, lens):
         assert neural.mean() == pytest.approx(off.mean(), rel=0.01)
 
 
+@pytest.mark.parametrize("samples", [1024, 4096])
+def test_it_is_no_worse_than_the_film_at_many_samples(scene, samples):
+    """The product of the differences from two other renders estimates the error against the truth."""
+    others = [render("a.pfm", *scene, "--spp", 4096, "--seed", seed) for seed in (98, 99)]
+    off, neural = (render("a.pfm", *scene, "--spp", samples, "--denoise", d) for d in ("off", "neural"))
+    assert np.prod(neural - others, axis=0).mean() < np.prod(off - others, axis=0).mean()
+
+
 def test_a_picture_with_no_noise_is_left_alone(scene):
     flags = [*scene, "--env", "0.3,0.5,0.7", "--eye", "0,5,4", "--target", "0,9,0", "--spp", 16]
     np.testing.assert_allclose(render("a.pfm", *flags, *NEURAL), render("b.pfm", *flags), rtol=1e-4)

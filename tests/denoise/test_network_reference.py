@@ -29,9 +29,17 @@ def renderer(request, monkeypatch):
         one.close()
 
 
+def tensor(array):
+    return torch.from_numpy(array).permute(2, 0, 1)
+
+
+def array(tensor):
+    return tensor.permute(1, 2, 0).numpy()
+
+
 def mirrored(array):
     padding = [(0, -side % model.GRID) for side in array.shape[:2]]
-    return torch.from_numpy(np.pad(array, [*padding, (0, 0)], "symmetric"))[None]
+    return tensor(np.pad(array, [*padding, (0, 0)], "symmetric"))
 
 
 def reference(network, layers, carried):
@@ -41,11 +49,11 @@ def reference(network, layers, carried):
     )
     with torch.no_grad():
         results = model.denoise(network, noisy, mirrored(carried))
-    picture, worth = (result[0, : SIZE[1], : SIZE[0]].numpy() for result in results)
+    picture, worth = (array(result[:, : SIZE[1], : SIZE[0]]) for result in results)
     picture[picture[..., 3] < 0.004, 3] = 0  # training leaves out that alpha snaps to its ends
     picture[(picture[..., 3] > 0.996) & ~layers["color"][..., :3].any(-1)] = (0, 0, 0, 1)
-    cropped = model.Noisy(*(part[0, : SIZE[1], : SIZE[0]] for part in noisy[:3]), brightness)
-    return energy.restored(torch.from_numpy(picture), torch.from_numpy(worth), cropped).numpy(), worth
+    cropped = model.Noisy(*(part[:, : SIZE[1], : SIZE[0]] for part in noisy[:3]), brightness)
+    return array(energy.restored(tensor(picture), tensor(worth), cropped)), worth
 
 
 def random_network():
@@ -79,8 +87,8 @@ def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, transpare
         (layers,) = server.render(flags + view, SIZE, [(frame, samples, True)], denoise=True)
         carried = np.zeros((SIZE[1], SIZE[0], 7), np.float32)
         if frame:
-            places = torch.from_numpy(film.places_before(layers, lens))
-            carried = model.reproject(torch.from_numpy(history)[None], places[None])[0].numpy()
+            places = tensor(film.places_before(layers, lens))
+            carried = array(model.reproject(tensor(history)[:, None], places[:, None])[:, 0])
             assert (carried[..., 4] > 0).mean() > 0.8 and layers["motion"].any()
         expected, worth = reference(network, layers, carried)
         got = np.dstack([layers["denoised"][..., :3], 1 - layers["denoised"][..., 3]])
@@ -88,4 +96,7 @@ def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, transpare
         errors = abs(got - expected) / (expected + scale)
         # Halves round to 0.05 %. A few pixels lie on the threshold for keeping their history.
         assert errors.mean() < 5e-4 and np.quantile(errors, 0.999) < 0.01
-        history, lens = np.dstack([got, worth, layers["seen_depth"]]), layers["lens"]
+        history, lens = (
+            np.dstack([got, worth, film.followed_hits(layers)[0].astype(np.float32)]),
+            layers["lens"],
+        )

@@ -66,14 +66,14 @@ def test_training_resumes_and_gives_weights_that_pinhole_runs(tmp_path):
 def test_steps_lower_the_error_of_a_noisy_edge():
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    truth = torch.full((1, 32, 32, 4), 0.1) * torch.tensor([1, 1, 1, 0])
+    truth = torch.full((4, 32, 32), 0.1) * torch.tensor([1, 1, 1, 0])[:, None, None]
     truth[:, :, 13:] *= 10
-    planes = torch.zeros(1, 32, 32, film.PLANES)
-    planes[..., film.DIRECT] = truth[..., :3] * (0.8 + 0.4 * torch.rand(1, 32, 32, 1))
-    noisy, network = model.Noisy(planes, planes[..., :1] * 0, torch.tensor(1.0), torch.tensor(1.0)), Network()
-    optimizer, errors, targets = Muon(network), [], truth.repeat(1, 1, 1, 2)
+    planes = torch.zeros(film.PLANES, 32, 32)
+    planes[film.DIRECT] = truth[:3] * (0.8 + 0.4 * torch.rand(32, 32))
+    noisy, network = model.Noisy(planes, planes[:1] * 0, torch.tensor(1.0), torch.tensor(1.0)), Network()
+    optimizer, errors, targets = Muon(network), [], truth.repeat(2, 1, 1)[:, None]
     for _ in range(25):
-        picture, _ = model.denoise(network, noisy, torch.zeros(1, 32, 32, 7))
+        picture = model.denoise(network, noisy, torch.zeros(7, 32, 32))[0][:, None]
         errors.append(loss.true_error(picture, targets).item())
         optimizer.step(loss.loss(picture, targets, noisy.samples), torch.tensor(2.0))
     assert errors[-1] < 0.5 * errors[0]
@@ -83,25 +83,27 @@ def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere()
     """Every frame is the one before, moved by (3, 1)."""
     x, y = torch.meshgrid(torch.arange(32.0), torch.arange(32.0), indexing="xy")
     frames = torch.arange(dataset.CLIP_FRAMES)[:, None, None]
-    values = (100 + x - 3 * frames + 40 * (y - frames))[None, ..., None]
+    values = (100 + x - 3 * frames + 40 * (y - frames))[None, :, None]
     ones = torch.ones(1, dataset.CLIP_FRAMES)
     clips = {"planes": values, "depth": values, "samples": ones, "brightness": ones}
     clips = {name: torch.stack([stack, stack], 2) for name, stack in clips.items()}
-    numbers = torch.arange(64.0 * 64).reshape(1, 1, 64, 64, 1)
+    numbers = torch.arange(64.0 * 64).reshape(1, 1, 1, 64, 64)
     stills = {"planes": numbers, "depth": numbers, "targets": numbers[0]}
     stills["samples"] = stills["brightness"] = ones[:, :1]
-    clips |= {"targets": values, "places": torch.stack([x - 3, y - 1], -1).expand(1, len(frames), -1, -1, -1)}
+    clips |= {"targets": values, "places": torch.stack([x - 3, y - 1]).expand(1, len(frames), -1, -1, -1)}
     torch.manual_seed(0)
     sampler, seen, corners = batches.Sampler(stills, clips, 1, 1), set(), set()
     before = sampler.next()
     for _ in range(40 * len(frames)):
         now = sampler.next()
-        old_x, old_y = now.places[0, 4:-4, 4:-4].long().unbind(-1)
+        old_x, old_y = now.places[:, 0, 4:-4, 4:-4].long()
         assert torch.equal(now.noisy.planes, now.targets)
-        assert sampler.frame == 0 or torch.equal(before.targets[0, old_y, old_x], now.targets[0, 4:-4, 4:-4])
+        assert sampler.frame == 0 or torch.equal(
+            before.targets[0, 0, old_y, old_x], now.targets[0, 0, 4:-4, 4:-4]
+        )
         before = now
         seen.add(int(sampler.symmetry))
-        corners.add(int(now.targets[1, 0, 0]) % 32)
+        corners.add(int(now.targets[0, 1, 0, 0]) % 32)
     assert len(seen) == 8 and len(corners) == 32
 
 
