@@ -56,10 +56,16 @@ INLINE void convolve(global uint4 *output, global const uint4 *input, global con
     uint2 next[MOST_SPAN]; // loaded a step ahead, to hide the wait
     column_load(next, input, column, 0, steps);
     for (uint input_plane = 0; input_plane < shape.input_planes; input_plane++) {
+#ifdef DEVICE_CPU // where a barrier sends every work-item's sums to memory
+        global const float *own_weights = (global const float *)(weights + input_plane * plane_weights);
+#define WEIGHT(index) vload16(index, own_weights)
+#else
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int i = get_local_id(0); i < plane_weights; i += GROUP_SIZE)
             ((local float4 *)staged)[i] = weights[input_plane * plane_weights + i];
         barrier(CLK_LOCAL_MEM_FENCE);
+#define WEIGHT(index) staged[index]
+#endif
 #pragma unroll 1
         for (int step = 0; step < plane_steps; step++) {
             float values[MOST_SPAN][4];
@@ -72,7 +78,7 @@ INLINE void convolve(global uint4 *output, global const uint4 *input, global con
                 int channel = i / MOST_TAPS, tap = i % MOST_TAPS;
                 if (tap >= taps)
                     continue;
-                float16 weight = staged[(4 * step + channel) * taps + tap];
+                float16 weight = WEIGHT((4 * step + channel) * taps + tap);
 #pragma unroll
                 for (int row = 0; row < ROWS; row++)
                     if (row < rows)
