@@ -142,7 +142,7 @@ def pyramid_filter(signals: Tensor, logits: list[Tensor]) -> Tensor:
 
 
 def filter_strength(noise: Tensor, samples: Tensor) -> Tensor:
-    bias = 0.004 * (samples / 64).clamp(min=1) ** (2 / 3)
+    bias = 0.004 * (samples / 128).clamp(min=1) ** 0.875
     return torch.where(
         (noise < 0) | (samples < 16), (1024 / samples).clamp(max=1), noise**2 / (noise**2 + bias**2)
     )

@@ -76,7 +76,7 @@ INLINE float3 lean_of(float3 normal, float3 bounce) {
 INLINE float filter_strength(float noise, float samples) {
     if (noise < 0.0f || samples < 16.0f)
         return LESSER(1024.0f / samples, 1.0f);
-    float bias = 0.004f * native_powr(GREATER(samples / 64.0f, 1.0f), 2.0f / 3.0f);
+    float bias = 0.004f * native_powr(GREATER(samples / 128.0f, 1.0f), 0.875f);
     return square(noise) / (square(noise) + square(bias));
 }
 
