@@ -115,9 +115,8 @@ def measure_one_flight(options: argparse.Namespace, name: str, scratch: Path) ->
         alone = ["--spp=1", f"--seed={SEED}", f"--sample-offset={frame}", "--denoise=neural"]
         seen["without history"][frame] = program.render(*view, *alone)[0]
         at_view = frame % FLIGHT_PERIOD == 0
-        references[frame] = (
-            reference_of(name) if at_view else program.render(*view, f"--spp={2 * options.reference_spp}")[0]
-        )
+        samples = (16 if frame in options.frames else 2) * options.reference_spp
+        references[frame] = reference_of(name) if at_view else program.render(*view, f"--spp={samples}")[0]
     results: Json = {}
     for frame in options.frames:
         truth = references[frame]

@@ -56,7 +56,7 @@ def main() -> int:
         "--reference-spp",
         type=int,
         default=1024,
-        help="twice this for `flight`, and four times for `adaptive`",
+        help="up to 16 times this for `flight`, and four times for `adaptive`",
     )
     parser.add_argument("--thresholds", type=float, nargs="+", default=[0.1, 0.05], help="for --noise")
     parser.add_argument("--env", default="sky", help="for `adaptive`")

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from training.dataset import CLIP_FRAMES, MARGIN
 from training.model import Noisy
-from training.variations import LUCKS
+from training.variations import LUCKS, decoded, oriented
 
 Examples = dict[str, Tensor]  # the arrays of training.dataset, stacked
 
@@ -41,7 +41,8 @@ class Batch(NamedTuple):
     noisy: Noisy
     targets: Tensor
     places: Tensor
-    luck: Tensor  # for training.variations
+    symmetry: Tensor  # these two for training.variations
+    luck: Tensor
 
 
 def noisy_of(examples: Examples, *index: slice | int) -> Noisy:
@@ -54,24 +55,46 @@ def noisy_of(examples: Examples, *index: slice | int) -> Noisy:
     )
 
 
-def cropped(stack: Tensor, pixels: Tensor, *index: Tensor) -> Tensor:
-    channels = torch.arange(stack.shape[-3], device=stack.device)[:, None, None, None]
-    return stack.flatten(-2)[(*(i[:, None, None] for i in index), channels, pixels)]
+def chosen(examples: Examples, view: Tensor, film: Tensor) -> Examples:
+    """Whole views, with one film each."""
+    films = view * examples["samples"].shape[1] + film
+    return {
+        name: stack.flatten(0, 1)[films] if name in Noisy._fields else stack[view]
+        for name, stack in examples.items()
+    }
 
 
-def cropped_noisy(examples: Examples, pixels: Tensor, *index: Tensor) -> Noisy:
-    return Noisy(
-        *(cropped(examples[name], pixels, *index) for name in ("planes", "depth")),
-        *(examples[name][index][None, :, None, None] for name in ("samples", "brightness")),
+class Draw(NamedTuple):
+    """What a batch is cut from. Its shapes do not depend on the size of the data set."""
+
+    views: tuple[Examples, Examples]  # frames of clips, and stills
+    pixels: tuple[Tensor, Tensor]  # the numbers of those that each view shows
+    symmetry: Tensor
+    luck: Tensor
+
+
+def batch_of(draw: Draw) -> Batch:
+    def cropped(name: str, part: int) -> Tensor:
+        stack, pixels = draw.views[part][name].flatten(2).transpose(0, 1), draw.pixels[part]
+        return stack[:, torch.arange(len(pixels), device=pixels.device)[:, None, None], pixels]
+
+    planes, depth, targets = (
+        torch.cat([cropped(name, 0), cropped(name, 1)], 1) for name in ("planes", "depth", "targets")
     )
+    samples, brightness = (
+        torch.cat([views[name] for views in draw.views])[None, :, None, None]
+        for name in ("samples", "brightness")
+    )
+    clips, side = draw.pixels[0].shape[:2]
+    places = oriented(cropped("places", 0), draw.symmetry[:clips], side - 1)
+    return Batch(Noisy(planes, depth, samples, brightness), targets, places, draw.symmetry, draw.luck)
 
 
 class Sampler:
     """A batch's first slots play clips, a frame a step, so that history is the last step's result.
 
-    Each view is mirrored and turned by one of the square's eight symmetries, whose bits say whether to flip
-    x, to flip y, and to swap the two. A still is also cropped, now and then past its edge: there it is
-    mirrored, as the kernels pad a film.
+    Each view is mirrored and turned by one of the square's eight symmetries. A still is also cropped, now
+    and then past its edge: there it is mirrored, as the kernels pad a film.
     """
 
     def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
@@ -101,32 +124,22 @@ class Sampler:
         corners = self.integers(margin + MOST_PADDING if margin else 1, 2 * count).reshape(2, count, 1)
         along = corners + torch.arange(self.side, device=self.device)
         x, y = along.minimum(2 * side - 1 - along)
-        flip_x, flip_y, swap = ((symmetry & bit > 0)[:, None] for bit in (1, 2, 4))
-        x, y = (side - 1 - x).where(flip_x, x)[:, None], (side - 1 - y).where(flip_y, y)[:, :, None]
-        return (x * side + y).where(swap[..., None], y * side + x)
+        x, y, (flip_x, flip_y, swap) = x[:, None], y[:, :, None], decoded(symmetry)
+        x, y = (side - 1 - x).where(flip_x, x), (side - 1 - y).where(flip_y, y)
+        return (x * side + y).where(swap, y * side + x)
 
-    def places(self, pixels: Tensor) -> Tensor:
-        places = cropped(self.clips["places"], pixels, self.clip, self.frame)
-        flip_x, flip_y, swap = ((self.symmetry & bit > 0)[:, None, None] for bit in (1, 2, 4))
-        x, y = places[1].where(swap, places[0]), places[0].where(swap, places[1])
-        places[0], places[1] = (self.side - 1 - x).where(flip_x, x), (self.side - 1 - y).where(flip_y, y)
-        return places
-
-    def next(self) -> Batch:
+    def next(self) -> Draw:
         self.advance()
         view, film, symmetry = (
             self.integers(end, self.still_count) for end in (*self.stills["samples"].shape, 8)
         )
-        clip_pixels, still_pixels = self.pixels(self.symmetry, 0), self.pixels(symmetry, MARGIN)
-        moving = cropped_noisy(self.clips, clip_pixels, self.clip, self.frame, self.film)
-        still = cropped_noisy(self.stills, still_pixels, view, film)
-        targets = [
-            cropped(self.clips["targets"], clip_pixels, self.clip, self.frame),
-            cropped(self.stills["targets"], still_pixels, view),
-        ]
-        return Batch(
-            Noisy(*(torch.cat(pair, 1) for pair in zip(moving, still, strict=True))),
-            torch.cat(targets, 1),
-            self.places(clip_pixels),
+        frames = {name: stack.flatten(0, 1) for name, stack in self.clips.items()}
+        return Draw(
+            (
+                chosen(frames, self.clip * CLIP_FRAMES + self.frame, self.film),
+                chosen(self.stills, view, film),
+            ),
+            (self.pixels(self.symmetry, 0), self.pixels(symmetry, MARGIN)),
+            torch.cat([self.symmetry, symmetry]),
             torch.cat([self.luck, torch.rand(self.still_count, LUCKS, device=self.device)]),
         )

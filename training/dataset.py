@@ -148,7 +148,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=int, default=1, help="of the training scenes; validation keeps its own"
     )
-    parser.add_argument("--workers", type=int, default=11, help="each makes scenes, and has a renderer")
+    parser.add_argument(
+        "--workers", type=int, default=11, help="each has a renderer; an odd number shares the clips evenly"
+    )
     parser.add_argument("--device", default="gpu", help="as pinhole's")
     parser.add_argument("--side", type=int, default=SIDE, help="of a view, a multiple of 32")
     parser.add_argument("--effort", type=float, default=1, help="scales all sample counts")

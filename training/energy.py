@@ -24,7 +24,8 @@ def restored(picture: Tensor, worth: Tensor, noisy: model.Noisy) -> Tensor:
     weights = room * torch.cat([torch.ones_like(light), (light / 4 - 1).clamp(0, 1)]) * (worth > 0)
     parts = torch.cat([lost * samples / worth.maximum(samples) * (worth > 0), light * weights])
     sums = functional.avg_pool2d(parts[:, None], SIDE, ceil_mode=True, divisor_override=1)
-    around = sum_around(torch.cat([sums[:1] ** 2, sums[1:]])) + 1e-6
+    doubt = (samples.expand_as(light)[:, ::SIDE, ::SIDE] / 16).clamp(max=1).sqrt()
+    around = sum_around(torch.cat([doubt * sums[:1] ** 2, sums[1:]])) + 1e-6
     even = 1 / (1 + around[0] / (EVEN_NOISE * around[1]) ** 2)
     shares = (sums[0] * torch.stack([even, 1 - even]) / around[1:]).clamp(-MOST_GAIN, MOST_GAIN)
     gains = functional.interpolate(

@@ -46,19 +46,20 @@ def relative_noise(mean: Array, squares: Array, samples: Array) -> Array:
 
 
 def planes(film: Layers, unit: float) -> Array:
-    """With radiance divided by `unit`."""
+    """With radiance divided by `unit`, and directions in the picture's axes: right, down and forward."""
+    axes = film["lens"][3:12].reshape(3, 3).T * np.array([1, -1, 1], np.float32)
     color, samples = film["color"][..., :3], film["statistics"][..., :1]
     indirect = np.clip(film["indirect"][..., :3], 0, color)
     parts = [
         (color - indirect) / unit,
         indirect / unit,
         film["albedo"].clip(0, 1),
-        film["normal"],
+        film["normal"] @ axes,
         film["surface"].clip(0, 1),
         relative_noise(color, film["statistics"][..., 1:], samples),
         relative_noise(indirect, film["indirect"][..., 3:], samples),
         1 - film["color"][..., 3:],
-        (film["bounce"][..., :3] / np.maximum(luminance(indirect), 1e-30)).clip(-1, 1),
+        (film["bounce"][..., :3] / np.maximum(luminance(indirect), 1e-30)).clip(-1, 1) @ axes,
         film["bounce"][..., 3:].clip(0, 1),
     ]
     return np.concatenate(parts, axis=-1, dtype=np.float32)

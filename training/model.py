@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from training import film
 from training.network import LEVELS, Network
@@ -23,6 +24,14 @@ class Noisy(NamedTuple):
     depth: Tensor
     samples: Tensor  # these two broadcast over the pixels
     brightness: Tensor
+
+
+class Light(NamedTuple):
+    direct: Tensor  # these two over the albedo and the picture's brightness
+    indirect: Tensor
+    albedo: Tensor
+    dropped: Tensor  # whether the pixel is an outlier that looks like a firefly
+    innovation: Tensor  # by what share it is brighter than its history
 
 
 def luminance(color: Tensor) -> Tensor:
@@ -77,22 +86,63 @@ def light_feature(lighting: Tensor) -> Tensor:
     return 0.2 * torch.log2(lighting + 2**-9)
 
 
+def root_feature(luminances: Tensor) -> Tensor:
+    return 4 * luminances.sqrt() / (luminances.sqrt() + 8)
+
+
+def next_pixels(picture: Tensor) -> tuple[Tensor, Tensor]:
+    """To the right, and below."""
+    padded = functional.pad(picture, (0, 1, 0, 1), "replicate")
+    return padded[:, :-1, 1:], padded[:, 1:, :-1]
+
+
 def depth_steps(depth: Tensor) -> Tensor:
     depth = torch.where(depth > 0, depth, torch.full_like(depth, 1e18))
-    right = torch.cat([depth[:, :, 1:], depth[:, :, -1:]], 2)
-    others = torch.cat([right, torch.cat([depth[:, 1:], depth[:, -1:]], 1)])
-    steps = (others - depth) / (others + depth)
-    return steps / (steps.abs() + 0.02)
+    steps = torch.cat([(other - depth) / (other + depth) for other in next_pixels(depth)])
+    roots = steps.abs().sqrt()
+    return 1.5 * steps.sign() * roots / (roots + 0.1)
 
 
-def features(
-    noisy: Noisy, direct: Tensor, indirect: Tensor, albedo: Tensor, dropped: Tensor, carried: Tensor
-) -> Tensor:
+def normal_steps(normal: Tensor) -> Tensor:
+    steps = torch.cat([dot(other - normal, other - normal) for other in next_pixels(normal)]).sqrt()
+    return steps / (steps + 0.25)
+
+
+def chroma(color: Tensor) -> Tensor:
+    return (color[::2].sqrt() - color[1:2].sqrt()) / (luminance(color).sqrt() + 0.03)
+
+
+def moments_around(values: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Over 5x5 pixels: the pixel's deviation from their mean, their mean square, and their variance."""
+    padded = functional.pad(values, (2,) * 4, "replicate")
+    mean, mean_square = (functional.avg_pool2d(power, 5, 1) for power in (padded, padded * padded))
+    return values - mean, mean_square, (mean_square - mean * mean).clamp(min=0)
+
+
+def neighbourhood_features(direct: Tensor, indirect: Tensor, albedo: Tensor) -> list[Tensor]:
+    light = direct + indirect
+    roots = torch.cat([luminance(part) for part in (direct, indirect, albedo, light)]).sqrt()
+    deviation, mean_square, variance = moments_around(roots)
+    scale = mean_square + 2**-9
+    variance = variance + 2**-15 * scale
+    contrast = 0.5 * deviation * variance.rsqrt()
+    chromas = moments_around(torch.cat([chroma(light), chroma(albedo)]))[2]
+    return [
+        contrast[:3],
+        contrast[3:] * contrast[2:3],
+        0.1 * (variance / scale).log2() + 0.7,
+        light_feature(mean_square[:2]),
+        0.1 * (chromas[::2] + chromas[1::2] + 2**-15).log2() + 0.7,
+    ]
+
+
+def features(noisy: Noisy, light: Light, carried: Tensor) -> Tensor:
     planes, transparency = noisy.planes, noisy.planes[film.TRANSPARENCY]
-    brightnesses = torch.cat([luminance(direct), luminance(indirect) + OUTLIER_RATIO * dropped])
+    direct, indirect, albedo, dropped, innovation = light
     noise = torch.cat([planes[film.NOISE], planes[film.INDIRECT_NOISE]])
+    old = (carried[:3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo
     history = [
-        light_feature((carried[:3] / noisy.brightness).clamp(max=OUTLIER_RATIO) / albedo),
+        light_feature(old),
         light_feature(1 + carried[4:5] / noisy.samples) + 0.5,
         carried[5:],
         carried[3:4] - transparency,
@@ -107,9 +157,14 @@ def features(
         planes[film.SURFACE],
         planes[film.NORMAL],
         depth_steps(noisy.depth),
-        4 * brightnesses.sqrt() / (brightnesses.sqrt() + 8),
+        root_feature(luminance(direct)),
+        root_feature(luminance(indirect) + OUTLIER_RATIO * dropped),
         noise.clamp(min=0).sqrt() - 0.5 * (noise < 0),
-        torch.cat(history) * (carried[4:5] > 0),
+        *(part * (carried[4:5] > 0) for part in history),
+        *neighbourhood_features(direct, indirect, albedo),
+        normal_steps(planes[film.NORMAL]),
+        root_feature(luminance(old)) * (carried[4:5] > 0),
+        0.5 * softly_limited(innovation, 8),
     ]
     return torch.cat(parts)
 
@@ -178,14 +233,14 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     direct, indirect = planes[film.DIRECT] * scale, planes[film.INDIRECT] * scale
     history = carried[4:5] * ((8 * carried[4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
     carried = torch.cat([carried[:4], history, carried[5:]])
+    old = luminance(carried)
+    innovation = (luminance(raw) - old) / (old + 2**-7 * noisy.brightness) * ((history > 0) & ~outlier)
 
-    inputs = features(noisy, direct, indirect, albedo, outlier & ~kept, carried)
+    inputs = features(noisy, Light(direct, indirect, albedo, outlier & ~kept, innovation), carried)
     with torch.autocast("cuda", torch.float16, enabled=inputs.is_cuda):
         logits = network(inputs)
 
     # The innovation and the lean go through the indirect light's filter.
-    old = luminance(carried)
-    innovation = (luminance(raw) - old) / (old + 2**-7 * noisy.brightness) * ((history > 0) & ~outlier)
     lean = luminance(indirect) * lean_of(normal, planes[film.BOUNCE])
     parts = [direct, transparency, indirect, innovation, albedo, transparency, lean, transparency]
     signals = torch.cat(parts).unflatten(0, (4, 4)).transpose(0, 1)

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 # Channels, and 3x3 convolutions before and after a level gets the coarser one's result.
-LEVELS = ((32, 0, 1), (48, 1, 2), (64, 1, 2), (96, 1, 1), (64, 1, 2), (64, 1, 1))
-FEATURES, SIGNALS, LOGITS = 32, 3, 16
+LEVELS = ((32, 0, 1), (48, 1, 2), (64, 1, 2), (64, 1, 2), (64, 1, 2), (64, 1, 1))
+FEATURES, SIGNALS, LOGITS = 48, 3, 16
 
 SIGNATURE = b"pinhole weights 1\n"
 
@@ -50,8 +50,8 @@ class Network(nn.Module):
         """
         layers, skips, logits = iter(self.layers), [], []
         first = next(layers)
-        x = nn.functional.linear(features.flatten(1).T, first.weight.flatten(1), first.bias).relu()
-        x = x.reshape(1, *features.shape[1:], -1).permute(0, 3, 1, 2)
+        x = nn.functional.linear(features.flatten(1).T, first.weight.flatten(1), first.bias)
+        x = x.reshape(1, *features.shape[1:], -1).permute(0, 3, 1, 2).relu()
         for level, (_, encoders, _) in enumerate(LEVELS):
             for _ in range((level > 0) + encoders):
                 x = next(layers)(x).relu()

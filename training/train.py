@@ -51,7 +51,7 @@ def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tens
 def batch_loss(network: Network, batch: Batch, history: Tensor) -> tuple[Tensor, Tensor]:
     """The loss, and the clips' new history."""
     clips = history.shape[1]
-    noisy, targets = variations.varied(batch.noisy, batch.targets, batch.luck, clips)
+    noisy, targets = variations.varied(batch.noisy, batch.targets, batch.symmetry, batch.luck, clips)
     carried = model.reproject(history, batch.places)
     picture, worth = denoise(
         network, noisy, torch.nn.functional.pad(carried, (0,) * 4 + (0, targets.shape[1] - clips))
@@ -103,6 +103,7 @@ class Trainer:
         self.pace = torch.zeros((), device=self.device)
         self.history = torch.zeros(6, options.batch[1], options.side, options.side, device=self.device)
         self.batch_loss: Callable[..., tuple[Tensor, Tensor]] = batch_loss
+        self.batch_of: Callable[[batches.Draw], Batch] = batches.batch_of
         if self.device == "cuda":
             self.choose_convolutions()
             settings = {
@@ -110,7 +111,10 @@ class Trainer:
                 "triton.autotune_pointwise": False,
                 "layout_optimization": False,
             }
-            self.batch_loss = torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings)
+            self.batch_of, self.batch_loss = (
+                torch.compile(batches.batch_of, dynamic=False, fullgraph=True, options=settings),
+                torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings),
+            )
 
     def choose_convolutions(self) -> None:
         """Lets cuDNN time its algorithms before the renderers take their share of the GPU."""
@@ -122,7 +126,7 @@ class Trainer:
         torch.autograd.grad(torch.cat(logits, 2).float().sum(), self.optimizer.parameters)
 
     def step(self, sampler: Sampler) -> None:
-        batch = sampler.next()
+        batch = self.batch_of(sampler.next())
         self.history *= (sampler.frame > 0)[:, None, None]
         value, history = self.batch_loss(self.network, batch, self.history)
         self.optimizer.step(value, self.pace)

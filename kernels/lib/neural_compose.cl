@@ -14,11 +14,6 @@ typedef struct Factors {
     float renewal;          // scales those that the innovation is worth
 } Factors;
 
-// Approaches `limit` and its negative.
-INLINE float softly_limited(float x, float limit) {
-    return x / (1.0f + fabs(x) / limit);
-}
-
 INLINE Factors factors_of(local const float4 *memory, const Signals *filtered, float3 normal) {
     float2 direct = own_logits(memory, SIGNAL_DIRECT).sef, indirect = own_logits(memory, SIGNAL_INDIRECT).sef;
     float light = luminance(filtered->indirect.xyz);

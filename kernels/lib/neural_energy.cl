@@ -7,7 +7,8 @@
 #include "lib/neural_film.cl"
 #include "lib/neural_tensor.cl"
 
-// Of a gain whose relative noise is this, half is given evenly.
+// Of a gain whose relative noise is this, half is given evenly. Below 16 samples the network knows less of
+// the picture's level, and the limit rises to twice this.
 #define EVEN_NOISE 0.06f
 #define MOST_GAIN 0.3f
 
@@ -59,7 +60,8 @@ kernel WHOLE_GROUPS void neural_tally(global float4 *restrict tallies, global co
             parts[own] += parts[own + step];
     }
     if (own == 0)
-        tallies[group] = (float4)(parts[0].xyz, square(parts[0].x));
+        tallies[group] =
+            (float4)(parts[0].xyz, square(parts[0].x) * sqrt(saturate(film_samples(&film, first) / 16.0f)));
 }
 
 // Under a tent whose peak is 1.

@@ -1,9 +1,11 @@
-// The network's input. Its order and scales are those of training/model.py, which made the weights.
+// The network's input and its first layer. Its order and scales are those of training/model.py, which made
+// the weights.
 #ifndef LIB_NEURAL_FEATURES_CL
 #define LIB_NEURAL_FEATURES_CL
 
-#include "lib/neural_film.cl"
-#include "lib/neural_tensor.cl"
+#include "lib/neural_neighbourhood.cl"
+#include "lib/neural_portable.cl"
+#include "lib/neural_tensor_cores.cl"
 
 #ifdef DEVICE_CPU // where the exact functions cost as much as several convolutions
 // Within 2e-4, for positive numbers.
@@ -25,45 +27,76 @@ INLINE float noise_feature(float noise) {
     return noise < 0.0f ? -0.5f : sqrt(noise);
 }
 
-INLINE float depth_at(const NeuralFilm *source, int2 pixel) {
-    pixel = min(pixel, (int2)(source->tile.width, source->tile.height) - 1);
-    float depth =
-        source->film.first_hits[pixel_index(film_size(&source->film), tile_source(source, pixel))].depth;
-    return depth > 0.0f && depth < BRIGHTEST ? depth : BRIGHTEST;
+INLINE float2 root_feature(float2 luminances) {
+    float2 roots = sqrt(luminances);
+    return 4.0f * roots / (roots + 8.0f);
 }
 
-// From -1 to 1, and 0 for the same depth.
-INLINE float depth_step(float own, float next) {
-    float step = (next - own) / (next + own);
-    return step / (fabs(step) + 0.02f);
+// The normal and the depth of a pixel of the tile.
+INLINE float4 shape_at(const NeuralFilm *source, int2 pixel) {
+    int2 at = tile_source(source, tile_nearest(source, pixel));
+    int index = pixel_index(film_size(&source->film), at);
+    float depth = source->film.first_hits[index].depth;
+    return (float4)(noisy_normal(source, index, film_samples(&source->film, at)),
+                    depth > 0.0f && depth < BRIGHTEST ? depth : BRIGHTEST);
 }
 
-kernel void neural_features(global uint4 *restrict tensor, global const float4 *restrict carried_colors,
-                            global const uint *restrict carried_states, NEURAL_PARAMETERS) {
+// The steps in depth and in the normal. The root lets a moulding show as well as a silhouette.
+INLINE float2 shape_steps(float4 own, float4 next) {
+    float2 steps = (float2)(sqrt(fabs(next.w - own.w) / (next.w + own.w)), magnitude(next.xyz - own.xyz));
+    return steps / (steps + (float2)(0.1f, 0.25f)) * (float2)(next.w < own.w ? -1.5f : 1.5f, 1.0f);
+}
+
+// Twelve features; the last four are left zero.
+INLINE float16 neighbourhood_features(local const Apron *apron, int2 pixel) {
+    Moments roots = moments_around(apron->roots, pixel);
+    float4 scale = roots.mean_square + 0x1p-9f, variance = roots.variance + 0x1p-15f * scale;
+    float4 contrast = 0.5f * roots.deviation * rsqrt(variance);
+    float4 chroma = moments_around(apron->chromas, pixel).variance;
+    float4 logarithms = quick_log2((float4)(scale.xy, chroma.xz + chroma.yw + 0x1p-15f));
+    return (float16)(contrast.xyz, contrast.w * contrast.z, 0.1f * quick_log2(variance / scale) + 0.7f,
+                     0.2f * logarithms.xy, 0.1f * logarithms.zw + 0.7f, (float4)(0.0f));
+}
+
+INLINE void features_store(local uint4 *features, int plane, float16 values) {
+    local uint4 *own = features + 2 * (plane * GROUP_SIZE + get_local_id(0));
+    own[0] = halves_pack(values.lo);
+    own[1] = halves_pack(values.hi);
+}
+
+// One group a patch. The features go straight through the first layer, which is `shape`, and so never reach
+// global memory.
+kernel WHOLE_GROUPS void neural_features(global uint4 *restrict tensor,
+                                         global const uint4 *restrict parameters, Convolution shape,
+                                         Lens lens, global const float4 *restrict carried_colors,
+                                         global const uint *restrict carried_states, NEURAL_PARAMETERS) {
+    local Apron apron;
+    local uint4 features[2 * FEATURE_PLANES * GROUP_SIZE];
     NeuralFilm source = NEURAL_FROM_PARAMETERS;
-    int2 size = (int2)(tile.width, tile.height), own;
-    if (!own_pixel(size, &own))
-        return;
-    int2 at = tile_source(&source, own);
+    int2 corner = patch_corner(tile.width);
+    apron_fill(&apron, &source, corner);
+
+    int2 within = patch_pixel(get_local_id(0)), own = corner + within, at = tile_source(&source, own);
     int index = pixel_index(film_size(&source.film), at);
     NoisyPixel pixel = noisy_pixel(&source, at);
-    float3 normal = noisy_normal(&source, index, pixel.samples);
-    float depth = depth_at(&source, own);
+    float4 own_shape = shape_at(&source, own);
+    float2 right = shape_steps(own_shape, shape_at(&source, own + (int2)(1, 0)));
+    float2 below = shape_steps(own_shape, shape_at(&source, own + (int2)(0, 1)));
     float4 guides = quick_log2((float4)(pixel.albedo, LESSER(pixel.samples, 256.0f)));
-    float2 roots = sqrt((float2)(luminance(pixel.direct),
-                                 pixel.outlier && !pixel.kept ? OUTLIER_RATIO : luminance(pixel.indirect)));
 
-    float16 first;
+    float16 first, second = 0.0f, third = neighbourhood_features(&apron, within);
     first.s0123 = (float4)(light_feature((float4)(pixel.direct, 0.0f)).xyz, 2.0f * pixel.closeness - 0.5f);
     first.s4567 = (float4)(light_feature((float4)(pixel.indirect, 0.0f)).xyz, 0.25f * guides.w - 1.0f);
     first.s89ab = (float4)(0.5f * guides.xyz + 1.0f, pixel.transparency);
     first.scdef = pixel.surface;
-    float16 second = 0.0f;
-    second.s012 = normal;
-    second.s34 = (float2)(depth_step(depth, depth_at(&source, own + (int2)(1, 0))),
-                          depth_step(depth, depth_at(&source, own + (int2)(0, 1))));
-    second.s56 = 4.0f * roots / (roots + 8.0f);
+    second.s012 = (float3)(dot(own_shape.xyz, VECTOR(lens.right)), -dot(own_shape.xyz, VECTOR(lens.up)),
+                           dot(own_shape.xyz, VECTOR(lens.forward)));
+    second.s34 = (float2)(right.x, below.x);
+    second.s56 =
+        root_feature((float2)(luminance(pixel.direct),
+                              pixel.outlier && !pixel.kept ? OUTLIER_RATIO : luminance(pixel.indirect)));
     second.s78 = (float2)(noise_feature(pixel.noise), noise_feature(pixel.indirect_noise));
+    third.scd = (float2)(right.y, below.y);
     Carried carried = carried_read(&source, carried_states, index, pixel.samples);
     if (carried.samples > 0.0f) {
         float4 color = carried_colors[index];
@@ -72,9 +105,14 @@ kernel void neural_features(global uint4 *restrict tensor, global const float4 *
         second.s9ab = history.xyz;
         second.scdef =
             (float4)(history.w + 0.5f, carried.mismatch, carried.motion, color.w - pixel.transparency);
+        third.se = root_feature(luminance(lighting)).x;
+        third.sf = 0.5f * softly_limited(innovation_of(&source, &pixel, luminance(color.xyz)), 8.0f);
     }
-    plane_store(tensor, pixel_index(size, own), first);
-    plane_store(tensor, size.x * size.y + pixel_index(size, own), second);
+    features_store(features, 0, first);
+    features_store(features, 1, second);
+    features_store(features, 2, third);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    features_multiply(tensor, features, parameters, shape, corner);
 }
 
 #endif

@@ -30,6 +30,11 @@ typedef struct NeuralFilm {
 // NaN gives `low`.
 #define LIMITED(x, low, high) LESSER(GREATER(x, low), high)
 
+// Approaches `limit` and its negative.
+INLINE float softly_limited(float x, float limit) {
+    return x / (1.0f + fabs(x) / limit);
+}
+
 INLINE float4 fractions_limited(float4 x) {
     return LIMITED(x, (float4)(0.0f), (float4)(1.0f));
 }
@@ -48,6 +53,10 @@ INLINE int mirrored_into(int place, int size) {
         return place;
     place %= 2 * size;
     return min(place, 2 * size - 1 - place);
+}
+
+INLINE int2 tile_nearest(const NeuralFilm *source, int2 place) {
+    return clamp(place, (int2)(0), (int2)(source->tile.width, source->tile.height) - 1);
 }
 
 // The film's pixel that a pixel of the tile shows.
@@ -103,6 +112,11 @@ INLINE NoisyPixel noisy_pixel(const NeuralFilm *source, int2 at) {
     pixel.direct = (pixel.color - indirect) * scale;
     pixel.indirect = indirect * scale;
     return pixel;
+}
+
+// By what share a pixel is brighter than its history, whose luminance is `old`.
+INLINE float innovation_of(const NeuralFilm *source, const NoisyPixel *pixel, float old) {
+    return pixel->outlier ? 0.0f : (luminance(pixel->color) - old) / (old + 0x1p-7f * source->brightness);
 }
 
 // The mean of a pixel's normals.

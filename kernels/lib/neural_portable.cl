@@ -103,12 +103,45 @@ INLINE void convolve(global uint4 *output, global const uint4 *input, global con
     }
 }
 
-CONVOLUTION_KERNEL(convolve_1x1, CONVOLUTION_1X1, ROWS, 1)
 CONVOLUTION_KERNEL(convolve_3x3, CONVOLUTION_3X3, ROWS, 1)
 CONVOLUTION_KERNEL(convolve_down, CONVOLUTION_DOWN, ROWS, 1)
 CONVOLUTION_KERNEL(convolve_up, CONVOLUTION_UP, ROWS, 1)
 CONVOLUTION_KERNEL(convolve_3x3_small, CONVOLUTION_3X3, SMALL_ROWS, 1)
 CONVOLUTION_KERNEL(convolve_down_small, CONVOLUTION_DOWN, SMALL_ROWS, 1)
+
+// A work-item computes eight of the channels for four pixels.
+INLINE void features_multiply(global uint4 *output, local const uint4 *features,
+                              global const uint4 *parameters, Convolution shape, int2 corner) {
+    enum { PIXELS = 2 * FINEST_PLANES, APART = GROUP_SIZE / PIXELS };
+    uint part = get_local_id(0) / APART, own = get_local_id(0) % APART;
+    global const float8 *weights = (global const float8 *)(parameters + shape.weights) +
+                                   part / 2 * 2 * FEATURE_PLANES * PLANE_CHANNELS + part % 2;
+    float8 sums[PIXELS];
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++)
+        sums[i] = ((global const float8 *)(parameters + shape.biases))[part];
+#pragma unroll 1
+    for (uint eight = 0; eight < 2 * FEATURE_PLANES; eight++, weights += 2 * 8) {
+        float values[PIXELS][8];
+#pragma unroll
+        for (int i = 0; i < PIXELS; i++)
+            vstore8(halves_unpack(features[2 * (eight / 2 * GROUP_SIZE + own + i * APART) + eight % 2]), 0,
+                    values[i]);
+#pragma unroll
+        for (int channel = 0; channel < 8; channel++) {
+            float8 weight = weights[2 * channel];
+#pragma unroll
+            for (int i = 0; i < PIXELS; i++)
+                sums[i] += weight * values[i][channel];
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++) {
+        int2 at = corner + patch_pixel(own + i * APART);
+        output[2 * convolution_target(shape, CONVOLUTION_1X1, part / 2, at.x, at.y) + part % 2] =
+            halves_pack(GREATER(sums[i], (float8)(0.0f)));
+    }
+}
 
 // Leaves the logits of the group's pixels in `memory`. A work-item computes a quarter of them for four
 // pixels.

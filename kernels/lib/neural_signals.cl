@@ -9,7 +9,7 @@
 // room.
 typedef struct Signals {
     float4 direct;   // and the filter's strength
-    float4 indirect; // and the innovation: by what share the film is brighter than its history
+    float4 indirect; // and the innovation
     float4 albedo;   // and transparency
     float4 lean;     // see lean_of; and the room of a Trail, or -1 for an outlier
 } Signals;
@@ -94,9 +94,7 @@ kernel void neural_signals(global float4 *restrict signals, PyramidLevel level,
     bool carried =
         carried_read(&source, carried_states, index, film_samples(&source.film, at)).samples > 0.0f;
     NoisyPixel pixel = noisy_pixel(&source, at);
-    float innovation = carried && !pixel.outlier
-                           ? (luminance(pixel.color) - old) / (old + 0x1p-7f * source.brightness)
-                           : 0.0f;
+    float innovation = carried ? innovation_of(&source, &pixel, old) : 0.0f;
     float strength = pixel.kept ? 0.0f : filter_strength(pixel.noise, pixel.samples);
     float3 lean = lean_of(unit_normal(&source, index, pixel.samples), pixel.bounce);
     signals_store(signals, level, UNFILTERED, own,

@@ -72,7 +72,19 @@ INLINE uint convolution_target(Convolution shape, ConvolutionKind kind, uint pla
         convolve(output + shape.output, input + shape.input, weights, shape, kind, rows, planes, staged);    \
     }
 
-// Each also defines head_multiply(), a level's 1x1 convolution with no ReLU. A pixel's logits take this many
+// Each also defines features_multiply(), the first layer, for the patch of pixels that a group has.
+enum { PATCH_WIDTH = 16, PATCH_HEIGHT = GROUP_SIZE / PATCH_WIDTH };
+
+INLINE int2 patch_corner(uint width) {
+    uint group = get_global_id(0) / GROUP_SIZE, across = width / PATCH_WIDTH;
+    return (int2)(group % across * PATCH_WIDTH, group / across * PATCH_HEIGHT);
+}
+
+INLINE int2 patch_pixel(uint index) {
+    return (int2)(index % PATCH_WIDTH, index / PATCH_WIDTH);
+}
+
+// And each defines head_multiply(), a level's 1x1 convolution with no ReLU. A pixel's logits take this many
 // float4 of local memory: an odd number, so that neighbours use different banks.
 enum { HEAD_PITCH = 4 * SIGNAL_COUNT + 1 };
 

@@ -167,7 +167,6 @@ INLINE void convolve(global uint4 *output, global const uint4 *input, global con
     }
 }
 
-CONVOLUTION_KERNEL(convolve_1x1, CONVOLUTION_1X1, ROWS, 2)
 CONVOLUTION_KERNEL(convolve_3x3, CONVOLUTION_3X3, ROWS, 2)
 CONVOLUTION_KERNEL(convolve_down, CONVOLUTION_DOWN, ROWS, 2)
 CONVOLUTION_KERNEL(convolve_up, CONVOLUTION_UP, ROWS, 2)
@@ -176,6 +175,25 @@ CONVOLUTION_KERNEL(convolve_down_small, CONVOLUTION_DOWN, SMALL_ROWS, 2)
 // For an odd number of planes, which must be a multiple of three.
 CONVOLUTION_KERNEL(convolve_3x3_odd, CONVOLUTION_3X3, ROWS, 3)
 CONVOLUTION_KERNEL(convolve_down_odd, CONVOLUTION_DOWN, ROWS, 3)
+
+INLINE void features_multiply(global uint4 *output, local const uint4 *features,
+                              global const uint4 *parameters, Convolution shape, int2 corner) {
+    uint lane = get_local_id(0) % WARP_SIZE, first = get_local_id(0) - lane + lane / 4;
+#pragma unroll
+    for (int i = 0; i < FINEST_PLANES * WARP_SIZE / 8; i++) {
+        uint plane = i % FINEST_PLANES, pixel = first + i / FINEST_PLANES * 8;
+        global const uint4 *weights = parameters + shape.weights + plane * FEATURE_PLANES * WARP_SIZE + lane;
+        Sums sum = sums_start(parameters + shape.biases, plane, lane);
+#pragma unroll
+        for (int input = 0; input < FEATURE_PLANES; input++)
+            sum = multiply(sum, weights[input * WARP_SIZE],
+                           ((local const uint2 *)features)[4 * (input * GROUP_SIZE + pixel) + lane % 4]);
+        int2 at = corner + patch_pixel(pixel);
+        uint target = convolution_target(shape, CONVOLUTION_1X1, plane, at.x, at.y);
+        ((global uint2 *)output)[4 * target + lane % 4] =
+            (uint2)(transposed(rectified(sum.xy)), transposed(rectified(sum.zw)));
+    }
+}
 
 // Leaves the logits of the group's pixels in `memory`.
 INLINE void head_multiply(local float4 *memory, global const uint4 *tensor, global const uint4 *parameters,

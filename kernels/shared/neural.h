@@ -9,7 +9,7 @@
 enum { NEURAL_LEVELS = 6, NEURAL_GRID = 1 << (NEURAL_LEVELS - 1) };
 
 // A tensor is a row of planes, each of which holds this many half-precision channels for every pixel.
-enum { PLANE_CHANNELS = 16, FEATURE_PLANES = 2 };
+enum { PLANE_CHANNELS = 16, FEATURE_PLANES = 3, FINEST_PLANES = 2 };
 
 // The signals that are filtered apart. A level's head gives one plane of logits for each.
 enum { SIGNAL_DIRECT, SIGNAL_INDIRECT, SIGNAL_ALBEDO, SIGNAL_COUNT };
@@ -25,11 +25,10 @@ enum { CELL_WIDTH = 4, CELL_HEIGHT = NEURAL_GRID, BRIGHTNESS_BINS = 256 };
 enum { TALLY_SIDE = NEURAL_GRID, TALLY_PLANES = 3 };
 
 typedef enum ConvolutionKind {
-    CONVOLUTION_1X1,
     CONVOLUTION_3X3,
     CONVOLUTION_DOWN, // 2x2, with a stride of 2
     CONVOLUTION_UP,   // 1x1, with weights for each of the four finer pixels; adds to what these hold
-    CONVOLUTION_KINDS
+    CONVOLUTION_1X1,  // only the first layer, which is part of neural_features
 } ConvolutionKind;
 
 // The rows that a work-item computes at once, or on tensor cores a warp; and in a level too small to fill the

@@ -9,20 +9,18 @@ static const struct {
     uint32_t planes;
     uint32_t encoders, decoders; // 3x3 convolutions before and after it gets the coarser level's result
     uint32_t scratch;            // the buffer of its tensors; level 0 also takes the one before
-} LEVELS[NEURAL_LEVELS] = {{2, 0, 1, 1}, {3, 1, 2, 2}, {4, 1, 2, 3},
-                           {6, 1, 1, 3}, {4, 1, 2, 3}, {4, 1, 1, 3}};
+} LEVELS[NEURAL_LEVELS] = {
+    {FINEST_PLANES, 0, 1, 1}, {3, 1, 2, 2}, {4, 1, 2, 3}, {4, 1, 2, 3}, {4, 1, 2, 3}, {4, 1, 1, 3}};
 
 enum { PLANE_UNITS = 2 }; // of 16 bytes, for a pixel
 
 static void layer_add(Network *network, ConvolutionKind kind, uint32_t from, uint32_t to) {
     uint32_t *sides = network->last_sides;
     TensorName input = {from, sides[from]};
+    uint32_t input_planes = kind == CONVOLUTION_1X1 ? FEATURE_PLANES : LEVELS[from].planes;
     sides[to] ^= from == to;
-    network->layers[network->layer_count++] =
-        (NetworkLayer){kind,
-                       input,
-                       {to, sides[to]},
-                       {.input_planes = LEVELS[from].planes, .output_planes = LEVELS[to].planes}};
+    network->layers[network->layer_count++] = (NetworkLayer){
+        kind, input, {to, sides[to]}, {.input_planes = input_planes, .output_planes = LEVELS[to].planes}};
 }
 
 static void layers_plan(Network *network) {
@@ -82,8 +80,20 @@ bool network_resize(Network *network, uint32_t width, uint32_t height, Error *er
     return true;
 }
 
-const Buffer *network_input(const Network *network) {
-    return tensor_buffer(network, network->layers[0].input);
+static Convolution layer_shape(const Network *network, const NetworkLayer *layer) {
+    const PyramidLevel *coarser = &network->levels[MAX(layer->input.level, layer->output.level)];
+    Convolution shape = layer->shape;
+    shape.input = tensor_offset(network, layer->input);
+    shape.output = tensor_offset(network, layer->output);
+    shape.width = coarser->width;
+    shape.height = coarser->height;
+    return shape;
+}
+
+bool network_set_first_layer(const Network *network, cl_kernel kernel, Error *error) {
+    Convolution shape = layer_shape(network, network->layers);
+    return SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(*tensor_buffer(network, network->layers->output)),
+                         ARG_BUFFER(network->parameters), ARG_VALUE(shape));
 }
 
 // The work-items of a convolution, if each computes so many rows. A warp on tensor cores takes two planes, or
@@ -99,13 +109,7 @@ static size_t convolution_items(const Network *network, Convolution shape, size_
 static bool layer_launch(const Network *network, const NetworkLayer *layer, Error *error) {
     enum { SLICE_ITEMS = 2048 }; // for each compute unit
     const Device *device = &network->compute->device;
-    const PyramidLevel *coarser = &network->levels[MAX(layer->input.level, layer->output.level)];
-    Convolution shape = layer->shape;
-    shape.input = tensor_offset(network, layer->input);
-    shape.output = tensor_offset(network, layer->output);
-    shape.width = coarser->width;
-    shape.height = coarser->height;
-
+    Convolution shape = layer_shape(network, layer);
     bool is_3x3 = layer->kind == CONVOLUTION_3X3;
     size_t planes = (size_t)shape.output_planes * (layer->kind == CONVOLUTION_UP ? 4 : 1);
     size_t items = convolution_items(network, shape, planes, ROWS);
@@ -126,7 +130,7 @@ static bool layer_launch(const Network *network, const NetworkLayer *layer, Erro
 }
 
 bool network_run(const Network *network, Error *error) {
-    for (uint32_t i = 0; i < network->layer_count; i++)
+    for (uint32_t i = 1; i < network->layer_count; i++)
         if (!layer_launch(network, &network->layers[i], error))
             return false;
     return true;

@@ -11,8 +11,8 @@ enum { NETWORK_REACH = 320 };
 // Of scratch memory for each pixel, in all and in the largest buffer.
 enum { NETWORK_PIXEL_BYTES = 208, NETWORK_LARGEST_PIXEL_BYTES = 64 };
 
-typedef enum NetworkKernel { // after one for each ConvolutionKind
-    CONVOLVE_3X3_SMALL = CONVOLUTION_KINDS,
+typedef enum NetworkKernel { // after one for each ConvolutionKind that has its own
+    CONVOLVE_3X3_SMALL = CONVOLUTION_1X1,
     CONVOLVE_DOWN_SMALL,
     CONVOLVE_3X3_ODD, // these two only on tensor cores
     CONVOLVE_DOWN_ODD,
@@ -52,8 +52,9 @@ bool network_load(Network *network, const Bytes *weights, Error *error);
 // Makes room in the scratch buffers. The sides are multiples of NEURAL_GRID.
 bool network_resize(Network *network, uint32_t width, uint32_t height, Error *error);
 
-// Where the features go, at offset 0.
-const Buffer *network_input(const Network *network);
+// Sets the first three arguments of a kernel that runs the first layer: its output, the weights and its
+// shape.
+bool network_set_first_layer(const Network *network, cl_kernel kernel, Error *error);
 
-// Queues all convolutions.
+// Queues all other convolutions.
 bool network_run(const Network *network, Error *error);

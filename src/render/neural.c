@@ -16,10 +16,10 @@ enum { TALLY = COMPOSE + 1, SHARE, SPREAD, RESTORE, CONVOLUTIONS };
 enum { KERNEL_COUNT = CONVOLUTIONS + NETWORK_KERNEL_COUNT };
 
 static const char *const KERNEL_NAMES[KERNEL_COUNT] = {
-    "neural_survey", "neural_brightness",  "neural_reproject",    "neural_features",  "neural_signals",
-    "neural_reduce", "neural_filter",      "neural_compose",      "neural_tally",     "neural_share",
-    "neural_spread", "neural_restore",     "convolve_1x1",        "convolve_3x3",     "convolve_down",
-    "convolve_up",   "convolve_3x3_small", "convolve_down_small", "convolve_3x3_odd", "convolve_down_odd"};
+    "neural_survey",      "neural_brightness",   "neural_reproject", "neural_features",  "neural_signals",
+    "neural_reduce",      "neural_filter",       "neural_compose",   "neural_tally",     "neural_share",
+    "neural_spread",      "neural_restore",      "convolve_3x3",     "convolve_down",    "convolve_up",
+    "convolve_3x3_small", "convolve_down_small", "convolve_3x3_odd", "convolve_down_odd"};
 
 // A 4K picture. More would gain nothing, and make launches too long for a weak GPU's display driver.
 enum { MOST_TILE_PIXELS = 1 << 23 };
@@ -177,6 +177,7 @@ static bool history_carry(Neural *neural, NeuralHistory *history, const Renderer
 typedef struct Pass {
     const Neural *neural;
     const Film *film;
+    const Lens *lens;
     const NeuralHistory *history;
     NeuralTile tile;
 } Pass;
@@ -229,9 +230,10 @@ static bool pass_run(const Pass *pass, Error *error) {
     const Network *network = &pass->neural->network;
     const NeuralHistory *history = pass->history;
     cl_kernel features = pass->neural->kernels[FEATURES], compose = pass->neural->kernels[COMPOSE];
-    return SET_ARGUMENTS(features, 0, error, ARG_BUFFER(*network_input(network)),
-                         ARG_BUFFER(history->carried_colors), ARG_BUFFER(history->carried_states)) &&
-           film_launch(pass, features, 3, error) && network_run(network, error) &&
+    return network_set_first_layer(network, features, error) &&
+           SET_ARGUMENTS(features, 3, error, ARG_VALUE(*pass->lens), ARG_BUFFER(history->carried_colors),
+                         ARG_BUFFER(history->carried_states)) &&
+           film_launch(pass, features, 6, error) && network_run(network, error) &&
            pyramid_filter(pass, error) &&
            SET_ARGUMENTS(compose, 0, error, ARG_BUFFER(history->picture), ARG_BUFFER(history->trail),
                          ARG_BUFFER(history->carried_colors), ARG_BUFFER(history->carried_states)) &&
@@ -257,8 +259,9 @@ static uint32_t tile_side(const Compute *compute, const Film *film) {
     return (uint32_t)side / NEURAL_GRID * NEURAL_GRID;
 }
 
-static bool tiles_run(Neural *neural, const NeuralHistory *history, const Film *film, Error *error) {
-    Pass pass = {neural, film, history, {.has_history = history->carried}};
+static bool tiles_run(Neural *neural, const NeuralHistory *history, const Renderer *renderer, Error *error) {
+    const Film *film = &renderer->film;
+    Pass pass = {neural, film, &renderer->frame.lens, history, {.has_history = history->carried}};
     NeuralTile *tile = &pass.tile;
     uint32_t side = tile_side(neural->compute, film);
     for (tile->first_y = 0; tile->first_y < film->height; tile->first_y += side) {
@@ -305,10 +308,10 @@ bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer
         return FAIL(error, "the neural denoiser needs a film with all layers");
     bool new_view =
         !history->remembers || history->renderer != renderer || history->restarts != renderer->restarts;
-    history->remembers = (!new_view || history_carry(neural, history, renderer, error)) &&
-                         brightness_measure(neural, film, error) && tiles_run(neural, history, film, error) &&
-                         energy_restore(neural, history, film, error) &&
-                         compute_finish(neural->compute, error);
+    history->remembers =
+        (!new_view || history_carry(neural, history, renderer, error)) &&
+        brightness_measure(neural, film, error) && tiles_run(neural, history, renderer, error) &&
+        energy_restore(neural, history, film, error) && compute_finish(neural->compute, error);
     history->renderer = renderer;
     history->restarts = renderer->restarts;
     history->frame = renderer->frame;

@@ -93,9 +93,9 @@ def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere()
     clips |= {"targets": values, "places": torch.stack([x - 3, y - 1]).expand(1, len(frames), -1, -1, -1)}
     torch.manual_seed(0)
     sampler, seen, corners = batches.Sampler(stills, clips, 1, 1), set(), set()
-    before = sampler.next()
+    before = batches.batch_of(sampler.next())
     for _ in range(40 * len(frames)):
-        now = sampler.next()
+        now = batches.batch_of(sampler.next())
         old_x, old_y = now.places[:, 0, 4:-4, 4:-4].long()
         assert torch.equal(now.noisy.planes, now.targets)
         assert sampler.frame == 0 or torch.equal(

@@ -1,5 +1,6 @@
 #include "app/headless/develop.h"
 
+#include "app/headless/recipe.h"
 #include "app/stage.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -45,7 +46,8 @@ static bool built_in_denoise(const Developer *developer, Picture *picture, Error
     if (picture->denoiser == DENOISER_NEURAL && host_film_layer_set(&picture->film) != LAYERS_ALL)
         log_line(LOG_NOTE, "these samples were gathered without --denoise neural, so it has less to go by");
     return tiles_denoise(developer->renderer, developer->compute, developer->resolver, picture->denoiser,
-                         developer->options->tile_size, &picture->film, picture->denoised, error);
+                         developer->options->tile_size, &picture->film, recipe_orientation(picture->recipe),
+                         picture->denoised, error);
 }
 
 bool develop_film(const Developer *developer, Picture *picture, Error *error) {

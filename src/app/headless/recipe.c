@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -135,4 +136,21 @@ bool recipe_match(json_t *recorded, json_t *wanted, Error *error) {
 
 bool recipe_is_transparent(const json_t *recipe) {
     return member_text(recipe, "--transparent");
+}
+
+static void vector_get(const json_t *recipe, const char *key, float vector[3]) {
+    const char *text = json_string_value(json_object_get(recipe, key));
+    for (int i = 0; text && i < 3; i++) {
+        char *end;
+        vector[i] = strtof(text, &end);
+        text = *end == ',' ? end + 1 : NULL;
+    }
+}
+
+Camera recipe_orientation(const json_t *recipe) {
+    Camera camera = {0};
+    vector_get(recipe, "--eye", camera.eye);
+    vector_get(recipe, "--target", camera.target);
+    vector_get(recipe, "--up", camera.up);
+    return camera;
 }

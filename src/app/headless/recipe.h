@@ -17,3 +17,6 @@ json_t *recipe_complete(const json_t *sources, const Options *options, const Cam
 bool recipe_match(json_t *recorded, json_t *wanted, Error *error);
 
 bool recipe_is_transparent(const json_t *recipe);
+
+// A camera with only the eye, the target and the up vector. What the recipe lacks of them is zero.
+Camera recipe_orientation(const json_t *recipe);

@@ -114,11 +114,13 @@ static bool tile_denoise(Tiler *tiler, Resolver *resolver, DenoiserChoice denois
 }
 
 bool tiles_denoise(Renderer *renderer, Compute *compute, Resolver *resolver, DenoiserChoice denoiser,
-                   uint32_t side, const HostFilm *film, float *denoised, Error *error) {
+                   uint32_t side, const HostFilm *film, Camera camera, float *denoised, Error *error) {
     bool neural = denoiser == DENOISER_NEURAL, ok = true;
-    Tiler tiler = {
-        renderer,
-        .settings = {.width = film->width, .height = film->height, .guides = true, .neural = neural}};
+    Tiler tiler = {renderer, .settings = {.camera = camera,
+                                          .width = film->width,
+                                          .height = film->height,
+                                          .guides = true,
+                                          .neural = neural}};
     denoising_cut(&tiler, side, denoiser_reach(denoiser), tiler_most_pixels(compute, &tiler.settings, true));
     size_t count = tiler_count(&tiler);
     for (size_t i = 0; ok && neural && count > 1 && i < count; i++)
