@@ -13,6 +13,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${PINHOLE_WERROR}>:-Werror>)
@@ -26,7 +27,7 @@ find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 
 # Each layer includes only those before it.
-foreach(layer base image scene import bvh compute render display app)
+foreach(layer base platform image scene import bvh compute render denoise resolve display app viewer)
   add_subdirectory(src/${layer})
 endforeach()
 

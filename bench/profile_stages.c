@@ -2,9 +2,9 @@
 //   profile_stages BOUNCES SCENE ENVIRONMENT   the scene as it is
 //   profile_stages BOUNCES SCENE               closest hits alone: white matte faces in the dark, so that
 //                                              every bounce is cosine-weighted and casts no shadow ray
-#include "base/clock.h"
 #include "base/log.h"
 #include "import/import.h"
+#include "platform/clock.h"
 #include "render/renderer_internal.h"
 
 #include <stdio.h>
@@ -12,15 +12,15 @@
 
 enum { MOST_ROUNDS = 16, REPEATS = 15, STAGES = 3 };
 
-static const TracerKernel STAGE_KERNELS[STAGES] = {KERNEL_TRACE, KERNEL_PANES, KERNEL_SHADE};
+static const PathKernel STAGE_KERNELS[STAGES] = {KERNEL_TRACE, KERNEL_PANES, KERNEL_SHADE};
 
 typedef struct Profile {
     Scene scene;
     DeviceList devices;
     Compute *compute;
-    World *world;
+    DeviceScene *device_scene;
     Environment *environment;
-    Tracer *tracer;
+    Kernels *kernels;
     Renderer *renderer;
     uint32_t rounds;
     double milliseconds[MOST_ROUNDS][STAGES][REPEATS];
@@ -51,19 +51,19 @@ static bool profile_load(Profile *profile, const char *path, const char *environ
         return FAIL(error, "%s has no camera", path);
     if (!environment)
         make_white_matte(scene);
-    TracerOptions options = {.features = world_features(scene), .integrator = INTEGRATOR_WAVEFRONT};
+    KernelOptions options = {.features = device_scene_features(scene), .integrator = INTEGRATOR_WAVEFRONT};
     RenderSettings settings = {scene->cameras[0].camera, 1920, 1080, .bounces = profile->rounds - 1,
                                .environment_strength = 1.0f};
     return (profile->compute = compute_create(&profile->devices.devices[0], NULL, error)) &&
-           (profile->world = world_build(scene, BVH_EFFORT_THOROUGH, error)) &&
-           world_upload(profile->world, scene, profile->compute, NULL, error) &&
+           (profile->device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, error)) &&
+           device_scene_upload(profile->device_scene, scene, profile->compute, NULL, error) &&
            (profile->environment = environment_load(environment ? environment : "none", error)) &&
            environment_upload(profile->environment, profile->compute, error) &&
-           (profile->tracer = tracer_create(profile->compute, &options, error)) &&
+           (profile->kernels = kernels_create(profile->compute, &options, error)) &&
            (profile->renderer = renderer_create(profile->compute, error)) &&
            renderer_restart(profile->renderer,
-                            &(RenderInputs){profile->world, profile->environment, profile->tracer}, &settings,
-                            error);
+                            &(RenderInputs){profile->device_scene, profile->environment, profile->kernels},
+                            &settings, error);
 }
 
 // Wall-clock, from queueing a launch until it has finished.
@@ -122,9 +122,9 @@ int main(int argc, char **argv) {
     if (!(ok = ok && profile_print(&profile, &error)))
         log_line(LOG_ERROR, "%s", error.message);
     renderer_destroy(&profile.renderer);
-    tracer_destroy(&profile.tracer);
+    kernels_destroy(&profile.kernels);
     environment_destroy(&profile.environment);
-    world_destroy(&profile.world);
+    device_scene_destroy(&profile.device_scene);
     compute_destroy(&profile.compute);
     device_list_free(&profile.devices);
     scene_free(&profile.scene);

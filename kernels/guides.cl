@@ -49,11 +49,11 @@ INLINE float specular_share(const Bsdf *bsdf) {
 
 // Exactly zero for a surface that has not moved.
 INLINE float3 surface_motion(const Scene *scene, const Surface *surface) {
-    if (scene->frame.world.last_transforms == NONE)
+    if (scene->frame.scene.last_transforms == NONE)
         return 0.0f;
     global const float *words = (global const float *)scene->attributes;
-    global const float *last = words + scene->frame.world.last_transforms + (size_t)12 * surface->placement;
-    global const Placement *placement = scene->placements + surface->placement;
+    global const float *last = words + scene->frame.scene.last_transforms + (size_t)12 * surface->instance;
+    global const DeviceInstance *instance = scene->instances + surface->instance;
     MeshPoint point = surface->point;
     float3 shift = 0.0f;
     if (point.part->displacements != NONE) {
@@ -61,11 +61,11 @@ INLINE float3 surface_motion(const Scene *scene, const Surface *surface) {
         shift = INTERPOLATE(point, vload3(point.vertices.x, shifts), vload3(point.vertices.y, shifts),
                             vload3(point.vertices.z, shifts));
     }
-    float4 own = (float4)(transform_point(placement->to_object, surface->position), 1.0f);
+    float4 own = (float4)(transform_point(instance->to_object, surface->position), 1.0f);
     float motion[3];
     for (int row = 0; row < 3; row++)
         motion[row] =
-            dot(vload4(row, last) - ROW(placement->to_world, row), own) + dot(vload4(row, last).xyz, shift);
+            dot(vload4(row, last) - ROW(instance->to_world, row), own) + dot(vload4(row, last).xyz, shift);
     return VECTOR(motion);
 }
 
@@ -108,7 +108,7 @@ INLINE void guide_trace(Guide *guide, const Scene *scene, Ray ray) {
         float weight = share * coverage;
         if (hits == 0) {
             guide->first.depth = depth;
-            guide->first.instance = surface.placement + 1;
+            guide->first.instance = surface.instance + 1;
             guide->blended = coverage < 1.0f;
         }
         if (bounce == 0) {
@@ -119,7 +119,7 @@ INLINE void guide_trace(Guide *guide, const Scene *scene, Ray ray) {
         if (share > 0.5f && share - weight <= 0.5f) { // history follows the surface that shows most
             guide->first.seen_depth = depth;
             guide->first.seen_id =
-                hash(guide->first.seen_id + hash(surface.placement) + surface.material_index) | 1;
+                hash(guide->first.seen_id + hash(surface.instance) + surface.material_index) | 1;
             if (bounce == 0)
                 guide->motion = surface_motion(scene, &surface);
         }
@@ -157,7 +157,7 @@ INLINE void first_hit_by_chance(FirstHit *first, const Scene *scene, Ray ray) {
     first->depth = hit ? dot(ray.origin - VECTOR(scene->frame.lens.eye), forward) +
                              dot(ray.direction, forward) * walk.limit
                        : 0.0f;
-    first->instance = hit ? surface_at(scene, walk.hit, ray.direction).placement + 1 : 0;
+    first->instance = hit ? surface_at(scene, walk.hit, ray.direction).instance + 1 : 0;
 }
 
 // One work-item a pixel, with the very camera rays of the batch's paths. The sums' w hold the BVH steps
@@ -167,9 +167,9 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
                           global FirstHit *first_hits, global float4 *surface_sums, global float *motions) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count || watchdog->laps > frame.most_laps)
+    if (block >= batch.count || watchdog->steps > frame.most_steps)
         return;
-    scene.frame.most_laps =
+    scene.frame.most_steps =
         NONE; // these sums cannot be taken back, and the paths have shown that there is time
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&scene.frame, at.pixel))
@@ -199,7 +199,7 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
         if (HAS(ALPHA) && guide.blended)
             first_hit_by_chance(&guide.first, &scene, ray);
         first_hits[pixel] = guide.first;
-        if (frame.neural && frame.world.last_transforms != NONE)
+        if (frame.neural && frame.scene.last_transforms != NONE)
             vstore3(guide.motion, pixel, motions);
     }
     albedo_sums[pixel] = albedo;
@@ -222,6 +222,6 @@ kernel void guides_pick(SCENE_PARAMETERS, float x, float y, global PickResult *r
     float3 p = surface.position;
     *result = (PickResult){{p.x, p.y, p.z},
                            dot(p - VECTOR(frame.lens.eye), VECTOR(frame.lens.forward)),
-                           surface.placement,
+                           surface.instance,
                            surface.material_index};
 }

@@ -1,9 +1,9 @@
 // Renders the training set's films, any number of scenes and views in one process. training/renderer.py
 // drives it. Each line of input is a JSON object:
 //   "flags"    pinhole's flags for a view. The scene and the environment stay loaded while their names do.
-//   "films"    [seed, samples, whether with all layers] for each; one with the last one's seed continues it
+//   "films"    [seed, samples, whether with all passes] for each; one with the last one's seed continues it
 //   "denoise"  whether to run the neural denoiser too, with history from the film before
-// The output for a film is its layers as floats. With all layers, the lens, the first hits and their motions
+// The output for a film is its passes as floats. With all passes, the lens, the first hits and their motions
 // follow, and then the denoised picture.
 #include "app/devices.h"
 #include "base/memory.h"
@@ -19,7 +19,7 @@ enum { MOST_FLAGS = 64, NAME_SIZE = 4096 };
 
 typedef struct Server {
     Compute *compute;
-    Tracer *tracer; // with nearly every feature, so that few scenes compile their own
+    Kernels *kernels; // with nearly every feature, so that few scenes compile their own
     Renderer *renderer;
     Resolver *resolver;
     Stage stage;
@@ -32,9 +32,9 @@ static Compute *compute_get(void *server, Error *error) {
 }
 
 static bool server_open(Server *server, const Options *options, Error *error) {
-    TracerOptions wanted = stage_tracer_options(options, FEATURES_ALL & ~FEATURE_INSTANCES, true);
+    KernelOptions wanted = stage_kernel_options(options, FEATURES_ALL & ~FEATURE_INSTANCES, true);
     return (server->compute = device_open(options->device, 0, error)) &&
-           (server->tracer = tracer_create(server->compute, &wanted, error)) &&
+           (server->kernels = kernels_create(server->compute, &wanted, error)) &&
            (server->renderer = renderer_create(server->compute, error));
 }
 
@@ -46,15 +46,15 @@ static bool stage_update(Server *server, const Options *options, Error *error) {
     if (strcmp(sources, server->sources) != 0) {
         memcpy(server->sources, sources, sizeof sources);
         stage_free(stage);
-        StageRequest request = {options, compute_get, server, .guides = true, .tracer = server->tracer};
+        StageRequest request = {options, compute_get, server, .guides = true, .kernels = server->kernels};
         return stage_load(stage, &request, error);
     }
     if (options->at.given) {
-        World *world = stage_world_repose(stage, options, server->compute, error);
-        if (!world)
+        DeviceScene *device_scene = stage_world_repose(stage, options, server->compute, error);
+        if (!device_scene)
             return false;
-        world_destroy(&stage->world);
-        stage->world = world;
+        device_scene_destroy(&stage->device_scene);
+        stage->device_scene = device_scene;
     }
     return stage_camera_choose(&stage->scene, options, &stage->camera, error);
 }
@@ -68,9 +68,9 @@ static bool film_write(Server *server, bool denoise, float *pixels, Error *error
     Renderer *renderer = server->renderer;
     const Film *film = &renderer->film;
     size_t count = (size_t)film->width * film->height, motion_bytes = 3 * sizeof(float) * count;
-    for (Layer layer = 0; layer < (film->neural ? LAYER_COUNT : LAYER_COLOR + 1); layer++)
-        if (!renderer_read(renderer, layer, pixels, error) ||
-            !bytes_write(pixels, count * layer_channels(layer) * sizeof(float), error))
+    for (Pass pass = 0; pass < (film->neural ? PASS_COUNT : PASS_COLOR + 1); pass++)
+        if (!renderer_read(renderer, pass, pixels, error) ||
+            !bytes_write(pixels, count * pass_channels(pass) * sizeof(float), error))
             return false;
     if (!film->neural)
         return true;
@@ -79,7 +79,7 @@ static bool film_write(Server *server, bool denoise, float *pixels, Error *error
         !bytes_write(pixels, count * sizeof(FirstHit), error))
         return false;
     memset(pixels, 0, motion_bytes);
-    bool moves = renderer->frame.world.last_transforms != NONE;
+    bool moves = renderer->frame.scene.last_transforms != NONE;
     return (!moves || buffer_read(&film->motions, 0, motion_bytes, pixels, error)) &&
            bytes_write(pixels, motion_bytes, error) &&
            (!denoise || (resolver_denoise(server->resolver, renderer, DENOISER_NEURAL, error) &&
@@ -103,7 +103,7 @@ static bool film_trace(Server *server, uint32_t samples, Error *error) {
 static bool films_render(Server *server, const Options *options, const json_t *films, bool denoise,
                          Error *error) {
     RenderInputs inputs = stage_inputs(&server->stage);
-    inputs.tracer = inputs.tracer ? inputs.tracer : server->tracer;
+    inputs.kernels = inputs.kernels ? inputs.kernels : server->kernels;
     RenderSettings settings = stage_settings(options, &server->stage.camera);
     float *pixels = memory_new((size_t)settings.width * settings.height, sizeof(Sum), error);
     bool ok = pixels;
@@ -156,7 +156,7 @@ int main(void) {
     renderer_destroy(&server.renderer);
     resolver_destroy(&server.resolver);
     stage_free(&server.stage);
-    tracer_destroy(&server.tracer);
+    kernels_destroy(&server.kernels);
     compute_destroy(&server.compute);
     return !ok;
 }

@@ -1,8 +1,8 @@
 // pinhole_bvh_bench SCENE: builds one BVH over the scene at each effort, and counts the work of diffuse paths
 // from its first camera.
-#include "base/clock.h"
 #include "base/memory.h"
 #include "import/import.h"
+#include "platform/clock.h"
 #include "walk.h"
 
 #include <stdio.h>

@@ -22,7 +22,7 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count || watchdog->laps > frame.most_laps)
+    if (block >= batch.count || watchdog->steps > frame.most_steps)
         return;
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&frame, at.pixel))

@@ -73,9 +73,9 @@ INLINE uint light_tree_sample(const Scene *scene, Receiver receiver, float u, fl
 }
 
 // The chance that light_tree_sample chooses this triangle.
-INLINE float light_tree_chance(const Scene *scene, Receiver receiver, uint placement, uint primitive,
+INLINE float light_tree_chance(const Scene *scene, Receiver receiver, uint instance, uint primitive,
                                uint index) {
-    uint table = scene->trails[placement];
+    uint table = scene->trails[instance];
     uint list = table == NONE ? NONE : scene->trails[table + primitive];
     uint trail = list == NONE ? NONE : scene->trails[list + index];
     if (trail == NONE)

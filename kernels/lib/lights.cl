@@ -16,12 +16,12 @@ typedef struct LightSample {
 } LightSample;
 
 INLINE bool scene_has_light_tree(const Scene *scene) {
-    return (HAS(EMITTERS) || HAS(PUNCTUAL)) && scene->frame.world.has_light_tree;
+    return (HAS(EMITTERS) || HAS(PUNCTUAL)) && scene->frame.scene.has_light_tree;
 }
 
 INLINE float distant_irradiance(const Scene *scene) {
     return scene->frame.environment.irradiance +
-           (HAS(PUNCTUAL) ? scene->frame.world.directional_irradiance : 0.0f);
+           (HAS(PUNCTUAL) ? scene->frame.scene.directional_irradiance : 0.0f);
 }
 
 // The chance of sampling the tree and not a distant light. Either may be hidden by walls, which the
@@ -39,14 +39,14 @@ INLINE float near_light_chance(const Scene *scene, Receiver receiver) {
 INLINE float environment_chance(const Scene *scene) {
     if (scene->frame.environment.irradiance <= 0.0f)
         return 0.0f;
-    if (!HAS(PUNCTUAL) || scene->frame.world.directional_irradiance <= 0.0f)
+    if (!HAS(PUNCTUAL) || scene->frame.scene.directional_irradiance <= 0.0f)
         return 1.0f;
     return 0.1f + 0.8f * scene->frame.environment.irradiance / distant_irradiance(scene);
 }
 
 INLINE void sample_directional(LightSample *sample, const Scene *scene, float u) {
     global const PunctualLight *lights = scene->punctual_lights;
-    uint low = 0, high = scene->frame.world.directional_count - 1;
+    uint low = 0, high = scene->frame.scene.directional_count - 1;
     while (low < high) {
         uint middle = (low + high) / 2;
         low = u < lights[middle].range ? low : middle + 1;
@@ -131,7 +131,7 @@ INLINE float emitter_light_pdf(const Scene *scene, Receiver receiver, const Surf
         return 0.0f;
     float3 offset = surface->position - receiver.position;
     return near_light_chance(scene, receiver) *
-           light_tree_chance(scene, receiver, surface->placement, surface->point.part->primitive,
+           light_tree_chance(scene, receiver, surface->instance, surface->point.part->primitive,
                              surface->triangle_index) *
            dot(offset, offset) / (surface->area * fmax(fabs(dot(surface->face_normal, direction)), 1e-7f));
 }

@@ -62,7 +62,7 @@ INLINE Shadow queue_get_shadow(global const float4 *queue, uint capacity, uint i
 // The paths' hits are a fourth plane of the shadow queue, which then has the size of a denoiser's tensor.
 INLINE void queue_put_hit(global float4 *shadows, uint capacity, uint index, Hit hit) {
     shadows[3 * capacity + index] =
-        (float4)(as_float(hit.triangle), as_float(HAS(INSTANCES) ? hit.placement : 0), hit.weights);
+        (float4)(as_float(hit.triangle), as_float(HAS(INSTANCES) ? hit.instance : 0), hit.weights);
 }
 
 INLINE Hit queue_get_hit(global const float4 *shadows, uint capacity, uint index) {

@@ -12,7 +12,7 @@
 typedef struct Scene {
     global const BvhNode *nodes;
     global const Triangle *triangles;
-    global const Placement *placements;
+    global const DeviceInstance *instances;
     global const Part *parts;
     global const uint *attributes;
     global const DeviceMaterial *materials;
@@ -32,7 +32,7 @@ typedef struct Scene {
 // The first parameters of every kernel that needs a Scene; scene_arguments.c sets them in this order.
 #define SCENE_PARAMETERS                                                                                     \
     global const BvhNode *restrict nodes, global const Triangle *restrict triangles,                         \
-        global const Placement *restrict placements, global const Part *restrict parts,                      \
+        global const DeviceInstance *restrict instances, global const Part *restrict parts,                  \
         global const uint *restrict attributes, global const DeviceMaterial *restrict materials,             \
         global const TextureBinding *restrict bindings, global const uint *restrict texels,                  \
         global const PunctualLight *restrict punctual_lights, global const Emitter *restrict emitters,       \
@@ -42,7 +42,7 @@ typedef struct Scene {
 
 #define SCENE_FROM_PARAMETERS                                                                                \
     {                                                                                                        \
-        nodes, triangles, placements, parts, attributes, materials, bindings, texels, punctual_lights,       \
+        nodes, triangles, instances, parts, attributes, materials, bindings, texels, punctual_lights,        \
             emitters, light_nodes, trails, environment_texels, environment_tables, albedo_tables, watchdog,  \
             frame                                                                                            \
     }
@@ -51,7 +51,7 @@ typedef struct Ray {
     float3 origin, direction;
 } Ray;
 
-// `rows` is a Placement's to_world or to_object.
+// `rows` is a DeviceInstance's to_world or to_object.
 INLINE float3 transform_vector(global const float (*rows)[4], float3 v) {
     return (float3)(dot(ROW(rows, 0).xyz, v), dot(ROW(rows, 1).xyz, v), dot(ROW(rows, 2).xyz, v));
 }
@@ -65,9 +65,9 @@ INLINE float3 transform_point(global const float (*rows)[4], float3 p) {
 }
 
 // Not of unit length.
-INLINE float3 transform_normal(global const Placement *placement, float3 n) {
-    return n.x * ROW(placement->to_object, 0).xyz + n.y * ROW(placement->to_object, 1).xyz +
-           n.z * ROW(placement->to_object, 2).xyz;
+INLINE float3 transform_normal(global const DeviceInstance *instance, float3 n) {
+    return n.x * ROW(instance->to_object, 0).xyz + n.y * ROW(instance->to_object, 1).xyz +
+           n.z * ROW(instance->to_object, 2).xyz;
 }
 
 #endif

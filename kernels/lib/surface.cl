@@ -15,7 +15,7 @@ typedef struct Surface {
     float area;
     bool front;
     MeshPoint point;
-    uint triangle_index, placement, material_index;
+    uint triangle_index, instance, material_index;
     global const DeviceMaterial *material;
 } Surface;
 
@@ -32,11 +32,11 @@ INLINE float rounding_offset(float3 normal, float3 reach, float3 edge_b, float3 
 INLINE void surface_smooth(const Scene *scene, Surface *surface) {
     MeshPoint point = surface->point;
     global const uint *normals = scene->attributes + point.part->normals;
-    global const Placement *placement = scene->placements + surface->placement;
+    global const DeviceInstance *instance = scene->instances + surface->instance;
     float3 face = surface->face_normal;
-    float3 a = unit_or(transform_normal(placement, octahedral_decode(normals[point.vertices.x])), face);
-    float3 b = unit_or(transform_normal(placement, octahedral_decode(normals[point.vertices.y])), face);
-    float3 c = unit_or(transform_normal(placement, octahedral_decode(normals[point.vertices.z])), face);
+    float3 a = unit_or(transform_normal(instance, octahedral_decode(normals[point.vertices.x])), face);
+    float3 b = unit_or(transform_normal(instance, octahedral_decode(normals[point.vertices.y])), face);
+    float3 c = unit_or(transform_normal(instance, octahedral_decode(normals[point.vertices.z])), face);
     float3 normal = unit_or(INTERPOLATE(point, a, b, c), face);
     float side = dot(normal, face) < 0.0f ? -1.0f : 1.0f;
     surface->normal = side * normal;
@@ -58,7 +58,7 @@ INLINE Surface surface_at(const Scene *scene, Hit hit, float3 direction) {
     surface.material_index = as_uint(c.w);
     surface.material = scene->materials + surface.material_index;
     surface.point = mesh_point_of_leaf(scene, as_uint(a.w), surface.triangle_index, hit.weights);
-    surface.placement = surface.point.part->placement;
+    surface.instance = surface.point.part->instance;
     surface.edge_b = b.xyz - a.xyz;
     surface.edge_c = c.xyz - a.xyz;
     surface.position = a.xyz + (hit.weights.x * surface.edge_b + hit.weights.y * surface.edge_c);
@@ -68,18 +68,18 @@ INLINE Surface surface_at(const Scene *scene, Hit hit, float3 direction) {
     normal /= double_area;
     surface.offset = rounding_offset(normal, reach, surface.edge_b, surface.edge_c, double_area);
 
-    if (HAS(INSTANCES) && surface.placement == NONE) {
-        surface.placement = hit.placement;
-        global const Placement *placement = scene->placements + hit.placement;
-        normal = transform_normal(placement, normal);
+    if (HAS(INSTANCES) && surface.instance == NONE) {
+        surface.instance = hit.instance;
+        global const DeviceInstance *instance = scene->instances + hit.instance;
+        normal = transform_normal(instance, normal);
         float thickness = rsqrt(dot(normal, normal)); // world units for one object unit along the normal
         normal *= thickness;
-        surface.position = transform_point(placement->to_world, surface.position);
-        surface.edge_b = transform_vector(placement->to_world, surface.edge_b);
-        surface.edge_c = transform_vector(placement->to_world, surface.edge_c);
+        surface.position = transform_point(instance->to_world, surface.position);
+        surface.edge_b = transform_vector(instance->to_world, surface.edge_b);
+        surface.edge_c = transform_vector(instance->to_world, surface.edge_c);
         double_area = magnitude(cross(surface.edge_b, surface.edge_c));
         float transformed =
-            largest(fabs(surface.position)) + largest(fabs(transform_translation(placement->to_world)));
+            largest(fabs(surface.position)) + largest(fabs(transform_translation(instance->to_world)));
         surface.offset = surface.offset * thickness + 0x1p-21f * transformed;
     }
     surface.area = 0.5f * double_area;
@@ -110,13 +110,13 @@ INLINE Basis surface_tangent_space(const Scene *scene, const Surface *surface, e
                    : 0;
     if (point.part->tangents != NONE) {
         global const uint *tangents = scene->attributes + point.part->tangents;
-        global const Placement *placement = scene->placements + surface->placement;
+        global const DeviceInstance *instance = scene->instances + surface->instance;
         uint3 codes =
             (uint3)(tangents[point.vertices.x], tangents[point.vertices.y], tangents[point.vertices.z]);
         float3 a = unit_or(octahedral_decode(codes.x), 0.0f), b = unit_or(octahedral_decode(codes.y), 0.0f);
-        tangent = transform_vector(placement->to_world,
+        tangent = transform_vector(instance->to_world,
                                    INTERPOLATE(point, a, b, unit_or(octahedral_decode(codes.z), 0.0f)));
-        handedness = (codes.x & 1) != placement->mirrored ? -1.0f : 1.0f;
+        handedness = (codes.x & 1) != instance->mirrored ? -1.0f : 1.0f;
     } else if (point.part->uvs[set] != NONE) {
         global const float2 *uvs = (global const float2 *)(scene->attributes + point.part->uvs[set]);
         float2 to_b = uvs[point.vertices.y] - uvs[point.vertices.x],

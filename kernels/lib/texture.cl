@@ -22,8 +22,8 @@ INLINE MeshPoint mesh_point(const Scene *scene, uint part_index, uint triangle_i
 INLINE MeshPoint mesh_point_of_leaf(const Scene *scene, uint part_index, uint triangle_index,
                                     float2 weights) {
     MeshPoint point = mesh_point(scene, part_index, triangle_index, weights);
-    uint placement = point.part->placement;
-    if (placement != NONE && scene->placements[placement].mirrored)
+    uint instance = point.part->instance;
+    if (instance != NONE && scene->instances[instance].mirrored)
         point.vertices = point.vertices.xzy;
     return point;
 }

@@ -20,25 +20,25 @@ enum WalkFlag {
 };
 
 typedef struct Hit {
-    uint triangle;  // NONE for a miss
-    uint placement; // that the walk was in
+    uint triangle; // NONE for a miss
+    uint instance; // that the walk was in
     float2 weights;
 } Hit;
 
 typedef struct Walk {
-    Probe probe; // in the space of the current placement
+    Probe probe; // in the space of the current instance
     Ray world_ray;
     float limit;
-    uint node;      // the next child to visit, or one of the two marks
-    uint placement; // NONE in the top tree
-    int pending;    // entries on the stack
+    uint node;     // the next child to visit, or one of the two marks
+    uint instance; // NONE in the top tree
+    int pending;   // entries on the stack
     uint flags;
     Hit hit;
     float2 pane_span; // FIND_BLOCKER: distances of the nearest and the farthest pane passed, if y is above 0
 } Walk;
 
 #define WALK_DONE 0xffffffffu
-#define WALK_LEAVE_PLACEMENT 0xfffffffeu
+#define WALK_LEAVE_INSTANCE 0xfffffffeu
 
 enum { STACK_SIZE = (HAS(INSTANCES) ? 2 : 1) * (BVH_MAX_PENDING + 1) + 5 };
 
@@ -62,7 +62,7 @@ typedef Candidate *Stack;
 
 INLINE Walk walk_begin(const Scene *scene, Ray ray, float limit, uint flags) {
     return (Walk){
-        probe_create(ray),       ray, limit, 0, scene->frame.world.flat_placement, 0, flags, {NONE, NONE},
+        probe_create(ray),       ray, limit, 0, scene->frame.scene.flat_instance, 0, flags, {NONE, NONE},
         (float2)(FAR_AWAY, 0.0f)};
 }
 
@@ -143,7 +143,7 @@ INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
 INLINE float coverage_threshold(const Walk *walk, uint part, uint index) {
     uint3 bits = as_uint3(walk->probe.origin) * 0x9e3779b9u + as_uint3(walk->probe.direction);
     return fraction_of(
-        hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->placement << 12)))))));
+        hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->instance << 12)))))));
 }
 
 // Whether a triangle that the ray crosses counts. `ids` are its part, index and material.
@@ -173,24 +173,24 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
 // Moves between the two levels. Directions are not normalised, so distances stay in world units.
 INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     Ray ray = walk->world_ray;
-    if (walk->node == WALK_LEAVE_PLACEMENT || walk->node == EMPTY_LEAF) {
-        walk->placement = NONE;
+    if (walk->node == WALK_LEAVE_INSTANCE || walk->node == EMPTY_LEAF) {
+        walk->instance = NONE;
         walk_pop(walk, stack, goal);
     } else {
-        walk->placement = ((walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS) - 1;
-        global const Placement *placement = scene->placements + walk->placement;
-        ray = (Ray){transform_point(placement->to_object, ray.origin),
-                    transform_vector(placement->to_object, ray.direction)};
+        walk->instance = ((walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS) - 1;
+        global const DeviceInstance *instance = scene->instances + walk->instance;
+        ray = (Ray){transform_point(instance->to_object, ray.origin),
+                    transform_vector(instance->to_object, ray.direction)};
         walk->pending = min(walk->pending, BVH_MAX_PENDING); // so that walk_node never drops the mark
-        walk_push(walk, stack, CANDIDATE(WALK_LEAVE_PLACEMENT, 0), goal);
-        walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? placement->root : EMPTY_LEAF;
+        walk_push(walk, stack, CANDIDATE(WALK_LEAVE_INSTANCE, 0), goal);
+        walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? instance->root : EMPTY_LEAF;
     }
     walk->probe = probe_create(ray);
 }
 
 // Tests the first triangle of the leaf, and leaves the rest as a shorter leaf.
 INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
-    if (HAS(INSTANCES) && (walk->placement == NONE || walk->node == WALK_LEAVE_PLACEMENT)) {
+    if (HAS(INSTANCES) && (walk->instance == NONE || walk->node == WALK_LEAVE_INSTANCE)) {
         walk_change_level(scene, walk, stack, goal);
         return;
     }
@@ -200,7 +200,7 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
     Crossing crossing;
     if (intersect_triangle(a.xyz, b.xyz, c.xyz, &walk->probe, walk->limit, &crossing) &&
         walk_accepts(scene, walk, goal, as_uint3((float3)(a.w, b.w, c.w)), crossing)) {
-        walk->hit = (Hit){triangle, walk->placement, crossing.weights};
+        walk->hit = (Hit){triangle, walk->instance, crossing.weights};
         if (goal == FIND_BLOCKER) {
             walk->node = WALK_DONE;
             return;
@@ -213,16 +213,16 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
-INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_laps, uint steps) {
+INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_steps, uint steps) {
     if (steps >= MOST_WALK_STEPS)
         atomic_or(&watchdog->endless, 1);
-    return (most_laps != NONE && atomic_inc(&watchdog->laps) >= most_laps) ||
+    return (most_steps != NONE && atomic_inc(&watchdog->steps) >= most_steps) ||
            atomic_or(&watchdog->endless, 0);
 }
 
 // Call it after every LAP_STEPS steps. A walk that it stops ends as a miss, which never reaches a picture.
 INLINE void walk_lap(const Scene *scene, Walk *walk, uint steps) {
-    if (watchdog_stops(scene->watchdog, scene->frame.most_laps, steps)) {
+    if (watchdog_stops(scene->watchdog, scene->frame.most_steps, steps)) {
         walk->node = WALK_DONE;
         walk->hit.triangle = NONE;
         walk->pane_span.y = 0.0f;

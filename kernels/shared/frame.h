@@ -12,14 +12,14 @@ typedef struct Lens {
 } Lens;
 ASSERT_SIZE(Lens, 72);
 
-typedef struct WorldInfo {
-    u32 flat_placement; // NONE if node 0 is the root of a top tree
+typedef struct SceneInfo {
+    u32 flat_instance; // NONE if node 0 is the root of a top tree
     u32 directional_count;
     float directional_irradiance; // summed
     u32 has_light_tree;
     u32 last_transforms; // where the attributes hold 12 floats for each instance in the last pose, or NONE
-} WorldInfo;
-ASSERT_SIZE(WorldInfo, 20);
+} SceneInfo;
+ASSERT_SIZE(SceneInfo, 20);
 
 typedef struct EnvironmentInfo {
     u32 width, height;
@@ -30,14 +30,14 @@ ASSERT_SIZE(EnvironmentInfo, 24);
 
 typedef struct Frame {
     Lens lens;
-    WorldInfo world;
+    SceneInfo scene;
     EnvironmentInfo environment;
     u32 width, height;                           // of the whole picture
     u32 film_x, film_y, film_width, film_height; // the tile
     u32 bounces, seed, sample_offset, transparent;
     float clamp;
-    u32 neural;    // the film gathers what the neural denoiser reads
-    u32 most_laps; // for this batch (shared/watchdog.h); NONE if it must not be given up
+    u32 neural;     // the film gathers what the neural denoiser reads
+    u32 most_steps; // for this batch (shared/watchdog.h); NONE if it must not be given up
 } Frame;
 ASSERT_SIZE(Frame, 168);
 

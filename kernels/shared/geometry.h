@@ -17,7 +17,7 @@ typedef struct ALIGNED_16 Triangle {
 } Triangle;
 ASSERT_SIZE(Triangle, 48);
 
-// Item 0 is nothing, in both levels: triangle 0 has no area, and the top tree's item i is placement i - 1.
+// Item 0 is nothing, in both levels: triangle 0 has no area, and the top tree's item i is instance i - 1.
 #define EMPTY_LEAF BVH_LEAF
 
 // A primitive. The offsets count words of the attribute buffer, and are NONE for what it lacks.
@@ -27,7 +27,7 @@ typedef struct ALIGNED_16 Part {
     u32 tangents;         // the same; bit 0 is set for a negative handedness
     u32 colors;           // 2 words: four 16-bit fractions
     u32 uvs[MAX_UV_SETS]; // 2 floats, at an even offset
-    u32 placement;        // of a flattened part; NONE for an instanced one
+    u32 instance;         // of a flattened part; NONE for an instanced one
     u32 primitive;        // within its mesh
     u32 displacements;    // 3 floats a vertex, from its place to the one in the last pose
     u32 padding;
@@ -38,12 +38,12 @@ ASSERT_SIZE(Part, 48);
 #define NO_DIRECTION 0x80008000u
 
 // One for each Scene.instances, then an identity that places the flattened tree.
-typedef struct ALIGNED_16 Placement {
+typedef struct ALIGNED_16 DeviceInstance {
     float to_world[3][4], to_object[3][4];
     u32 root; // of its mesh's tree
     u32 mirrored;
     u32 padding[2];
-} Placement;
-ASSERT_SIZE(Placement, 112);
+} DeviceInstance;
+ASSERT_SIZE(DeviceInstance, 112);
 
 #endif

@@ -45,7 +45,7 @@ ASSERT_SIZE(LightNode, 32);
 #define LIGHT_INDEX 0x1fffffffu
 
 // The trail buffer leads from a hit triangle to its leaf in three steps:
-//   table = trails[placement];  list = trails[table + primitive];  trail = trails[list + triangle index]
+//   table = trails[instance];  list = trails[table + primitive];  trail = trails[list + triangle index]
 // NONE at any step means that the tree does not hold the triangle. A trail's bits, lowest first, are the
 // turns from the root.
 enum { LIGHT_TREE_MAX_DEPTH = 31 };

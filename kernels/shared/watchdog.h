@@ -1,5 +1,5 @@
 // Where triangles or instances are heaped in one place, a BVH cannot part them, and a small file could keep
-// one launch going for hours. So long walks report in laps, and stop when the batch has had too many.
+// one launch going for hours. So long walks report in steps, and stop when the batch has had too many.
 #ifndef SHARED_WATCHDOG_H
 #define SHARED_WATCHDOG_H
 
@@ -10,7 +10,7 @@ enum { LAP_STEPS = 1 << 10, MOST_WALK_STEPS = 1 << 20 };
 
 // Zeroed before each batch.
 typedef struct Watchdog {
-    u32 laps;     // past Frame.most_laps the batch is void: it leaves the film alone, and is traced again in
+    u32 steps;    // past Frame.most_steps the batch is void: it leaves the film alone, and is traced again in
                   // parts
     u32 endless;  // a walk reached MOST_WALK_STEPS, so the scene cannot be rendered
     u32 finished; // the batch's kernels ran, which a driver that has reset the device may not admit

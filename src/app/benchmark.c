@@ -3,9 +3,9 @@
 #include "app/camera_path.h"
 #include "app/output_name.h"
 #include "app/report.h"
-#include "base/clock.h"
 #include "base/memory.h"
 #include "image/write.h"
+#include "platform/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -105,7 +105,7 @@ static bool shown_frame_write(const Benchmark *benchmark, const char *path, Erro
              image_write_png(path, &picture, error);
     } else if (ok) {
         ok = (benchmark->look.denoised ? resolver_read_denoised(resolver, pixels, error)
-                                       : renderer_read(benchmark->renderer, LAYER_COLOR, pixels, error)) &&
+                                       : renderer_read(benchmark->renderer, PASS_COLOR, pixels, error)) &&
              image_write_pfm(path, pixels, width, height, error);
     }
     free(pixels);

@@ -4,7 +4,7 @@
 #include "app/benchmark.h"
 #include "app/devices.h"
 #include "app/report.h"
-#include "app/viewer/viewer.h"
+#include "viewer/viewer.h"
 
 static bool offscreen_show(void *context, Resolver *resolver, const Renderer *renderer, const Look *look,
                            double *present_seconds, Error *error) {

@@ -5,7 +5,7 @@
 
 const char *const TONEMAP_NAMES[] = {"neutral", "agx", "aces", "none", NULL};
 const char *const DENOISER_NAMES[] = {"off", "fast", "oidn", "neural", NULL};
-const char *const LAYER_NAMES[] = {"", "albedo", "normal", "depth", "id", "", "", "", NULL};
+const char *const PASS_NAMES[] = {"", "albedo", "normal", "depth", "id", "", "", "", NULL};
 static const char *const INTEROP_NAMES[] = {"auto", "shared", "copy", NULL};
 const char *const INTEGRATOR_NAMES[] = {"auto", "megakernel", "wavefront", NULL};
 
@@ -75,7 +75,7 @@ const Flag FLAGS[] = {
     {"--output", "FILE", "render to a .png, .exr or .pfm file, with no window; may repeat",
      INTO(LIST, outputs)},
     {"--aov", NULL, "passes: layers in an EXR, or a file each beside a PNG or PFM", INTO(WORD_SET, aovs),
-     .words = LAYER_NAMES},
+     .words = PASS_NAMES},
     {"--resume", "FILE", "continue this EXR; without -o, replace it", INTO(TEXT, resume)},
     {"--autosave", "SECONDS", "how often an EXR render saves itself; 0 is never (60)", INTO(NUMBER, autosave),
      WITHIN(0, 1e9)},

@@ -36,8 +36,8 @@ typedef struct Flag {
 // Ended by a flag with no help.
 extern const Flag FLAGS[];
 
-// What --aov calls each layer; empty for those that are no passes.
-extern const char *const LAYER_NAMES[];
+// What --aov calls each pass; empty for those that are no passes.
+extern const char *const PASS_NAMES[];
 
 // Such as "--size WxH" or "--interop auto|shared|copy".
 void flag_synopsis(const Flag *flag, char *text, size_t size);

@@ -1,10 +1,10 @@
 #include "app/devices.h"
 #include "app/flags.h"
 #include "app/modes.h"
-#include "app/viewer/viewer.h"
 #include "base/log.h"
 #include "display/display.h"
 #include "scene/describe.h"
+#include "viewer/viewer.h"
 
 #include <errno.h>
 #include <signal.h>

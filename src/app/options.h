@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import.h"
-#include "render/resolver.h"
+#include "resolve/resolver.h"
 
 typedef enum Mode {
     MODE_WINDOW,
@@ -74,7 +74,7 @@ typedef struct Options {
     // Files
     TextList outputs;
     TextList parts; // of --merge
-    uint32_t aovs;  // bit 1 << Layer for each layer that --aov names
+    uint32_t aovs;  // bit 1 << Pass for each pass that --aov names
     const char *resume, *json;
     float autosave;     // seconds between saves; 0 is never
     uint32_t tile_size; // 0 for tiles only where the picture does not fit

@@ -1,7 +1,7 @@
 #include "app/output_name.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "platform/file.h"
 
 #include <string.h>
 

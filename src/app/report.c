@@ -1,7 +1,7 @@
 #include "app/report.h"
 
-#include "base/file.h"
 #include "base/log.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 #include "app/modes.h"
 
 #include "app/devices.h"
-#include "app/viewer/viewer.h"
-#include "base/clock.h"
 #include "base/memory.h"
 #include "compute/buffer.h"
+#include "platform/clock.h"
+#include "viewer/viewer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,11 +41,11 @@ static bool sheet_build(Trial *trial, const Options *options, Error *error) {
                    .material_count = 1};
     Stage *stage = &trial->stage;
     stage->camera = (Camera){.eye = {0, 0, 1}, .up = {0, 1, 0}, .fov = 40};
-    TracerOptions wanted = stage_tracer_options(options, world_features(&scene), false);
-    return (stage->tracer = tracer_create(trial->compute, &wanted, error)) &&
+    KernelOptions wanted = stage_kernel_options(options, device_scene_features(&scene), false);
+    return (stage->kernels = kernels_create(trial->compute, &wanted, error)) &&
            (stage->resolver = resolver_create(trial->compute, options->kernel_folder, error)) &&
-           (stage->world = world_build(&scene, BVH_EFFORT_QUICK, error)) &&
-           world_upload(stage->world, &scene, trial->compute, NULL, error) &&
+           (stage->device_scene = device_scene_build(&scene, BVH_EFFORT_QUICK, error)) &&
+           device_scene_upload(stage->device_scene, &scene, trial->compute, NULL, error) &&
            (stage->environment = environment_load("1,1,1", error)) &&
            environment_upload(stage->environment, trial->compute, error);
 }
@@ -62,7 +62,7 @@ static bool picture_check(Trial *trial, Error *error) {
     if (!(trial->renderer = renderer_create(trial->compute, error)) ||
         !renderer_restart(trial->renderer, &inputs, &settings, error) ||
         !renderer_trace(trial->renderer, SAMPLES, error) ||
-        !renderer_read(trial->renderer, LAYER_COLOR, *radiance, error) ||
+        !renderer_read(trial->renderer, PASS_COLOR, *radiance, error) ||
         !resolver_draw_pixels(trial->stage.resolver, trial->renderer, &(Look){.tonemap = TONEMAP_NONE},
                               *shown, SIDE, SIDE, error))
         return false;

@@ -1,10 +1,10 @@
 #include "app/stage.h"
 
 #include "app/compute_gate.h"
-#include "app/task.h"
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "platform/clock.h"
+#include "platform/task.h"
 #include "scene/ground.h"
 #include "scene/pose.h"
 
@@ -16,8 +16,8 @@ typedef struct Loader {
     ComputeGate gate;
     Compute *compute;
     uint32_t features;
-    double tracer_milliseconds, resolver_milliseconds;
-    Task scene_task, environment_task, world_task, tracer_task, resolver_task;
+    double kernels_milliseconds, resolver_milliseconds;
+    Task scene_task, environment_task, device_scene_task, kernels_task, resolver_task;
 } Loader;
 
 static bool scene_arrange(Scene *scene, const Options *options, Error *error) {
@@ -37,20 +37,20 @@ static bool scene_arrange(Scene *scene, const Options *options, Error *error) {
     return true;
 }
 
-static bool world_make(void *context, Error *error) {
+static bool device_scene_make(void *context, Error *error) {
     Stage *stage = ((Loader *)context)->stage;
     double start = clock_seconds();
-    stage->world = world_build(&stage->scene, BVH_EFFORT_THOROUGH, error);
+    stage->device_scene = device_scene_build(&stage->scene, BVH_EFFORT_THOROUGH, error);
     stage->startup.bvh = milliseconds_since(start);
-    return stage->world;
+    return stage->device_scene;
 }
 
 // Only a large scene has to wait for the device.
 static bool scene_admit(void *gate, SceneSize size, Error *error) {
-    if (world_check_fit(size, NULL, error))
+    if (device_scene_check_fit(size, NULL, error))
         return true;
     const Compute *compute = compute_gate_pass(gate, error);
-    return compute && world_check_fit(size, &compute->device, error);
+    return compute && device_scene_check_fit(size, &compute->device, error);
 }
 
 static bool scene_read(void *context, Error *error) {
@@ -67,8 +67,8 @@ static bool scene_read(void *context, Error *error) {
         (options->ground && !scene_add_ground(&stage->scene, error)))
         return false;
     stage->startup.load = milliseconds_since(start);
-    loader->features = world_features(&stage->scene);
-    task_start(&loader->world_task, world_make, loader);
+    loader->features = device_scene_features(&stage->scene);
+    task_start(&loader->device_scene_task, device_scene_make, loader);
     return true;
 }
 
@@ -77,13 +77,13 @@ static bool environment_read(void *context, Error *error) {
     return (loader->stage->environment = environment_load(loader->options->environment, error));
 }
 
-static bool tracer_compile(void *context, Error *error) {
+static bool kernels_compile(void *context, Error *error) {
     Loader *loader = context;
-    TracerOptions options = stage_tracer_options(loader->options, loader->features, loader->request->guides);
+    KernelOptions options = stage_kernel_options(loader->options, loader->features, loader->request->guides);
     double start = clock_seconds();
-    loader->stage->tracer = tracer_create(loader->compute, &options, error);
-    loader->tracer_milliseconds = milliseconds_since(start);
-    return loader->stage->tracer;
+    loader->stage->kernels = kernels_create(loader->compute, &options, error);
+    loader->kernels_milliseconds = milliseconds_since(start);
+    return loader->stage->kernels;
 }
 
 static bool resolver_compile(void *context, Error *error) {
@@ -119,7 +119,7 @@ static bool stage_upload(Loader *loader, Error *error) {
     Stage *stage = loader->stage;
     double start = clock_seconds();
     bool ok = (!stage->environment || environment_upload(stage->environment, loader->compute, error)) &&
-              world_upload(stage->world, &stage->scene, loader->compute, NULL, error);
+              device_scene_upload(stage->device_scene, &stage->scene, loader->compute, NULL, error);
     stage->startup.upload = milliseconds_since(start);
     return ok;
 }
@@ -129,19 +129,19 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
     Loader loader = {.stage = stage, .request = request, .options = request->options};
     step_report(&loader, STAGE_READING);
     bool ok = files_read(&loader, error);
-    if (ok && !(request->tracer && tracer_supports(request->tracer, loader.features)))
-        task_start(&loader.tracer_task, tracer_compile, &loader);
+    if (ok && !(request->kernels && kernels_support(request->kernels, loader.features)))
+        task_start(&loader.kernels_task, kernels_compile, &loader);
     if (ok && request->resolver)
         task_start(&loader.resolver_task, resolver_compile, &loader);
     step_report(&loader, STAGE_BUILDING);
-    ok = task_finish(&loader.world_task, ok, error) && stage_upload(&loader, error);
+    ok = task_finish(&loader.device_scene_task, ok, error) && stage_upload(&loader, error);
     step_report(&loader, STAGE_COMPILING);
-    if (ok && !request->step && !task_wait(&loader.tracer_task, 2))
+    if (ok && !request->step && !task_wait(&loader.kernels_task, 2))
         log_line(LOG_NOTE, "compiling kernels for %s; later runs take them from the cache",
                  loader.compute->device.name);
-    ok = task_finish(&loader.tracer_task, ok, error);
+    ok = task_finish(&loader.kernels_task, ok, error);
     ok = task_finish(&loader.resolver_task, ok, error);
-    stage->startup.compile = MAX(loader.tracer_milliseconds, loader.resolver_milliseconds);
+    stage->startup.compile = MAX(loader.kernels_milliseconds, loader.resolver_milliseconds);
     step_report(&loader, STAGE_DONE);
     if (!ok)
         stage_free(stage);
@@ -150,21 +150,22 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error) {
 
 void stage_free(Stage *stage) {
     resolver_destroy(&stage->resolver);
-    tracer_destroy(&stage->tracer);
+    kernels_destroy(&stage->kernels);
     environment_destroy(&stage->environment);
-    world_destroy(&stage->world);
+    device_scene_destroy(&stage->device_scene);
     scene_free(&stage->scene);
     *stage = (Stage){0};
 }
 
-World *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error) {
+DeviceScene *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error) {
     if ((options->denoiser == DENOISER_NEURAL && !scene_track_motion(&stage->scene, error)) ||
         !scene_arrange(&stage->scene, options, error))
         return NULL;
-    World *world = world_build(&stage->scene, BVH_EFFORT_QUICK, error);
-    if (world && !world_upload(world, &stage->scene, compute, stage->world, error))
-        world_destroy(&world);
-    return world;
+    DeviceScene *device_scene = device_scene_build(&stage->scene, BVH_EFFORT_QUICK, error);
+    if (device_scene &&
+        !device_scene_upload(device_scene, &stage->scene, compute, stage->device_scene, error))
+        device_scene_destroy(&device_scene);
+    return device_scene;
 }
 
 Resolver *stage_resolver_create(Compute *compute, const Options *options, Error *error) {
@@ -181,15 +182,15 @@ bool stage_denoises(const Options *options) {
     return options->denoiser == DENOISER_FAST || options->denoiser == DENOISER_NEURAL;
 }
 
-TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides) {
-    return (TracerOptions){.features = features,
+KernelOptions stage_kernel_options(const Options *options, uint32_t features, bool guides) {
+    return (KernelOptions){.features = features,
                            .integrator = options->integrator,
                            .guides = guides,
                            .kernel_folder = options->kernel_folder};
 }
 
 RenderInputs stage_inputs(const Stage *stage) {
-    return (RenderInputs){stage->world, stage->environment, stage->tracer};
+    return (RenderInputs){stage->device_scene, stage->environment, stage->kernels};
 }
 
 RenderSettings stage_settings(const Options *options, const Camera *camera) {

@@ -10,10 +10,10 @@
 typedef struct Stage {
     Scene scene; // posed, in its variant, with its ground
     Camera camera;
-    World *world;             // uploaded
-    Environment *environment; // uploaded; NULL if skipped
-    Tracer *tracer;           // NULL if the request's `tracer` serves
-    Resolver *resolver;       // NULL unless requested
+    DeviceScene *device_scene; // uploaded
+    Environment *environment;  // uploaded; NULL if skipped
+    Kernels *kernels;          // NULL if the request's `kernels` serves
+    Resolver *resolver;        // NULL unless requested
     Startup startup;
 } Stage;
 
@@ -25,10 +25,10 @@ typedef struct StageRequest {
     // the context, wait for another thread to, or return an existing one. The caller owns the result.
     Compute *(*compute_get)(void *context, Error *error);
     void *context;
-    bool guides;             // as in TracerOptions
+    bool guides;             // as in KernelOptions
     bool resolver;           // also compile a resolver
     bool skip_environment;   // the caller has one already
-    const Tracer *tracer;    // NULL, or one that saves compiling if it supports the scene
+    const Kernels *kernels;  // NULL, or one that saves compiling if it supports the scene
     _Atomic StageStep *step; // NULL, or where to report what is being waited for
 } StageRequest;
 
@@ -38,9 +38,9 @@ bool stage_load(Stage *stage, const StageRequest *request, Error *error);
 // Safe on a zeroed stage; leaves it zeroed. Call it before destroying the context.
 void stage_free(Stage *stage);
 
-// Puts the scene in the options' variant, animation and moment, and builds and uploads a world of it that
-// shares texels with stage->world. That one is untouched, so it can be rendered meanwhile.
-World *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error);
+// Puts the scene in the options' variant, animation and moment, and builds and uploads a device scene of it
+// that shares texels with stage->world. That one is untouched, so it can be rendered meanwhile.
+DeviceScene *stage_world_repose(Stage *stage, const Options *options, Compute *compute, Error *error);
 
 // The view that the options ask for: a camera of the scene, or one that frames it, with --eye and the like
 // applied.
@@ -52,7 +52,7 @@ Resolver *stage_resolver_create(Compute *compute, const Options *options, Error 
 // Whether the options ask for a denoiser of the resolver's.
 bool stage_denoises(const Options *options);
 
-TracerOptions stage_tracer_options(const Options *options, uint32_t features, bool guides);
+KernelOptions stage_kernel_options(const Options *options, uint32_t features, bool guides);
 
 RenderInputs stage_inputs(const Stage *stage);
 

@@ -1,7 +1,7 @@
 #include "app/startup.h"
 
-#include "base/clock.h"
 #include "base/log.h"
+#include "platform/clock.h"
 
 static double launch_time;
 

@@ -1,8 +1,8 @@
 // Top-down construction. Large spans are divided in rounds, a thread each; small ones are finished whole.
 // A node's index follows from where its span was cut, so threads share nothing.
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/split.h"
+#include "platform/parallel.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "bvh/bvh.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/binary_tree.h"
+#include "platform/parallel.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 // Writes the 4-wide tree that the plan describes, depth first with siblings side by side. The top comes
 // first, then the branches below it, a thread each. A first pass only counts, to give each its place.
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/plan.h"
 #include "bvh/quantize.h"
+#include "platform/parallel.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "bvh/plan.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "platform/parallel.h"
 
 enum { THREADED_DEPTH = 10 };
 

@@ -1,8 +1,8 @@
 // Parallel reinsertion (Meister and Bittner 2018). In each round the largest nodes search the unchanged tree
 // for their best place; then the moves are made, best first, skipping those that an earlier one disturbed.
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/binary_tree.h"
+#include "platform/parallel.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/split.h"
+#include "platform/parallel.h"
 
 enum { BINNING_THREADS = 8, THREADED_LEAVES = 1 << 15 };
 

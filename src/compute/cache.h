@@ -1,7 +1,7 @@
 // Compiled programs on disk. Nothing here is an error: at worst, a program is built again.
 #pragma once
 
-#include "base/file.h"
+#include "platform/file.h"
 
 enum { CACHE_MAX_BYTES = 256 << 20 }; // past this, the entries that were used longest ago go
 

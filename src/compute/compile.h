@@ -1,8 +1,8 @@
 // The OpenCL compiler's steps, with no cache.
 #pragma once
 
-#include "base/file.h"
 #include "compute/compute.h"
+#include "platform/file.h"
 
 // Prints the log of a failed build, and under --verbose that of any.
 cl_program compile_source(Compute *compute, const char *text, const char *options, Error *error);

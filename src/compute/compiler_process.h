@@ -2,8 +2,8 @@
 // must keep drawing therefore has a child process compile for it. Other drivers never use that child.
 #pragma once
 
-#include "base/file.h"
 #include "compute/device.h"
+#include "platform/file.h"
 
 // Forks the child, so it must precede all threads and OpenCL calls. If that fails, programs are compiled in
 // this process, as they are without this call.

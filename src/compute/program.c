@@ -1,6 +1,5 @@
 #include "compute/program.h"
 
-#include "base/clock.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -9,6 +8,7 @@
 #include "compute/compiler_process.h"
 #include "compute/drivers.h"
 #include "compute/source.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "compute/source.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,5 +7,5 @@ add_library(pinhole_display STATIC canvas.c display.c events.c gl_context.c quad
 pinhole_embed(pinhole_display SHADER_FILES ${PROJECT_SOURCE_DIR}/shaders
               ${PROJECT_SOURCE_DIR}/shaders/quad.vert ${PROJECT_SOURCE_DIR}/shaders/quad.frag)
 pinhole_embed(pinhole_display PROBE_FILES ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/probe.cl)
-target_link_libraries(pinhole_display PUBLIC pinhole_render pinhole_compute PkgConfig::GLFW PkgConfig::GLEW
+target_link_libraries(pinhole_display PUBLIC pinhole_resolve pinhole_compute PkgConfig::GLFW PkgConfig::GLEW
                       PRIVATE OpenGL::GL ${CMAKE_DL_LIBS})

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "display/window.h"
-#include "render/resolver.h"
+#include "resolve/resolver.h"
 
 // Set the first two members and zero the rest.
 typedef struct Canvas {

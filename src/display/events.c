@@ -1,7 +1,7 @@
 #include "display/events.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

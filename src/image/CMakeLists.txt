@@ -2,7 +2,7 @@ add_library(pinhole_image STATIC exr_reader.c image.c read.c read_hdr.c read_jpe
             read_webp.c reduce.c write_pfm.c write_png.c)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(JPEG REQUIRED IMPORTED_TARGET GLOBAL libjpeg)
-target_link_libraries(pinhole_image PUBLIC pinhole_base PRIVATE PkgConfig::PNG PkgConfig::JPEG)
+target_link_libraries(pinhole_image PUBLIC pinhole_platform PRIVATE PkgConfig::PNG PkgConfig::JPEG)
 
 if(PINHOLE_OPTIONAL_LIBRARIES)
   pkg_check_modules(OPENEXR IMPORTED_TARGET OpenEXR>=3)

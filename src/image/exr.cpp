@@ -2,7 +2,7 @@
 extern "C" {
 #include "image/exr.h"
 
-#include "base/parallel.h"
+#include "platform/parallel.h"
 }
 
 #include <ImfChannelList.h>

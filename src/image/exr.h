@@ -31,7 +31,7 @@ typedef struct ExrPicture {
 
 bool exr_available(Error *error);
 
-// A FileWriter (base/file.h) whose context is an ExrPicture. Writes lossless 32-bit floats, on all cores.
+// A FileWriter (platform/file.h) whose context is an ExrPicture. Writes lossless 32-bit floats, on all cores.
 bool exr_write(FILE *stream, const void *picture, Error *error);
 
 // The next two let the library loose on a file, so only exr_reader.c calls them, in a confined process.

@@ -1,9 +1,9 @@
 #include "image/exr_reader.h"
 
-#include "base/confine.h"
-#include "base/input_limits.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "platform/confine.h"
+#include "platform/input_limits.h"
+#include "platform/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // Reading OpenEXR files. Errors name the path.
 #pragma once
 
-#include "base/file.h"
 #include "image/exr.h"
+#include "platform/file.h"
 
 // A file's header. Its strings last until the reader is closed.
 typedef struct ExrReader {

@@ -1,8 +1,8 @@
 #include "image/decoders.h"
 
-#include "base/file.h"
-#include "base/input_limits.h"
 #include "image/exr_reader.h"
+#include "platform/file.h"
+#include "platform/input_limits.h"
 
 #include <stdlib.h>
 #include <string.h>

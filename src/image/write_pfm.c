@@ -1,7 +1,7 @@
 #include "image/write.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "image/write.h"
 
-#include "base/file.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <png.h>

@@ -1,8 +1,8 @@
 #include "import/importer.h"
 
-#include "base/input_limits.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "platform/input_limits.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 // What the readers share while one file is imported.
 #pragma once
 
-#include "base/confine.h"
 #include "import/import.h"
 #include "import/source.h"
+#include "platform/confine.h"
 
 // A picture that some material uses. Until textures_decode, TextureRef.image counts these.
 typedef struct PendingImage {

@@ -1,7 +1,7 @@
 #include "import/source.h"
 
-#include "base/input_limits.h"
 #include "base/memory.h"
+#include "platform/input_limits.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 // beside what it decodes to, and is refused from its header alone.
 #pragma once
 
-#include "base/file.h"
+#include "platform/file.h"
 
 typedef struct Source {
     const char *path; // borrowed; NULL for bytes in memory

@@ -1,9 +1,9 @@
 #include "import/textures.h"
 
-#include "base/input_limits.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "image/reduce.h"
+#include "platform/input_limits.h"
+#include "platform/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -18,7 +18,7 @@ typedef struct BlockNoise {
 
 static bool read_noise(Renderer *renderer, BlockNoise *blocks, Error *error) {
     Film *film = &renderer->film;
-    cl_kernel kernel = renderer->inputs.tracer->kernels[KERNEL_BLOCK_VARIANCES];
+    cl_kernel kernel = renderer->inputs.kernels->all[KERNEL_BLOCK_VARIANCES];
     size_t size = film->block_count * sizeof *blocks;
     film_count_blocks(film);
     return film_take_block_counts(film, error) &&
@@ -119,7 +119,7 @@ static bool refine(Renderer *renderer, BlockNoise *blocks, uint32_t *needs, Bloc
 
 bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, bool *done, Error *error) {
     const Film *film = &renderer->film;
-    if (!renderer->inputs.tracer || !renderer->settings.adaptive)
+    if (!renderer->inputs.kernels || !renderer->settings.adaptive)
         return FAIL(error, "the film gathers no statistics for adaptive sampling");
     sample_limit =
         MIN(sample_limit, RENDER_MAX_SAMPLES - MIN(renderer->settings.sample_offset, RENDER_MAX_SAMPLES));

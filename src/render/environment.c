@@ -3,9 +3,9 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "image/color.h"
 #include "image/reduce.h"
+#include "platform/parallel.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// The light from far away. Like a world, it is loaded and uploaded without using the device's queue.
+// The light from far away. Like a device scene, it is loaded and uploaded without using the device's queue.
 #pragma once
 
 #include "compute/compute.h"

@@ -1,7 +1,7 @@
 #include "render/film.h"
 
 #include "base/memory.h"
-#include "render/kernels.h"
+#include "render/kernel_set.h"
 
 #include <stdlib.h>
 

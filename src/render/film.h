@@ -14,7 +14,7 @@ typedef struct Film {
     uint32_t samples;             // the fewest in any block
     uint32_t most_samples;
     uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
-    int front; // the sums that hold all complete passes; a pass reads them and writes the others
+    int front; // the sums that hold all complete sweeps; a sweep reads them and writes the others
     Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
     Buffer indirect_sums, surface_sums, bounce_sums;
     Buffer motions; // 3 floats: from the first sample's hit to its place in the last pose
@@ -45,5 +45,5 @@ bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel
                         Error *error);
 
 // As renderer_read and renderer_restore.
-bool film_read(Film *film, Layer layer, float *pixels, Error *error);
-bool film_restore(Film *film, const float *const layers[LAYER_COUNT], uint32_t samples, Error *error);
+bool film_read(Film *film, Pass pass, float *pixels, Error *error);
+bool film_restore(Film *film, const float *const passes[PASS_COUNT], uint32_t samples, Error *error);

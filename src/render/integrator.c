@@ -2,7 +2,7 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
-#include "render/world_internal.h"
+#include "render/device_scene_internal.h"
 #include "shared/features.h"
 
 enum {
@@ -31,11 +31,11 @@ static uint32_t batch_slots(const Batch *batch) {
     return batch->count * batch->samples * BLOCK_PIXELS;
 }
 
-static cl_kernel kernel_of(const Renderer *renderer, TracerKernel kernel) {
-    return renderer->inputs.tracer->kernels[kernel];
+static cl_kernel kernel_of(const Renderer *renderer, PathKernel kernel) {
+    return renderer->inputs.kernels->all[kernel];
 }
 
-static bool bind_scene(const Renderer *renderer, TracerKernel kernel, Error *error) {
+static bool bind_scene(const Renderer *renderer, PathKernel kernel, Error *error) {
     return scene_set_arguments(kernel_of(renderer, kernel), &renderer->inputs, &renderer->watchdog,
                                &renderer->frame, error);
 }
@@ -93,7 +93,7 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
 
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
     Buffer *scratch = renderer->compute->scratch;
-    uint32_t slots = batch_slots(batch), features = renderer->inputs.tracer->features;
+    uint32_t slots = batch_slots(batch), features = renderer->inputs.kernels->features;
     size_t plane = (size_t)slots * PLANE_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
     size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
@@ -114,7 +114,7 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
 }
 
 // The queues' lengths are known only on the device, so each launch is one that fills it, and loops.
-bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage,
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, PathKernel stage,
                       Error *error) {
     const Buffer *scratch = renderer->compute->scratch;
     uint32_t slots = batch_slots(batch);
@@ -134,7 +134,7 @@ bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, Tr
 }
 
 static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t round, Error *error) {
-    bool has_panes = round > 0 && renderer->inputs.world->features & FEATURE_THIN_TRANSMISSION;
+    bool has_panes = round > 0 && renderer->inputs.device_scene->features & FEATURE_THIN_TRANSMISSION;
     return wavefront_launch(renderer, batch, round, KERNEL_TRACE, error) &&
            (!has_panes || wavefront_launch(renderer, batch, round, KERNEL_PANES, error)) &&
            wavefront_launch(renderer, batch, round, KERNEL_SHADE, error);
@@ -146,7 +146,7 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
     if (!wavefront_begin(renderer, batch, error))
         return false;
     const Buffer *counters = &renderer->counters;
-    bool lengthens = renderer->inputs.world->features &
+    bool lengthens = renderer->inputs.device_scene->features &
                      (FEATURE_THIN_TRANSMISSION | FEATURE_VOLUME | FEATURE_SHADOW_CATCHER);
     uint32_t usual = renderer->frame.bounces + 1, most = usual + (lengthens ? MAX_CROSSINGS + 1 : 0),
              round = 0;
@@ -182,12 +182,13 @@ static bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *e
 
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error) {
     Watchdog watchdog = {0};
-    renderer->frame.most_laps =
-        batch->count > 1 ? renderer->batch_laps : NONE - 1; // one block cannot be parted
-    bool ok = buffer_clear(&renderer->watchdog, sizeof watchdog, error) &&
-              (renderer->inputs.tracer->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error) &&
-              watchdog_read(renderer, &watchdog, error);
-    renderer->frame.most_laps = NONE;
-    *load = (double)watchdog.laps / renderer->batch_laps;
+    renderer->frame.most_steps =
+        batch->count > 1 ? renderer->batch_steps : NONE - 1; // one block cannot be parted
+    bool ok =
+        buffer_clear(&renderer->watchdog, sizeof watchdog, error) &&
+        (renderer->inputs.kernels->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error) &&
+        watchdog_read(renderer, &watchdog, error);
+    renderer->frame.most_steps = NONE;
+    *load = (double)watchdog.steps / renderer->batch_steps;
     return ok;
 }

@@ -1,40 +1,78 @@
-#include "render/kernels.h"
+#include "render/kernels_internal.h"
 
 #include "base/memory.h"
 #include "shared/features.h"
+#include "shared/scattering.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-bool kernels_create(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
-    const Device *device = &compute->device;
-    const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
-    char registers[32] = "";
-    if (device->is_nvidia && set->registers)
-        snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
-    char *options =
-        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s %s %s", set->features,
-                    device->is_nvidia ? " -DDEVICE_NVIDIA -cl-denorms-are-zero"
-                    : device->is_gpu  ? ""
-                                      : " -DDEVICE_CPU",
-                    registers, set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "",
-                    set->options ? set->options : "", more ? more : "");
-    ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
-    cl_program program = options ? program_build(compute, &source, error) : NULL;
-    free(options);
-    if (!program)
-        return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < set->count; i++)
-        ok = (kernels[i] = program_kernel(program, set->names[i], error)) != NULL;
-    cl_int released = clReleaseProgram(program); // its kernels keep it alive
-    return ok && compute_check(released, "releasing a program", error);
+static const char *const KERNEL_NAMES[PATH_KERNEL_COUNT] = {
+    "trace_paths",     "film_accumulate", "film_block_variances", "wavefront_begin", "wavefront_panes",
+    "wavefront_shade", "wavefront_trace", "guides_gather",        "guides_pick"};
+
+// A CPU skips an unused feature with a predicted branch but takes many seconds to compile, so it has just
+// two variants of the kernels.
+static uint32_t features_to_compile(const Device *device, uint32_t features) {
+    uint32_t lambertian =
+        FEATURE_TEXTURES | FEATURE_VERTEX_COLORS | FEATURE_SINGLE_SIDED | FEATURE_EMITTERS | FEATURE_PUNCTUAL;
+    if (device->is_gpu)
+        return features;
+    return features & ~lambertian ? FEATURES_ALL : lambertian;
 }
 
-void kernels_release(cl_kernel *kernels, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (kernels[i])
-            clReleaseKernel(kernels[i]);
-        kernels[i] = NULL;
-    }
+// Layered materials would take more, and leave too few warps to hide latency. Smaller kernels get no limit,
+// since the compiler then spends registers up to it.
+enum { LAYERED_REGISTERS = 128 };
+
+typedef struct Program {
+    const char *entry;
+    PathKernel first, last;
+    uint32_t features; // that its code depends on
+} Program;
+
+static const Program MEGAKERNEL = {"megakernel.cl", KERNEL_TRACE_PATHS, KERNEL_BLOCK_VARIANCES, FEATURES_ALL};
+static const Program WAVEFRONT = {"wavefront.cl", KERNEL_ACCUMULATE, KERNEL_SHADE, FEATURES_ALL};
+static const Program WAVEFRONT_TRACE = {"wavefront_trace.cl", KERNEL_TRACE, KERNEL_TRACE, TRAVERSAL_FEATURES};
+static const Program GUIDES = {"guides.cl", KERNEL_GUIDES, KERNEL_PICK, FEATURES_ALL};
+
+static bool compile(Kernels *kernels, Compute *compute, const char *folder, const Program *program,
+                    Error *error) {
+    KernelSet set = {.entry = program->entry,
+                     .features = kernels->features & program->features,
+                     .folder = folder,
+                     .names = KERNEL_NAMES + program->first,
+                     .count = program->last - program->first + 1};
+    set.registers = set.features & FEATURE_SPECULAR ? LAYERED_REGISTERS : 0;
+    return kernel_set_build(compute, &set, kernels->all + program->first, error);
+}
+
+Kernels *kernels_create(Compute *compute, const KernelOptions *options, Error *error) {
+    Kernels *kernels = memory_new(1, sizeof *kernels, error);
+    if (!kernels)
+        return NULL;
+    const char *folder = options->kernel_folder;
+    kernels->features = features_to_compile(&compute->device, options->features);
+    kernels->wavefront = options->integrator == INTEGRATOR_AUTO ? compute->device.is_gpu
+                                                                : options->integrator == INTEGRATOR_WAVEFRONT;
+    bool ok = compile(kernels, compute, folder, kernels->wavefront ? &WAVEFRONT : &MEGAKERNEL, error) &&
+              (!kernels->wavefront || compile(kernels, compute, folder, &WAVEFRONT_TRACE, error)) &&
+              (!options->guides || compile(kernels, compute, folder, &GUIDES, error)) &&
+              buffer_create(&kernels->albedo_tables, compute, TABLES_SIZE * sizeof albedo_tables[0],
+                            albedo_tables, "the albedo tables", error);
+    if (!ok)
+        kernels_destroy(&kernels);
+    return kernels;
+}
+
+bool kernels_support(const Kernels *kernels, uint32_t features) {
+    return (features & ~kernels->features) == 0;
+}
+
+void kernels_destroy(Kernels **kernels) {
+    if (!*kernels)
+        return;
+    kernel_set_release((*kernels)->all, PATH_KERNEL_COUNT);
+    buffer_free(&(*kernels)->albedo_tables);
+    free(*kernels);
+    *kernels = NULL;
 }

@@ -1,27 +1,27 @@
-// Building the programs of kernels/ for a device.
+// The compiled kernels that trace paths, specialised for a set of scene features.
 #pragma once
 
-#include "compute/launch.h"
-#include "compute/program.h"
-#include "shared/frame.h"
+#include "compute/compute.h"
 
-extern const EmbeddedFile embedded_kernels[];
+typedef struct Kernels Kernels;
 
-// See shared/scattering.h.
-extern const float albedo_tables[][4];
+typedef enum Integrator {
+    INTEGRATOR_AUTO,       // whichever is faster on the device
+    INTEGRATOR_MEGAKERNEL, // one work-item follows a path to its end
+    INTEGRATOR_WAVEFRONT,  // one launch for each stage of each bounce
+} Integrator;
 
-typedef struct KernelSet {
-    const char *entry;
-    uint32_t features;
-    const char *folder;             // as in ProgramSource
-    const EmbeddedFile *more_files; // likewise
-    const char *options;            // more for the compiler; may be NULL
-    const char *const *names;
-    size_t count;
-    unsigned registers; // for each work-item, on NVIDIA; 0 lets the compiler choose
-} KernelSet;
+typedef struct KernelOptions {
+    uint32_t features; // from device_scene_features
+    Integrator integrator;
+    bool guides;               // also build the kernel for RenderSettings.guides and renderer_pick
+    const char *kernel_folder; // sources to use instead of the embedded ones; may be NULL
+} KernelOptions;
 
-// Fills `kernels` in the order of the names. On failure, some may have been made: release them all the same.
-// PINHOLE_KERNEL_OPTIONS in the environment adds compiler options.
-bool kernels_create(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error);
-void kernels_release(cl_kernel *kernels, size_t count);
+// Compiles, or loads from the cache. Safe on a thread beside a renderer.
+Kernels *kernels_create(Compute *compute, const KernelOptions *options, Error *error);
+
+// Whether it can render a device scene with these features.
+bool kernels_support(const Kernels *kernels, uint32_t features);
+
+void kernels_destroy(Kernels **kernels);

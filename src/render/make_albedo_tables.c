@@ -1,7 +1,7 @@
 // Run by the build: integrates the albedo tables that shared/scattering.h describes, and writes them as C.
-#include "base/file.h"
 #include "base/log.h"
-#include "base/parallel.h"
+#include "platform/file.h"
+#include "platform/parallel.h"
 #include "shared/scattering.h"
 
 enum { FACET_SAMPLES = 987, FACET_STRIDE = 610 }; // a Fibonacci lattice
@@ -128,7 +128,7 @@ static void fill_column(void *unused, size_t column) {
 // Stream errors are caught by file_replace.
 static bool write_source(FILE *stream, const void *unused, Error *error) {
     (void)unused;
-    fputs("#include \"render/kernels.h\"\nconst float albedo_tables[][4] = {\n", stream);
+    fputs("#include \"render/kernel_set.h\"\nconst float albedo_tables[][4] = {\n", stream);
     for (int i = 0; i < TABLES_SIZE; i++) {
         const float *entry = tables[i];
         if (!isfinite(entry[0] + entry[1] + entry[2] + entry[3]))

@@ -1,16 +1,16 @@
-// Cuts the work into passes over the film, and passes into batches.
+// Cuts the work into sweeps over the film, and sweeps into batches.
 #include "render/renderer_internal.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "render/world_internal.h"
+#include "platform/clock.h"
+#include "render/device_scene_internal.h"
 
 #include <stdlib.h>
 
 enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
 
-enum { LAPS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
+enum { STEPS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
 
 // Display drivers reset a GPU whose launches run long. A batch is many launches, or one and some short ones.
 static const double BATCH_SECONDS = 0.08;
@@ -20,7 +20,7 @@ Renderer *renderer_create(Compute *compute, Error *error) {
     if (!renderer)
         return NULL;
     renderer->compute = renderer->film.compute = compute;
-    renderer->batch_laps = MAX(compute->device.compute_units, 1) * LAPS_PER_COMPUTE_UNIT;
+    renderer->batch_steps = MAX(compute->device.compute_units, 1) * STEPS_PER_COMPUTE_UNIT;
     if (!buffer_create(&renderer->tasks, compute, 0, NULL, "the list of blocks", error) ||
         !buffer_create(&renderer->watchdog, compute, sizeof(Watchdog), &(Watchdog){0}, "the watchdog", error))
         renderer_destroy(&renderer);
@@ -59,8 +59,8 @@ static bool settings_check(const RenderInputs *inputs, const RenderSettings *set
     if (settings->bounces > RENDER_MAX_BOUNCES)
         return FAIL(error, "%u bounces were asked for; the limit is %d", settings->bounces,
                     RENDER_MAX_BOUNCES);
-    if (inputs->tracer && (!tracer_supports(inputs->tracer, inputs->world->features) ||
-                           (settings->guides && !inputs->tracer->kernels[KERNEL_GUIDES])))
+    if (inputs->kernels && (!kernels_support(inputs->kernels, inputs->device_scene->features) ||
+                            (settings->guides && !inputs->kernels->all[KERNEL_GUIDES])))
         return FAIL(error, "the kernels were compiled without a feature that this render needs");
     return true;
 }
@@ -70,7 +70,7 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     if (!settings_check(inputs, settings, error))
         return false;
     // A pose or an edit costs about the same to trace; another scene may cost anything.
-    if (inputs->tracer != renderer->inputs.tracer || settings->bounces > renderer->settings.bounces)
+    if (inputs->kernels != renderer->inputs.kernels || settings->bounces > renderer->settings.bounces)
         renderer->batch_paths = MIN(FIRST_BATCH_PATHS, integrator_most_paths(renderer->compute));
     RenderInputs borrowed = *inputs;
     renderer->inputs = (RenderInputs){0};
@@ -81,14 +81,14 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     renderer->paths = renderer->rays = 0;
     renderer->noise = renderer->dark = 0.0f;
     if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings,
-                    renderer->frame.world.last_transforms != NONE, error))
+                    renderer->frame.scene.last_transforms != NONE, error))
         return false;
     renderer->inputs = borrowed;
     return true;
 }
 
 static bool renderer_is_started(const Renderer *renderer, Error *error) {
-    return renderer->inputs.tracer || FAIL(error, "the renderer has nothing to render yet");
+    return renderer->inputs.kernels || FAIL(error, "the renderer has nothing to render yet");
 }
 
 // Sizes the next batch by the latest, whose `load` is as in integrator_run.
@@ -132,7 +132,7 @@ static bool samples_fit(const Renderer *renderer, uint32_t samples, Error *error
            FAIL(error, "a pixel can have at most %d samples, the offset included", RENDER_MAX_SAMPLES);
 }
 
-// Goes on with a pass that adds `samples` to every block, for at most `blocks` of them.
+// Goes on with a sweep that adds `samples` to every block, for at most `blocks` of them.
 static bool trace_evenly(Renderer *renderer, uint32_t samples, uint32_t blocks, Error *error) {
     Film *film = &renderer->film;
     Batch span = {.first = renderer->blocks_done,
@@ -158,10 +158,10 @@ bool renderer_trace(Renderer *renderer, uint32_t samples, Error *error) {
         return false;
     while (samples > 0) {
         uint64_t fitting = renderer->batch_paths / ((uint64_t)renderer->film.block_count * BLOCK_PIXELS);
-        uint32_t pass = renderer->blocks_done || !fitting ? 1 : (uint32_t)MIN(fitting, samples);
-        if (!trace_evenly(renderer, pass, UINT32_MAX, error))
+        uint32_t sweep = renderer->blocks_done || !fitting ? 1 : (uint32_t)MIN(fitting, samples);
+        if (!trace_evenly(renderer, sweep, UINT32_MAX, error))
             return false;
-        samples -= pass;
+        samples -= sweep;
     }
     return true;
 }
@@ -197,19 +197,19 @@ RenderProgress renderer_progress(const Renderer *renderer) {
                             renderer->rays, renderer->noise};
 }
 
-bool renderer_read(Renderer *renderer, Layer layer, float *pixels, Error *error) {
-    return renderer_is_started(renderer, error) && film_read(&renderer->film, layer, pixels, error);
+bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error) {
+    return renderer_is_started(renderer, error) && film_read(&renderer->film, pass, pixels, error);
 }
 
-bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples,
+bool renderer_restore(Renderer *renderer, const float *const passes[PASS_COUNT], uint32_t samples,
                       Error *error) {
-    return film_restore(&renderer->film, layers, samples, error);
+    return film_restore(&renderer->film, passes, samples, error);
 }
 
 bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *error) {
     if (!renderer_is_started(renderer, error))
         return false;
-    cl_kernel kernel = renderer->inputs.tracer->kernels[KERNEL_PICK];
+    cl_kernel kernel = renderer->inputs.kernels->all[KERNEL_PICK];
     if (!kernel)
         return FAIL(error, "picking needs kernels that were compiled with guides");
     PickResult result;

@@ -2,9 +2,10 @@
 // Every call returns when the device has finished.
 #pragma once
 
+#include "render/device_scene.h"
 #include "render/environment.h"
-#include "render/tracer.h"
-#include "render/world.h"
+#include "render/kernels.h"
+#include "render/passes.h"
 
 typedef struct Renderer Renderer;
 
@@ -20,9 +21,9 @@ typedef struct Region {
 
 // Borrowed: each must live until the renderer is restarted without it, or destroyed.
 typedef struct RenderInputs {
-    const World *world;
+    const DeviceScene *device_scene;
     const Environment *environment;
-    const Tracer *tracer;
+    const Kernels *kernels;
 } RenderInputs;
 
 typedef struct RenderSettings {
@@ -35,9 +36,9 @@ typedef struct RenderSettings {
     float environment_rotation; // degrees about +Y
     float environment_strength;
     bool transparent;
-    bool guides;   // also gather LAYER_ALBEDO to LAYER_ID, which denoising and the debug views need
-    bool neural;   // gather all layers, which the neural denoiser reads; needs `guides`
-    bool adaptive; // also gather LAYER_STATISTICS, which renderer_refine needs
+    bool guides;   // also gather PASS_ALBEDO to PASS_ID, which denoising and the debug views need
+    bool neural;   // gather all passes, which the neural denoiser reads; needs `guides`
+    bool adaptive; // also gather PASS_STATISTICS, which renderer_refine needs
 } RenderSettings;
 
 typedef struct RenderProgress {
@@ -72,30 +73,12 @@ bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, boo
 
 RenderProgress renderer_progress(const Renderer *renderer);
 
-// What a film holds, with the floats a pixel that each has.
-typedef enum Layer {
-    LAYER_COLOR,      // 4: linear radiance, premultiplied, and alpha
-    LAYER_ALBEDO,     // 3: seen through mirrors and smooth glass
-    LAYER_NORMAL,     // 3: in world space, seen likewise; a mean, so shorter than 1 at edges
-    LAYER_DEPTH,      // 1: of the first sample's first hit, along the view; 0 for the background
-    LAYER_ID,         // 1: that hit's index in Scene.instances, plus 1; 0 for the background
-    LAYER_STATISTICS, // 2: the pixel's sample count, and the mean of its squared luminance
-    LAYER_INDIRECT,   // 4: the colour's indirect part (see PathStage), and the mean of its squared luminance
-    LAYER_SURFACE, // 4: the roughness behind LAYER_ALBEDO; the first hit's cosine to the view, and its share
-                   //    of specular light; the share of samples that saw an emitter or the environment
-    LAYER_BOUNCE,  // 4: the first bounce's direction times the indirect luminance, and its closeness (see
-                   //    kernels/lib/bounce.cl)
-    LAYER_COUNT
-} Layer;
+// Copies a pass of the tile out, with rows from the top. The settings must gather it.
+bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error);
 
-unsigned layer_channels(Layer layer);
-
-// Copies a layer of the tile out, with rows from the top. The settings must gather it.
-bool renderer_read(Renderer *renderer, Layer layer, float *pixels, Error *error);
-
-// Right after a restart, fills the film with layers read earlier, so that tracing goes on from `samples`.
-// Each layer that the settings gather must be there. With LAYER_STATISTICS, its counts replace `samples`.
-bool renderer_restore(Renderer *renderer, const float *const layers[LAYER_COUNT], uint32_t samples,
+// Right after a restart, fills the film with passes read earlier, so that tracing goes on from `samples`.
+// Each pass that the settings gather must be there. With PASS_STATISTICS, its counts replace `samples`.
+bool renderer_restore(Renderer *renderer, const float *const passes[PASS_COUNT], uint32_t samples,
                       Error *error);
 
 typedef struct Pick {
@@ -105,5 +88,5 @@ typedef struct Pick {
     uint32_t instance, material; // indices into the scene
 } Pick;
 
-// What lies at (x, y), each from 0 to 1 from the picture's top left. Needs a tracer with guides.
+// What lies at (x, y), each from 0 to 1 from the picture's top left. Needs kernels with guides.
 bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *error);

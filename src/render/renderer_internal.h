@@ -1,8 +1,8 @@
 #pragma once
 
 #include "render/film.h"
+#include "render/kernels_internal.h"
 #include "render/scene_arguments.h"
-#include "render/tracer_internal.h"
 #include "shared/watchdog.h"
 
 struct Renderer {
@@ -13,9 +13,9 @@ struct Renderer {
     uint64_t restarts; // tells the denoiser that the view is new
     Film film;
     Buffer tasks, counters, variances, pick, watchdog;
-    uint32_t blocks_done; // of the pass that renderer_trace_part has begun
+    uint32_t blocks_done; // of the sweep that renderer_trace_part has begun
     uint64_t batch_paths; // as many as the device traces in a short time
-    uint32_t batch_laps;  // the most that one may take (shared/watchdog.h)
+    uint32_t batch_steps; // the most that one may take (shared/watchdog.h)
     uint64_t paths, rays;
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
@@ -26,14 +26,13 @@ uint64_t integrator_most_paths(const Compute *compute);
 uint64_t integrator_most_bytes(const Compute *compute);
 
 // Traces a batch into the film's back buffer, counts its rays and waits for it. *load is the share that it
-// used of batch_laps; above 1, a batch of several blocks has left the film alone.
+// used of batch_steps; above 1, a batch of several blocks has left the film alone.
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error);
-bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, TracerKernel stage,
-                      Error *error);
+bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, PathKernel stage, Error *error);
 
-// One pass that adds `samples` to each block of the tasks.
+// One sweep that adds `samples` to each block of the tasks.
 bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t count, uint32_t samples,
                           Error *error);

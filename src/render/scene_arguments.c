@@ -1,12 +1,12 @@
 #include "render/scene_arguments.h"
 
+#include "render/device_scene_internal.h"
 #include "render/environment_internal.h"
-#include "render/tracer_internal.h"
-#include "render/world_internal.h"
+#include "render/kernels_internal.h"
 
 #include <cglm/vec3.h>
 
-_Static_assert(SCENE_ARGUMENT_COUNT == WORLD_ARRAY_COUNT + 5, "scene_set_arguments sets that many");
+_Static_assert(SCENE_ARGUMENT_COUNT == SCENE_ARRAY_COUNT + 5, "scene_set_arguments sets that many");
 
 static Lens lens_create(Camera camera, float aspect) {
     Lens lens = {
@@ -32,7 +32,7 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
     Region tile = settings->tile.width ? settings->tile : (Region){0, 0, settings->width, settings->height};
     return (Frame){
         .lens = lens_create(settings->camera, (float)settings->width / settings->height),
-        .world = inputs->world ? inputs->world->info : (WorldInfo){.last_transforms = NONE},
+        .scene = inputs->device_scene ? inputs->device_scene->info : (SceneInfo){.last_transforms = NONE},
         .environment =
             inputs->environment ? environment_info(inputs->environment, settings) : (EnvironmentInfo){0},
         .width = settings->width,
@@ -47,18 +47,19 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
         .transparent = settings->transparent,
         .clamp = settings->clamp,
         .neural = settings->neural,
-        .most_laps = NONE,
+        .most_steps = NONE,
     };
 }
 
 bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Buffer *watchdog,
                          const Frame *frame, Error *error) {
-    KernelArgument world[WORLD_ARRAY_COUNT];
-    for (int i = 0; i < WORLD_ARRAY_COUNT; i++)
-        world[i] = i == WORLD_TEXELS ? ARG_BUFFER(inputs->world->textures->texels)
-                                     : ARG_BUFFER(inputs->world->buffers[i]);
-    return kernel_set_arguments(kernel, 0, world, WORLD_ARRAY_COUNT, error) &&
-           SET_ARGUMENTS(kernel, WORLD_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
+    KernelArgument device_scene[SCENE_ARRAY_COUNT];
+    for (int i = 0; i < SCENE_ARRAY_COUNT; i++)
+        device_scene[i] = i == ARRAY_TEXELS ? ARG_BUFFER(inputs->device_scene->textures->texels)
+                                            : ARG_BUFFER(inputs->device_scene->buffers[i]);
+    return kernel_set_arguments(kernel, 0, device_scene, SCENE_ARRAY_COUNT, error) &&
+           SET_ARGUMENTS(kernel, SCENE_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
                          ARG_BUFFER(inputs->environment->table_buffer),
-                         ARG_BUFFER(inputs->tracer->albedo_tables), ARG_BUFFER(*watchdog), ARG_VALUE(*frame));
+                         ARG_BUFFER(inputs->kernels->albedo_tables), ARG_BUFFER(*watchdog),
+                         ARG_VALUE(*frame));
 }

@@ -8,6 +8,8 @@ typedef struct Camera {
     float near;                     // nothing closer than this, along the view, is seen
     float aperture;                 // lens radius; 0 is a pinhole
     float focus;                    // distance of the sharp plane; 0 means the distance to the target
+    float shift[2]; // of the principal point from the picture's centre: right and down, in widths and heights
+    float squeeze;  // the horizontal focal length over the vertical one, both in pixels; 0 means 1
 } Camera;
 
 // Unit vectors of the view. Copes with a camera that breaks the rules above by choosing some valid basis.

@@ -46,6 +46,8 @@ void rig_free(Scene *scene) {
         return;
     for (uint32_t i = 0; i < rig->attachment_count; i++)
         free(rig->attachments[i].copies);
+    for (uint32_t i = 0; i < rig->node_count; i++)
+        free(rig->nodes[i].name);
     for (uint32_t i = 0; i < rig->skin_count; i++) {
         free(rig->skins[i].joints);
         free(rig->skins[i].inverse_binds);

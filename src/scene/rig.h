@@ -8,6 +8,7 @@
 enum { NODE_TRANSLATION = 0, NODE_ROTATION = 3, NODE_SCALE = 7, NODE_WEIGHTS = 10 };
 
 typedef struct Node {
+    char *name;      // may be NULL
     uint32_t parent; // below its own index, or NONE
     uint32_t values, weight_count;
     bool has_matrix; // which then replaces translation, rotation and scale

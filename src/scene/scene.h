@@ -125,5 +125,6 @@ bool scene_find_camera(const Scene *scene, const char *wanted, uint32_t *index, 
 bool scene_find_animation(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
 bool scene_find_variant(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
 
-// Gives primitives the materials of a variant, or their own again for NONE. Build the world anew afterwards.
+// Gives primitives the materials of a variant, or their own again for NONE. Build the device scene anew
+// afterwards.
 void scene_select_variant(Scene *scene, uint32_t variant);

@@ -1,5 +1,5 @@
 pinhole_c_test(options host pinhole_stage)
-pinhole_c_test(host_film host pinhole_headless)
+pinhole_c_test(host_film host pinhole_stage)
 pinhole_c_test(rank_devices host pinhole_stage)
 pinhole_python_test(usage host)
 pinhole_python_test(install host)

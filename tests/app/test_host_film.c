@@ -1,7 +1,7 @@
 // Sample sets, merging and the cut into tiles.
 #include "check.h"
 
-#include "app/headless/tiles.h"
+#include "app/tiles.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -55,34 +55,34 @@ static void test_sets_survive_text_and_damage_is_refused(void **state) {
         require(!sample_set_parse(damaged[i], &parsed, &error), "%s was accepted", damaged[i]);
 }
 
-static HostFilm pixel_of(float value, uint32_t first, uint32_t count, uint32_t layers) {
+static HostFilm pixel_of(float value, uint32_t first, uint32_t count, uint32_t passes) {
     HostFilm film = {.width = 1, .height = 1, .samples = run_of(first, count)};
     Error error;
-    require_ok(host_film_allocate(&film, layers, &error));
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        for (unsigned i = 0; film.layers[layer] && i < layer_channels(layer); i++)
-            film.layers[layer][i] = value;
+    require_ok(host_film_allocate(&film, passes, &error));
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        for (unsigned i = 0; film.passes[pass] && i < pass_channels(pass); i++)
+            film.passes[pass][i] = value;
     return film;
 }
 
 static void test_merge_weights_by_samples(void **state) {
     (void)state;
     Error error;
-    HostFilm film = pixel_of(1, 10, 30, LAYERS_COLOR | LAYERS_GUIDES);
-    HostFilm part = pixel_of(5, 0, 10, LAYERS_COLOR | 1 << LAYER_ID);
+    HostFilm film = pixel_of(1, 10, 30, PASSES_COLOR | PASSES_GUIDES);
+    HostFilm part = pixel_of(5, 0, 10, PASSES_COLOR | 1 << PASS_ID);
     require_ok(host_film_merge(&film, &part, &error));
-    require_near(film.layers[LAYER_COLOR][2], 2, 1e-6);
-    require_near(film.layers[LAYER_ID][0], 5, 0);
-    assert_null(film.layers[LAYER_ALBEDO]);
+    require_near(film.passes[PASS_COLOR][2], 2, 1e-6);
+    require_near(film.passes[PASS_ID][0], 5, 0);
+    assert_null(film.passes[PASS_ALBEDO]);
     host_film_free(&film);
     host_film_free(&part);
 
     // Here each value is also the pixel's own count.
-    film = pixel_of(2, 0, 8, LAYERS_COLOR | LAYERS_STATISTICS);
-    part = pixel_of(6, 8, 8, LAYERS_COLOR | LAYERS_STATISTICS);
+    film = pixel_of(2, 0, 8, PASSES_COLOR | PASSES_STATISTICS);
+    part = pixel_of(6, 8, 8, PASSES_COLOR | PASSES_STATISTICS);
     require_ok(host_film_merge(&film, &part, &error));
-    require_near(film.layers[LAYER_COLOR][0], 5, 1e-6);
-    require_near(film.layers[LAYER_STATISTICS][0], 8, 0);
+    require_near(film.passes[PASS_COLOR][0], 5, 1e-6);
+    require_near(film.passes[PASS_STATISTICS][0], 8, 0);
     host_film_free(&film);
     host_film_free(&part);
 }

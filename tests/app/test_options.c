@@ -58,7 +58,7 @@ static void test_values_in_both_spellings(void **state) {
         assert_true(options.eye.given && options.eye.value[0] == -1 && options.eye.value[2] == -3.5f);
         assert_true(options.exposure.given && options.exposure.value == -2 && options.seed == UINT32_MAX);
         assert_true(options.size[0] == 7 && options.size[1] == 3 && options.tonemap == TONEMAP_ACES);
-        assert_int_equal(options.aovs, 1 << LAYER_ALBEDO | 1 << LAYER_ID);
+        assert_int_equal(options.aovs, 1 << PASS_ALBEDO | 1 << PASS_ID);
         assert_true(options.sequence.first == 3 && options.sequence.last == 9 && options.frame_rate == 30);
         assert_string_equal(options.scene_path, "-odd.glb");
         options_free(&options);

@@ -1,7 +1,7 @@
 // Whatever becomes of the child, its parent gets the reply or a reason.
 #include "check.h"
 
-#include "base/confine.h"
+#include "platform/confine.h"
 
 #include <signal.h>
 #include <string.h>

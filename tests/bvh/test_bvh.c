@@ -1,8 +1,8 @@
 // Checks the promises of bvh.h and bvh_node.h on ordinary and on hostile input.
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bvh/bvh.h"
 #include "check.h"
+#include "platform/parallel.h"
 #include "walk.h"
 
 #include <float.h>

@@ -1,11 +1,11 @@
 #include "private_cache.h"
 
-#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "compute/launch.h"
 #include "compute/program.h"
+#include "platform/file.h"
+#include "platform/parallel.h"
 
 #include <string.h>
 #include <sys/stat.h>

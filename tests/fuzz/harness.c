@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "base/input_limits.h"
 #include "base/log.h"
+#include "platform/input_limits.h"
 
 #include <ftw.h>
 #include <math.h>

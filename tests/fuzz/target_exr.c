@@ -1,7 +1,7 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/headless/film_exr.h"
+#include "app/film_exr.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ bool fuzz_exr(const uint8_t *data, size_t size) {
     PROMISE(is_film || strstr(error.message, path));
     if (is_film) {
         PROMISE(film.samples.least && json_is_object(recipe));
-        last_byte_touch(film.layers[LAYER_COLOR], host_film_pixel_count(&film), 16);
+        last_byte_touch(film.passes[PASS_COLOR], host_film_pixel_count(&film), 16);
     }
     host_film_free(&film);
     json_decref(recipe);

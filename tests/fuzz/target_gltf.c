@@ -2,7 +2,7 @@
 #include "targets.h"
 
 #include "import/import.h"
-#include "render/world.h"
+#include "render/device_scene.h"
 #include "scene/describe.h"
 #include "scene/framing.h"
 #include "scene/ground.h"
@@ -84,9 +84,9 @@ bool fuzz_gltf(const uint8_t *data, size_t size) {
         scene_select_variant(&scene, i < scene.variants.count ? i : NONE);
         scene_check(&scene);
     }
-    World *world = world_build(&scene, BVH_EFFORT_THOROUGH, &error);
-    PROMISE(world);
-    world_destroy(&world);
+    DeviceScene *device_scene = device_scene_build(&scene, BVH_EFFORT_THOROUGH, &error);
+    PROMISE(device_scene);
+    device_scene_destroy(&device_scene);
     char text[256];
     FILE *stream = fmemopen(text, sizeof text, "w");
     PROMISE(stream);

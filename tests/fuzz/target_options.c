@@ -2,8 +2,8 @@
 #include "targets.h"
 
 #include "app/output_name.h"
-#include "app/viewer/command.h"
 #include "base/log.h"
+#include "viewer/command.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/headless/recipe.h"
-#include "app/headless/sample_set.h"
+#include "app/recipe.h"
+#include "app/sample_set.h"
 #include "import/json.h"
 
 #include <string.h>

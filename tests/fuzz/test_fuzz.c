@@ -1,10 +1,10 @@
 // Replays the fuzzers' seeds and past findings, and then seeded mutations of each.
 #include "check.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "image/exr.h"
 #include "mutate.h"
+#include "platform/file.h"
 #include "targets.h"
 
 #include <glob.h>

@@ -1,8 +1,8 @@
 // scene_dump FILE [STEP...] imports a file, applies the steps in order, and prints the scene as JSON.
 // Steps: scene=NAME outside memory=MIB turn-away (these for the import); variant=NAME own at=SECONDS
 // animation=NAME rest camera=NAME ground brief (which leaves out meshes and pixels).
-#include "base/input_limits.h"
 #include "import/import.h"
+#include "platform/input_limits.h"
 #include "scene/framing.h"
 #include "scene/ground.h"
 #include "scene/pose.h"

@@ -1,10 +1,10 @@
 // Environment maps, the EXR adapter, and halving.
 #include "check.h"
 
-#include "base/file.h"
 #include "image/decoders.h"
 #include "image/exr_reader.h"
 #include "image/reduce.h"
+#include "platform/file.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,17 +1,17 @@
 add_library(render_test_support STATIC rig.c shapes.c statistics.c)
-target_link_libraries(render_test_support PUBLIC pinhole_render pinhole_import PkgConfig::CMOCKA)
+target_link_libraries(render_test_support PUBLIC pinhole_resolve pinhole_import PkgConfig::CMOCKA)
 target_include_directories(render_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 pinhole_embed(render_test_support embedded_probes ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/probes.cl
               ${CMAKE_CURRENT_SOURCE_DIR}/probe_types.h)
 
-pinhole_c_test(exposure host pinhole_render)
+pinhole_c_test(exposure host pinhole_resolve)
 foreach(name traversal sampling furnace lights surfaces film overload resolver guides neural)
   pinhole_c_test(${name} device render_test_support)
 endforeach()
 
 # A benchmark, built with the tests because it too reaches into the renderer.
 add_executable(profile_stages ${PROJECT_SOURCE_DIR}/bench/profile_stages.c)
-target_link_libraries(profile_stages PRIVATE pinhole_render pinhole_import)
+target_link_libraries(profile_stages PRIVATE pinhole_resolve pinhole_import)
 set_target_properties(profile_stages PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Oclgrind is a second OpenCL implementation, and reports what real devices may or may not forgive.

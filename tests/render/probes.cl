@@ -33,7 +33,7 @@ kernel void probe_walk(SCENE_PARAMETERS, uint count, global const ProbeRay *inpu
     output[i].blocked = find_hit(&scene, ray, input[i].limit, 0, FIND_BLOCKER).triangle != NONE;
     if (walk.hit.triangle != NONE) {
         Surface surface = surface_at(&scene, walk.hit, ray.direction);
-        output[i] = (ProbeHit){walk.limit, surface.placement, surface.triangle_index, output[i].blocked};
+        output[i] = (ProbeHit){walk.limit, surface.instance, surface.triangle_index, output[i].blocked};
     }
 }
 

@@ -1,7 +1,7 @@
 #include "render/rig.h"
 
 #include "base/memory.h"
-#include "render/kernels.h"
+#include "render/kernel_set.h"
 #include "render/renderer_internal.h"
 #include "shared/features.h"
 
@@ -14,7 +14,7 @@ static const char *const PROBE_NAMES[] = {"probe_layouts",     "probe_walk",    
                                           "probe_environment", "probe_light_tree"};
 
 Compute *compute;
-static Tracer *tracers[INTEGRATOR_WAVEFRONT + 1];
+static Kernels *kernel_sets[INTEGRATOR_WAVEFRONT + 1];
 static cl_kernel probes[COUNT_OF(PROBE_NAMES)];
 
 int rig_open(void **state) {
@@ -31,9 +31,9 @@ int rig_open(void **state) {
 
 int rig_close(void **state) {
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(tracers); i++)
-        tracer_destroy(&tracers[i]);
-    kernels_release(probes, COUNT_OF(probes));
+    for (size_t i = 0; i < COUNT_OF(kernel_sets); i++)
+        kernels_destroy(&kernel_sets[i]);
+    kernel_set_release(probes, COUNT_OF(probes));
     compute_destroy(&compute);
     return 0;
 }
@@ -41,21 +41,22 @@ int rig_close(void **state) {
 Shot shot_create(const Scene *scene, const char *environment, Integrator integrator) {
     Error error;
     Shot shot;
-    TracerOptions options = {.features = FEATURES_ALL, .integrator = integrator, .guides = true};
-    require_ok(tracers[integrator] || (tracers[integrator] = tracer_create(compute, &options, &error)));
-    require_ok((shot.world = world_build(scene, BVH_EFFORT_THOROUGH, &error)) &&
-               world_upload(shot.world, scene, compute, NULL, &error));
+    KernelOptions options = {.features = FEATURES_ALL, .integrator = integrator, .guides = true};
+    require_ok(kernel_sets[integrator] ||
+               (kernel_sets[integrator] = kernels_create(compute, &options, &error)));
+    require_ok((shot.device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, &error)) &&
+               device_scene_upload(shot.device_scene, scene, compute, NULL, &error));
     require_ok((shot.environment = environment_load(environment, &error)) &&
                environment_upload(shot.environment, compute, &error));
     require_ok(shot.renderer = renderer_create(compute, &error));
-    shot.inputs = (RenderInputs){shot.world, shot.environment, tracers[integrator]};
+    shot.inputs = (RenderInputs){shot.device_scene, shot.environment, kernel_sets[integrator]};
     return shot;
 }
 
 void shot_free(Shot *shot) {
     renderer_destroy(&shot->renderer);
     environment_destroy(&shot->environment);
-    world_destroy(&shot->world);
+    device_scene_destroy(&shot->device_scene);
 }
 
 static size_t film_pixels(const RenderSettings *settings) {
@@ -63,10 +64,10 @@ static size_t film_pixels(const RenderSettings *settings) {
                                 : (size_t)settings->width * settings->height;
 }
 
-float *shot_layer(Shot *shot, const RenderSettings *settings, Layer layer) {
+float *shot_pass(Shot *shot, const RenderSettings *settings, Pass pass) {
     Error error;
-    float *pixels = memory_new(film_pixels(settings), layer_channels(layer) * sizeof *pixels, &error);
-    require_ok(pixels && renderer_read(shot->renderer, layer, pixels, &error));
+    float *pixels = memory_new(film_pixels(settings), pass_channels(pass) * sizeof *pixels, &error);
+    require_ok(pixels && renderer_read(shot->renderer, pass, pixels, &error));
     return pixels;
 }
 
@@ -74,7 +75,7 @@ float *shot_render(Shot *shot, const RenderSettings *settings, uint32_t samples)
     Error error;
     require_ok(renderer_restart(shot->renderer, &shot->inputs, settings, &error) &&
                renderer_trace(shot->renderer, samples, &error));
-    return shot_layer(shot, settings, LAYER_COLOR);
+    return shot_pass(shot, settings, PASS_COLOR);
 }
 
 RenderSettings view_from(Point eye, Point target, float height) {
@@ -106,7 +107,7 @@ void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *
     Error error;
     KernelSet set = {"probes.cl", FEATURES_ALL, .more_files = embedded_probes, .names = PROBE_NAMES,
                      .count = COUNT_OF(PROBE_NAMES)};
-    require_ok(probes[0] || kernels_create(compute, &set, probes, &error));
+    require_ok(probes[0] || kernel_set_build(compute, &set, probes, &error));
     size_t index = 0;
     while (index < COUNT_OF(probes) && strcmp(PROBE_NAMES[index], name) != 0)
         index++;

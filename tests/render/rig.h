@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check.h"
-#include "render/resolver.h"
 #include "render/shapes.h"
+#include "resolve/resolver.h"
 
 extern Compute *compute;
 
@@ -18,19 +18,19 @@ int rig_close(void **state);
 
 // A scene on the device, with a renderer.
 typedef struct Shot {
-    World *world;
+    DeviceScene *device_scene;
     Environment *environment;
     RenderInputs inputs;
     Renderer *renderer;
 } Shot;
 
-// The tracer has every feature, so that all tests share one compilation.
+// The kernels has every feature, so that all tests share one compilation.
 Shot shot_create(const Scene *scene, const char *environment, Integrator integrator);
 void shot_free(Shot *shot);
 
-// Restarts, traces and returns LAYER_COLOR; release with free().
+// Restarts, traces and returns PASS_COLOR; release with free().
 float *shot_render(Shot *shot, const RenderSettings *settings, uint32_t samples);
-float *shot_layer(Shot *shot, const RenderSettings *settings, Layer layer);
+float *shot_pass(Shot *shot, const RenderSettings *settings, Pass pass);
 
 // An orthographic view of `height` from `eye` towards `target`, 16 pixels square, with 32 bounces.
 RenderSettings view_from(Point eye, Point target, float height);

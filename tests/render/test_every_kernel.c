@@ -43,23 +43,23 @@ static void every_kernel_runs(void **state) {
 
     // A restored film of two samples that claims sixteen reaches the adaptive kernels quickly.
     Error error;
-    float *layers[LAYER_COUNT] = {0};
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        layers[layer] = shot_layer(&shot, &view, layer);
+    float *passes[PASS_COUNT] = {0};
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        passes[pass] = shot_pass(&shot, &view, pass);
     for (size_t i = 0; i < (size_t)WIDTH * HEIGHT; i++)
-        layers[LAYER_STATISTICS][2 * i] = 16;
+        passes[PASS_STATISTICS][2 * i] = 16;
     bool done;
     Pick pick;
     view.transparent = true;
     require_ok(renderer_restart(shot.renderer, &shot.inputs, &view, &error) &&
-               renderer_restore(shot.renderer, (const float *const *)layers, 16, &error) &&
+               renderer_restore(shot.renderer, (const float *const *)passes, 16, &error) &&
                renderer_refine(shot.renderer, 1e-4f, 17, &done, &error) &&
                renderer_pick(shot.renderer, 0.5f, 0.5f, &pick, &error));
     assert_true(renderer_progress(shot.renderer).most_samples == 17 && pick.hit);
     view.transparent = false;
     resolve_all_ways(&shot, view);
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        free(layers[layer]);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        free(passes[pass]);
     shot_free(&shot);
     scene_free(&scene);
 }
@@ -123,7 +123,7 @@ static void long_walks_report_to_the_watchdog(void **state) {
     RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 0.1f);
     view.width = 9, view.height = 1, view.bounces = 0;
     view.guides = true;
-    shot.renderer->batch_laps = 2;
+    shot.renderer->batch_steps = 2;
     float *pixels = shot_render(&shot, &view, 1);
     require_near(pixels_mean(pixels, 9).g, 0, 0);
     assert_int_equal(shot.renderer->batch_paths, BLOCK_PIXELS);

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "render/exposure.h"
+#include "resolve/exposure.h"
 
 enum { SIDE = 50 };
 

@@ -24,7 +24,7 @@ static Shot everything_shot(Integrator integrator) {
 
 static void require_same_color(Shot *shot, const RenderSettings *view, const float *expected,
                                double tolerance) {
-    float *color = shot_layer(shot, view, LAYER_COLOR);
+    float *color = shot_pass(shot, view, PASS_COLOR);
     for (int i = 0; i < 4 * PIXELS; i++)
         require_near(color[i], expected[i], tolerance * (1 + expected[i]));
     free(color);
@@ -98,24 +98,24 @@ static void a_restored_film_goes_on_where_it_stopped(void **state) {
     Shot shot = everything_shot(INTEGRATOR_AUTO);
     RenderSettings view = everything_view();
     view.guides = view.neural = view.adaptive = view.transparent = true;
-    float *layers[LAYER_COUNT], *expected[LAYER_COUNT];
+    float *passes[PASS_COUNT], *expected[PASS_COUNT];
     free(shot_render(&shot, &view, 3));
     Error error;
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        layers[layer] = shot_layer(&shot, &view, layer);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        passes[pass] = shot_pass(&shot, &view, pass);
     require_ok(renderer_trace(shot.renderer, 2, &error));
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        expected[layer] = shot_layer(&shot, &view, layer);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        expected[pass] = shot_pass(&shot, &view, pass);
     require_ok(renderer_restart(shot.renderer, &shot.inputs, &view, &error) &&
-               renderer_restore(shot.renderer, (const float *const *)layers, 3, &error) &&
+               renderer_restore(shot.renderer, (const float *const *)passes, 3, &error) &&
                renderer_trace(shot.renderer, 2, &error));
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        float *resumed = shot_layer(&shot, &view, layer);
-        for (unsigned i = 0; i < PIXELS * layer_channels(layer); i++)
-            require_near(resumed[i], expected[layer][i], 1e-6 * (1 + fabsf(resumed[i])));
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        float *resumed = shot_pass(&shot, &view, pass);
+        for (unsigned i = 0; i < PIXELS * pass_channels(pass); i++)
+            require_near(resumed[i], expected[pass][i], 1e-6 * (1 + fabsf(resumed[i])));
         free(resumed);
-        free(layers[layer]);
-        free(expected[layer]);
+        free(passes[pass]);
+        free(expected[pass]);
     }
     shot_free(&shot);
 }
@@ -135,7 +135,7 @@ static void adaptive_sampling_spends_where_it_is_noisy(void **state) {
         require_ok(renderer_refine(shot.renderer, 0.08f, 4096, &done, &error));
     RenderProgress progress = renderer_progress(shot.renderer);
     assert_true(progress.noise <= 0.08f && progress.most_samples >= 3 * progress.samples);
-    float *color = shot_layer(&shot, &view, LAYER_COLOR);
+    float *color = shot_pass(&shot, &view, PASS_COLOR);
     size_t pixels = (size_t)view.width * HEIGHT;
     double squared = 0, dark = 0.1 * pixels_mean(reference, pixels).g;
     for (size_t i = 1; i < 4 * pixels; i += 4)
@@ -155,11 +155,11 @@ static void guides_and_picking_see_the_surface(void **state) {
     RenderSettings view = view_from((Point){0, 0, 2}, (Point){0}, 0);
     view.guides = true;
     free(shot_render(&shot, &view, 2));
-    const float expected[LAYER_COUNT] = {
-        [LAYER_ALBEDO] = 0.25f, [LAYER_NORMAL] = -1, [LAYER_DEPTH] = 2, [LAYER_ID] = 2};
-    for (Layer layer = LAYER_ALBEDO; layer <= LAYER_ID; layer++) {
-        float *pixels = shot_layer(&shot, &view, layer);
-        require_near(pixels[layer_channels(layer) - 1], expected[layer], 1e-5); // the wall, in the mirror
+    const float expected[PASS_COUNT] = {
+        [PASS_ALBEDO] = 0.25f, [PASS_NORMAL] = -1, [PASS_DEPTH] = 2, [PASS_ID] = 2};
+    for (Pass pass = PASS_ALBEDO; pass <= PASS_ID; pass++) {
+        float *pixels = shot_pass(&shot, &view, pass);
+        require_near(pixels[pass_channels(pass) - 1], expected[pass], 1e-5); // the wall, in the mirror
         free(pixels);
     }
     Pick pick;
@@ -180,7 +180,7 @@ static void edited_materials_take_effect(void **state) {
     scene.materials[1] = glow(1e4f);
     scene.materials[0] = matte(0.5f);
     Error error;
-    require_ok(world_update_materials(shot.world, &scene, &error));
+    require_ok(device_scene_update_materials(shot.device_scene, &scene, &error));
     RenderSettings view = view_from((Point){0, 0, 0.5f}, (Point){0}, 0.01f);
     float *pixels = shot_render(&shot, &view, 4);
     require_near(pixels_mean(pixels, 256).g, 0.5 * 4 / M_PI, 0.005); // only light sampling gets this close

@@ -11,8 +11,8 @@ static RenderSettings guided_view(Point eye, float height) {
     return view;
 }
 
-static Color layer_mean(Shot *shot, const RenderSettings *view, Layer layer) {
-    float *pixels = shot_layer(shot, view, layer);
+static Color pass_mean(Shot *shot, const RenderSettings *view, Pass pass) {
+    float *pixels = shot_pass(shot, view, pass);
     Color mean = pixels_mean(pixels, PIXELS);
     free(pixels);
     return mean;
@@ -30,9 +30,9 @@ static void indirect_light_is_what_takes_two_bounces_or_more(void **state) {
         Shot shot = shot_create(&scene, "none", *(Integrator *)*state);
         RenderSettings view = guided_view((Point){0, 0, 1}, 0.1f);
         free(shot_render(&shot, &view, 64));
-        require_near(layer_mean(&shot, &view, LAYER_COLOR).g, 2, 0.02);
-        require_near(layer_mean(&shot, &view, LAYER_INDIRECT).g, 0.5, 0.02);
-        Color surface = layer_mean(&shot, &view, LAYER_SURFACE);
+        require_near(pass_mean(&shot, &view, PASS_COLOR).g, 2, 0.02);
+        require_near(pass_mean(&shot, &view, PASS_INDIRECT).g, 0.5, 0.02);
+        Color surface = pass_mean(&shot, &view, PASS_SURFACE);
         require_near(surface.g, 1, 1e-4);
         require_near(surface.b, mirrored, 1e-4);
         require_near(surface.a, 1, 1e-4);
@@ -51,7 +51,7 @@ static void the_bounce_points_to_the_indirect_light_and_knows_its_distance(void 
     Shot shot = shot_create(&scene, "none", *(Integrator *)*state);
     RenderSettings view = guided_view((Point){0, 0, 1}, 0.16f);
     free(shot_render(&shot, &view, 64));
-    Color bounce = layer_mean(&shot, &view, LAYER_BOUNCE);
+    Color bounce = pass_mean(&shot, &view, PASS_BOUNCE);
     require_near(bounce.r, 0, 0.02);
     require_near(bounce.g, 0, 0.02);
     require_near(bounce.b, 0.5 * 2 / 3, 0.02);
@@ -87,8 +87,8 @@ static void a_blended_surface_is_composited_but_its_id_is_the_samples(void **sta
     Shot shot = shot_create(&scene, "1,1,1", INTEGRATOR_AUTO);
     RenderSettings view = guided_view((Point){0, 0, 4}, 1);
     free(shot_render(&shot, &view, 1));
-    float *albedo = shot_layer(&shot, &view, LAYER_ALBEDO), *id = shot_layer(&shot, &view, LAYER_ID),
-          *depth = shot_layer(&shot, &view, LAYER_DEPTH);
+    float *albedo = shot_pass(&shot, &view, PASS_ALBEDO), *id = shot_pass(&shot, &view, PASS_ID),
+          *depth = shot_pass(&shot, &view, PASS_DEPTH);
     double veiled = 0;
     for (size_t i = 0; i < PIXELS; i++) {
         require_near(albedo[3 * i], 0.25 + 0.75 * 0.2, 1e-5);

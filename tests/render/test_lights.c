@@ -87,7 +87,7 @@ static void instanced_emitters_light_like_one(void **state) {
         }
         tile->transform[2][3] = 1;
     }
-    assert_true(world_features(&scene) & FEATURE_INSTANCES);
+    assert_true(device_scene_features(&scene) & FEATURE_INSTANCES);
     require_close(irradiance(&scene, "none", 1), square_irradiance(1, 1));
 }
 
@@ -214,7 +214,7 @@ static void shadow_edges_show_no_facets(void **state) {
     view.width = view.height = 64;
     view.bounces = 1;
     view.guides = true;
-    float *color = shot_render(&shot, &view, 4), *normals = shot_layer(&shot, &view, LAYER_NORMAL);
+    float *color = shot_render(&shot, &view, 4), *normals = shot_pass(&shot, &view, PASS_NORMAL);
     for (size_t i = 0; i < (size_t)view.width * view.height; i++)
         require_near(M_PI * color[4 * i], fmax(0.96 * normals[3 * i] + 0.28 * normals[3 * i + 1], 0), 0.025);
     free(color);

@@ -11,7 +11,7 @@ typedef struct Bench {
     RenderSettings view;
     Resolver *resolver;
     size_t pixels;
-    float *layers[LAYER_COUNT];
+    float *passes[PASS_COUNT];
 } Bench;
 
 static Bench bench_create(uint32_t width, uint32_t height, uint32_t samples) {
@@ -25,8 +25,8 @@ static Bench bench_create(uint32_t width, uint32_t height, uint32_t samples) {
     bench.view.bounces = 2;
     bench.view.guides = bench.view.neural = true;
     free(shot_render(&bench.shot, &bench.view, samples));
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        bench.layers[layer] = shot_layer(&bench.shot, &bench.view, layer);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        bench.passes[pass] = shot_pass(&bench.shot, &bench.view, pass);
     Error error;
     require_ok((bench.resolver = resolver_create(compute, NULL, &error)) &&
                resolver_add_neural(bench.resolver, NULL, &error));
@@ -35,14 +35,14 @@ static Bench bench_create(uint32_t width, uint32_t height, uint32_t samples) {
 }
 
 static void bench_free(Bench *bench) {
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        free(bench->layers[layer]);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        free(bench->passes[pass]);
     resolver_destroy(&bench->resolver);
     shot_free(&bench->shot);
     scene_free(&bench->scene);
 }
 
-// Denoises the bench's layers, with history from the call before or without.
+// Denoises the bench's passes, with history from the call before or without.
 static float *denoised(Bench *bench, bool with_history) {
     Renderer *renderer = bench->shot.renderer;
     float *pixels = new_floats(4 * bench->pixels);
@@ -51,7 +51,7 @@ static float *denoised(Bench *bench, bool with_history) {
         resolver_forget(bench->resolver, DENOISER_NEURAL);
     bench->view.seed++;
     require_ok(renderer_restart(renderer, &bench->shot.inputs, &bench->view, &error) &&
-               renderer_restore(renderer, (const float *const *)bench->layers, 1, &error) &&
+               renderer_restore(renderer, (const float *const *)bench->passes, 1, &error) &&
                resolver_denoise(bench->resolver, renderer, DENOISER_NEURAL, &error) &&
                resolver_read_denoised(bench->resolver, pixels, &error));
     return pixels;
@@ -63,10 +63,10 @@ static void a_broken_pixel_never_spreads(void **state) {
     const float values[] = {NAN, INFINITY, -INFINITY, 3e38f, 1e15f, 1e7f, -1e7f};
     Bench bench = bench_create(64, 64, 8);
     float *clean = denoised(&bench, false);
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        size_t skipped = layer == LAYER_STATISTICS; // a wrong count is refused
-        size_t count = MIN(layer_channels(layer), 3) - skipped;
-        float *pixel = bench.layers[layer] + broken * layer_channels(layer) + skipped, kept[4];
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        size_t skipped = pass == PASS_STATISTICS; // a wrong count is refused
+        size_t count = MIN(pass_channels(pass), 3) - skipped;
+        float *pixel = bench.passes[pass] + broken * pass_channels(pass) + skipped, kept[4];
         memcpy(kept, pixel, count * sizeof(float));
         for (size_t v = 0; v < COUNT_OF(values); v++) {
             for (size_t channel = 0; channel < count; channel++)
@@ -78,8 +78,8 @@ static void a_broken_pixel_never_spreads(void **state) {
                 bool beside = abs((int)(i / 4 % 64) - 9) <= 2 && abs((int)(i / 4 / 64) - 20) <= 2;
                 double allowed = (beside ? 0.5 : 0.1) * clean[i] + 0.01;
                 require(isfinite(now[i]) && (i / 4 == broken || fabsf(now[i] - clean[i]) < allowed),
-                        "%g in layer %d makes value %zu %g, not %g", values[v], layer, i, now[i], clean[i]);
-                require(next[i] < 2 * clean[i] + 0.1, "%g in layer %d lives on as %g", values[v], layer,
+                        "%g in layer %d makes value %zu %g, not %g", values[v], pass, i, now[i], clean[i]);
+                require(next[i] < 2 * clean[i] + 0.1, "%g in layer %d lives on as %g", values[v], pass,
                         next[i]);
             }
             free(now);
@@ -106,14 +106,14 @@ static void the_light_of_fireflies_is_kept_and_they_are_not(void **state) {
     float each = (float)(light_of(&bench, clean) / 20 / (double)FIREFLIES);
     for (size_t i = APART; i < bench.pixels; i += APART) {
         for (size_t channel = 4 * i; channel < 4 * i + 3; channel++) {
-            bench.layers[LAYER_COLOR][channel] += each;
-            bench.layers[LAYER_INDIRECT][channel] += each;
+            bench.passes[PASS_COLOR][channel] += each;
+            bench.passes[PASS_INDIRECT][channel] += each;
         }
-        bench.layers[LAYER_STATISTICS][2 * i + 1] += SAMPLES * each * each;
-        bench.layers[LAYER_INDIRECT][4 * i + 3] += SAMPLES * each * each;
+        bench.passes[PASS_STATISTICS][2 * i + 1] += SAMPLES * each * each;
+        bench.passes[PASS_INDIRECT][4 * i + 3] += SAMPLES * each * each;
     }
     float *pixels = denoised(&bench, false);
-    require_near(light_of(&bench, pixels) / light_of(&bench, bench.layers[LAYER_COLOR]), 1, 0.005);
+    require_near(light_of(&bench, pixels) / light_of(&bench, bench.passes[PASS_COLOR]), 1, 0.005);
     for (size_t i = APART; i < bench.pixels; i += APART)
         require_near(pixels[4 * i + 1], clean[4 * i + 1], 0.02 * each);
     free(clean);
@@ -168,11 +168,11 @@ static void the_result_converges_to_the_film(void **state) {
     double change = INFINITY;
     for (uint32_t samples = 16; samples <= 1 << 20; samples *= 256) {
         for (size_t i = 0; i < bench.pixels; i++)
-            bench.layers[LAYER_STATISTICS][2 * i] = (float)samples;
+            bench.passes[PASS_STATISTICS][2 * i] = (float)samples;
         float *pixels = denoised(&bench, false);
         double sum = 0;
         for (size_t i = 0; i < 4 * bench.pixels; i++)
-            sum += fabsf(pixels[i] - bench.layers[LAYER_COLOR][i]) / (double)bench.pixels;
+            sum += fabsf(pixels[i] - bench.passes[PASS_COLOR][i]) / (double)bench.pixels;
         require(sum < 0.7 * change, "at %u samples it changes pixels by %g, after %g", samples, sum, change);
         change = sum;
         free(pixels);

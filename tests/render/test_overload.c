@@ -35,9 +35,10 @@ static void too_many_triangles_are_refused_before_building(void **state) {
     Device small = compute->device;
     small.max_buffer_bytes = 1 << 20;
     Error error;
-    require_ok(world_check_fit(size, NULL, &error) && world_check_fit(size, &compute->device, &error));
-    assert_false(world_check_fit((SceneSize){.triangles = 1, .instances = 40000}, &small, &error));
-    assert_false(world_check_fit(size, &small, &error));
+    require_ok(device_scene_check_fit(size, NULL, &error) &&
+               device_scene_check_fit(size, &compute->device, &error));
+    assert_false(device_scene_check_fit((SceneSize){.triangles = 1, .instances = 40000}, &small, &error));
+    assert_false(device_scene_check_fit(size, &small, &error));
     assert_non_null(strstr(error.message, "40000 unique triangles"));
 }
 
@@ -88,23 +89,23 @@ static void a_batch_that_takes_too_long_is_parted_and_changes_no_bit(void **stat
     view.bounces = 1;
     view.guides = view.neural = view.adaptive = true;
     free(shot_render(&shot, &view, 3));
-    float *layers[LAYER_COUNT];
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
-        layers[layer] = shot_layer(&shot, &view, layer);
+    float *passes[PASS_COUNT];
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        passes[pass] = shot_pass(&shot, &view, pass);
     uint64_t rays = renderer_progress(shot.renderer).rays;
 
     Error error;
     require_ok(renderer_restart(shot.renderer, &shot.inputs, &view, &error) &&
                renderer_trace(shot.renderer, 1, &error));
-    shot.renderer->batch_laps = 100; // of about 2,000 that are needed
+    shot.renderer->batch_steps = 100; // of about 2,000 that are needed
     require_ok(renderer_trace(shot.renderer, 2, &error));
     assert_int_equal(shot.renderer->batch_paths, BLOCK_PIXELS);
     assert_int_equal(renderer_progress(shot.renderer).rays, rays);
-    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
-        float *again = shot_layer(&shot, &view, layer);
-        assert_memory_equal(again, layers[layer], sizeof(float) * 256 * layer_channels(layer));
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        float *again = shot_pass(&shot, &view, pass);
+        assert_memory_equal(again, passes[pass], sizeof(float) * 256 * pass_channels(pass));
         free(again);
-        free(layers[layer]);
+        free(passes[pass]);
     }
     shot_free(&shot);
 }

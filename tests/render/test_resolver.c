@@ -1,8 +1,8 @@
 // Tone mapping, exposure and the denoiser.
 #include "base/memory.h"
 #include "import/import.h"
-#include "render/exposure.h"
 #include "render/rig.h"
+#include "resolve/exposure.h"
 
 static Resolver *resolver;
 
@@ -157,7 +157,7 @@ static void the_filter_fades_out_and_never_touches_the_film(void **state) {
     float *plain = shot_render(&box.shot, &box.view, DENOISE_FADE_END);
     free(denoised(&box, 1));
     box.view.sample_offset = 0;
-    float *faded = denoised(&box, DENOISE_FADE_END), *film = shot_layer(&box.shot, &box.view, LAYER_COLOR);
+    float *faded = denoised(&box, DENOISE_FADE_END), *film = shot_pass(&box.shot, &box.view, PASS_COLOR);
     assert_memory_equal(film, plain, 4 * sizeof(float) * box.pixels);
     assert_true(error_of(faded, plain, box.pixels) < 1e-12);
     free(film);

@@ -138,7 +138,7 @@ static void normal_maps_lean_as_gltf_says(void **state) {
         RenderSettings view = view_from((Point){0, 0, 1}, (Point){0}, 1);
         view.guides = true;
         free(shot_render(&shot, &view, 1));
-        float *normals = shot_layer(&shot, &view, LAYER_NORMAL);
+        float *normals = shot_pass(&shot, &view, PASS_NORMAL);
         require_near(normals[0], 0.355 * side, 0.01);
         require_near(normals[1], 0.48, 0.01);
         free(normals);

@@ -1,8 +1,8 @@
 // The shipped traversal against brute force, and its behaviour at edges and at extreme scales.
 #include "base/memory.h"
+#include "render/device_scene_internal.h"
 #include "render/probe_types.h"
 #include "render/rig.h"
-#include "render/world_internal.h"
 #include "shared/features.h"
 
 #include <cglm/vec3.h>
@@ -127,7 +127,7 @@ static void instances_match_brute_force(void **state) {
                     column == 3 ? random_between(-2, 2)
                                 : random_between(-0.15f, 0.15f) + (row == column) * (i % 2 ? 0.5f : -0.5f);
     }
-    assert_true(world_features(&scene) & FEATURE_INSTANCES);
+    assert_true(device_scene_features(&scene) & FEATURE_INSTANCES);
     compare_with_brute_force(&scene, 301);
 }
 

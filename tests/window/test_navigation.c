@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "app/viewer/navigation.h"
+#include "viewer/navigation.h"
 
 static const float VERTICAL[3] = {0, 1, 0}, QUARTER = 1.5707963f;
 static const Camera FRONT = {.eye = {0, 0, 5}, .up = {0, 1, 0}, .fov = 90};

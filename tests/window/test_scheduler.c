@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "app/viewer/scheduler.h"
+#include "viewer/scheduler.h"
 
 static const uint32_t WINDOW[2] = {1920, 1080};
 static const uint64_t WINDOW_PIXELS = (uint64_t)1920 * 1080;

@@ -1,7 +1,7 @@
 #include "check.h"
 
-#include "app/viewer/command.h"
 #include "base/memory.h"
+#include "viewer/command.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "app/viewer/watch.h"
+#include "viewer/watch.h"
 
 #include <stdio.h>
 #include <unistd.h>

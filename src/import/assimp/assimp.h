@@ -1,4 +1,4 @@
-// The formats that Assimp reads. A confined child (see base/confine.h) turns them into a GLB for our own
+// The formats that Assimp reads. A confined child (see platform/confine.h) turns them into a GLB for our own
 // reader.
 #pragma once
 

@@ -1,8 +1,8 @@
 #include "import/assimp/census.h"
 
-#include "base/input_limits.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "platform/input_limits.h"
+#include "platform/parallel.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // The child's reply: the names of the files that it read, each ending in a zero, one more zero, and a GLB.
 #include "import/assimp/convert.h"
 
-#include "base/input_limits.h"
 #include "import/assimp/census.h"
 #include "import/gltf/gltf.h"
+#include "platform/input_limits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // The node tree and its animations.
 #include "import/assimp/convert.h"
 
-#include "base/input_limits.h"
 #include "base/memory.h"
+#include "platform/input_limits.h"
 
 #include <assimp/cimport.h>
 #include <stdlib.h>

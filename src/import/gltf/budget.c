@@ -1,9 +1,9 @@
 // Adds up what the file claims, so that one past a limit is refused before it costs time or memory.
 // Broken references count as nothing here; reading reports them.
-#include "base/input_limits.h"
 #include "base/memory.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
+#include "platform/input_limits.h"
 
 enum { QUICK_BYTES = 256 << 20 }; // of geometry, which is read in well under a second
 

@@ -1,6 +1,6 @@
-#include "base/input_limits.h"
 #include "base/memory.h"
 #include "import/gltf/values.h"
+#include "platform/input_limits.h"
 
 #include <string.h>
 

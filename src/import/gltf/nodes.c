@@ -1,8 +1,8 @@
 // Flattens the node graph into the rig, parents first. glTF forbids a node with several parents, but
 // exporters write them and other viewers show them, so each path gets a node, within the limit.
-#include "base/input_limits.h"
 #include "base/memory.h"
 #include "import/gltf/values.h"
+#include "platform/input_limits.h"
 
 #include <cglm/cglm.h>
 #include <float.h>
@@ -125,10 +125,13 @@ static bool tree_expand(Gltf *gltf) {
         if (*first) {
             rig->nodes[i] = rig->nodes[*first - 1];
             rig->nodes[i].parent = parent;
+            rig->nodes[i].name = NULL;
         } else {
             *first = i + 1;
             node_describe(gltf, json, &rig->nodes[i], &value_count);
         }
+        if (!value_name(json, &rig->nodes[i].name, gltf->error))
+            return false;
         origin->visible &=
             !json_is_false(json_object_get(value_extension(json, "KHR_node_visibility"), "visible"));
         foreach (child, c, json_object_get(json, "children"))

@@ -1,7 +1,7 @@
-#include "base/input_limits.h"
 #include "base/memory.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
+#include "platform/input_limits.h"
 
 #include <stdlib.h>
 

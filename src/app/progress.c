@@ -1,0 +1,35 @@
+#include "app/progress.h"
+
+#include "platform/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+Progress progress_start(bool wanted, uint32_t frames) {
+    return (Progress){.shown = wanted && isatty(STDERR_FILENO), .start = clock_seconds(), .frames = frames};
+}
+
+void progress_show(Progress *progress, double fraction, uint32_t samples) {
+    enum { WIDTH = 24 };
+    double now = clock_seconds();
+    if (!progress->shown || now - progress->last_drawn < 0.1)
+        return;
+    double done = (progress->frames_done + fmin(fraction, 1)) / progress->frames;
+    char bar[WIDTH + 1] = {0}, frame[48] = "";
+    for (int i = 0; i < WIDTH; i++)
+        bar[i] = i + 0.5 < done * WIDTH ? '#' : '-';
+    if (progress->frames > 1)
+        snprintf(frame, sizeof frame, "frame %u/%u  ", progress->frames_done + 1, progress->frames);
+    long left = lround(fmin((now - progress->start) * (1 - done) / fmax(done, 1e-9), 999 * 3600));
+    fprintf(stderr, "\r[%s] %3.0f%%  %s%u spp  %ld:%02ld:%02ld left\033[K", bar, floor(100 * done), frame,
+            samples, left / 3600, left / 60 % 60, left % 60);
+    progress->last_drawn = now;
+    progress->drawn = true;
+}
+
+void progress_clear(Progress *progress) {
+    if (progress->drawn)
+        fputs("\r\033[K", stderr);
+    progress->drawn = false;
+}

@@ -1,0 +1,60 @@
+// The neural denoiser's U-Net: its shape, its weights on the device, and its convolutions.
+#pragma once
+
+#include "compute/buffer.h"
+#include "platform/file.h"
+#include "shared/neural.h"
+
+// No pixel farther than this from another changes its result, but through the film's brightness.
+enum { NETWORK_REACH = 320 };
+
+// Of scratch memory for each pixel, in all and in the largest buffer.
+enum { NETWORK_PIXEL_BYTES = 208, NETWORK_LARGEST_PIXEL_BYTES = 64 };
+
+typedef enum NetworkKernel { // after one for each ConvolutionKind that has its own
+    CONVOLVE_3X3_SMALL = CONVOLUTION_1X1,
+    CONVOLVE_DOWN_SMALL,
+    CONVOLVE_3X3_ODD, // these two only on tensor cores
+    CONVOLVE_DOWN_ODD,
+    NETWORK_KERNEL_COUNT
+} NetworkKernel;
+
+// Each level has two tensors, which its convolutions read and write in turn.
+typedef struct TensorName {
+    uint32_t level, side;
+} TensorName;
+
+typedef struct NetworkLayer {
+    ConvolutionKind kind;
+    TensorName input, output;
+    Convolution shape; // but for the size and the tensors' offsets
+} NetworkLayer;
+
+enum { NETWORK_MOST_LAYERS = 32 };
+
+typedef struct Network {
+    Compute *compute;
+    bool tensor_cores;
+    const cl_kernel *kernels; // borrowed
+    Buffer parameters;
+    NetworkLayer layers[NETWORK_MOST_LAYERS];
+    uint32_t layer_count;
+    uint32_t last_sides[NEURAL_LEVELS];
+
+    // For the size of network_resize. A level's signals take the place of its other tensor.
+    PyramidLevel levels[NEURAL_LEVELS];
+    const Buffer *feature_buffers[NEURAL_LEVELS], *signal_buffers[NEURAL_LEVELS];
+} Network;
+
+// Sets the layers and uploads `weights`, a file of training/network.py. The first three members must be set.
+bool network_load(Network *network, const Bytes *weights, Error *error);
+
+// Makes room in the scratch buffers. The sides are multiples of NEURAL_GRID.
+bool network_resize(Network *network, uint32_t width, uint32_t height, Error *error);
+
+// Sets the first three arguments of a kernel that runs the first layer: its output, the weights and its
+// shape.
+bool network_set_first_layer(const Network *network, cl_kernel kernel, Error *error);
+
+// Queues all other convolutions.
+bool network_run(const Network *network, Error *error);

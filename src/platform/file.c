@@ -1,0 +1,127 @@
+#include "platform/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool status_is_regular(const struct stat *status, Error *error) {
+    return S_ISREG(status->st_mode) ||
+           FAIL(error, S_ISDIR(status->st_mode) ? "is a folder, not a file" : "is not a regular file");
+}
+
+bool file_measure(const char *path, uint64_t *size, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    *size = (uint64_t)status.st_size;
+    return status_is_regular(&status, error);
+}
+
+static bool read_all(int descriptor, uint64_t size_limit, Bytes *bytes, Error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    if (!status_is_regular(&status, error))
+        return false;
+    if ((uint64_t)status.st_size > size_limit)
+        return FAIL(error, "has %.1f MiB; the limit is %.1f MiB", (double)status.st_size / (1 << 20),
+                    (double)size_limit / (1 << 20));
+    size_t size = (size_t)status.st_size;
+    if (!(bytes->data = memory_new(size + 1, 1, error)))
+        return false;
+    while (bytes->size < size) {
+        ssize_t count = read(descriptor, bytes->data + bytes->size, size - bytes->size);
+        if (count > 0)
+            bytes->size += (size_t)count;
+        else if (count == 0)
+            return FAIL(error, "shrank while it was being read");
+        else if (errno != EINTR)
+            return FAIL(error, "%s", strerror(errno));
+    }
+    return true;
+}
+
+bool file_read(const char *path, uint64_t size_limit, Bytes *bytes, Error *error) {
+    *bytes = (Bytes){0};
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); // a pipe must not block the open
+    if (descriptor < 0)
+        return FAIL(error, "%s: %s", path, strerror(errno));
+    bool ok = read_all(descriptor, size_limit, bytes, error);
+    close(descriptor);
+    if (!ok) {
+        free(bytes->data);
+        *bytes = (Bytes){0};
+        error_prefix(error, "%s", path);
+    }
+    return ok;
+}
+
+const char *path_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool file_has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+// Opens a new file beside `path`. The caller frees *name, whatever the result.
+static FILE *temporary_open(const char *path, char **name, Error *error) {
+    static atomic_uint serial;
+    *name = NULL;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_set(error, "it exists and is not a regular file");
+        return NULL;
+    }
+    FILE *stream = NULL;
+    do {
+        free(*name);
+        if (!(*name = text_format(error, "%s.%ld-%u.part", path, (long)getpid(), serial++)))
+            return NULL;
+        stream = fopen(*name, "w+bx");
+    } while (!stream && errno == EEXIST);
+    if (!stream)
+        error_set(error, "%s", errno == ENOENT ? "its folder does not exist" : strerror(errno));
+    return stream;
+}
+
+bool file_replace(const char *path, FileWriter *writer, const void *context, Error *error) {
+    char *temporary;
+    FILE *stream = temporary_open(path, &temporary, error);
+    bool ok = stream && writer(stream, context, error);
+    if (ok && (fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0))
+        ok = FAIL(error, "%s", strerror(errno));
+    if (stream && fclose(stream) != 0 && ok)
+        ok = FAIL(error, "%s", strerror(errno));
+    if (ok && rename(temporary, path) != 0)
+        ok = FAIL(error, "%s", strerror(errno));
+    if (!ok && stream)
+        remove(temporary);
+    if (!ok)
+        error_prefix(error, "cannot write %s", path);
+    free(temporary);
+    return ok;
+}
+
+bool file_check_writable(const char *path, Error *error) {
+    char *temporary;
+    FILE *stream = temporary_open(path, &temporary, error);
+    bool ok = stream != NULL;
+    if (ok) {
+        fclose(stream);
+        remove(temporary);
+    } else {
+        error_prefix(error, "cannot write %s", path);
+    }
+    free(temporary);
+    return ok;
+}

@@ -1,0 +1,32 @@
+// A scene as the kernels read it: BVHs, vertex attributes, materials, textures and the light tree.
+// Building and uploading never use the device's queue, so they can run on a thread beside a renderer.
+#pragma once
+
+#include "bvh/bvh.h"
+#include "compute/compute.h"
+#include "scene/scene.h"
+
+typedef struct DeviceScene DeviceScene;
+
+// The Feature bits (shared/features.h) that kernels need for this scene. Cheap, so that compiling can start
+// before the device scene is built.
+uint32_t device_scene_features(const Scene *scene);
+
+// Fails, with what is needed and what is there, if such a scene cannot fit the device. With a NULL device:
+// whether it fits every OpenCL device.
+bool device_scene_check_fit(SceneSize size, const Device *device, Error *error);
+
+// Builds on the host; it needs no device yet. `effort` is an upper limit: huge meshes get less.
+DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *error);
+
+// Moves a built device scene to the device, once, and frees its host arrays. Textures that do not fit are
+// reduced, with a warning. `same_images` is NULL, or an uploaded device scene of the same scene in another
+// pose or variant, whose texels are then shared; the two can be destroyed in any order.
+bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute,
+                         const DeviceScene *same_images, Error *error);
+
+// Takes over changed material factors, and rebuilds the light tree if emission changed. This one uses the
+// queue. Afterwards compare device_scene_features with the kernels', and restart the renderer.
+bool device_scene_update_materials(DeviceScene *device_scene, const Scene *scene, Error *error);
+
+void device_scene_destroy(DeviceScene **device_scene);

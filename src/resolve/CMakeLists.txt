@@ -1,0 +1,2 @@
+add_library(pinhole_resolve STATIC exposure.c resolver.c)
+target_link_libraries(pinhole_resolve PUBLIC pinhole_denoise)
