@@ -112,6 +112,8 @@ static bool profile_print(Profile *profile, Error *error) {
 }
 
 int main(int argc, char **argv) {
+    LogSink sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
     static Profile profile;
     Error error = {.message = "usage: profile_stages BOUNCES SCENE [ENVIRONMENT], with 0 to 15 bounces"};
     profile.rounds = argc == 3 || argc == 4 ? (uint32_t)strtoul(argv[1], NULL, 10) + 1 : 0;

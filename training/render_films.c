@@ -6,6 +6,7 @@
 // The output for a film is its passes as floats. With all passes, the lens, the first hits and their motions
 // follow, and then the denoised picture.
 #include "app/devices.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "import/json.h"
 #include "render/renderer_internal.h"
@@ -140,6 +141,8 @@ static bool request_serve(Server *server, const json_t *request, Error *error) {
 }
 
 int main(void) {
+    LogSink sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
     Server server = {0};
     Error error;
     char *line = NULL;

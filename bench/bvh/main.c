@@ -1,5 +1,6 @@
 // pinhole_bvh_bench SCENE: builds one BVH over the scene at each effort, and counts the work of diffuse paths
 // from its first camera.
+#include "base/log.h"
 #include "base/memory.h"
 #include "import/import.h"
 #include "platform/clock.h"
@@ -101,6 +102,8 @@ static bool measure(const Scene *scene, const vec3s *corners, BvhEffort effort, 
 }
 
 int main(int argc, char **argv) {
+    LogSink sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
     if (argc != 2) {
         fprintf(stderr, "usage: %s SCENE\n", argv[0]);
         return 2;

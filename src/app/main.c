@@ -56,11 +56,14 @@ static bool stdout_flush(Error *error) {
 int main(int argc, char *argv[]) {
     startup_launch_mark();
     signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    static LogSink sink;
+    sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
     Options options;
     Error error;
     int status = EXIT_USAGE;
     if (options_parse(argc, argv, &options, &error)) {
-        log_level_set(options.quiet ? LOG_WARNING : options.verbose ? LOG_DETAIL : LOG_NOTE);
+        sink.level = options.quiet ? LOG_WARNING : options.verbose ? LOG_DETAIL : LOG_NOTE;
         status = mode_run(&options, &error) && stdout_flush(&error) ? EXIT_DONE : EXIT_FAILED;
     }
     if (status != EXIT_DONE)

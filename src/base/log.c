@@ -5,14 +5,20 @@
 #include <stdint.h>
 #include <stdio.h>
 
-static _Atomic LogLevel shown_level = LOG_NOTE;
+static _Thread_local const LogSink *current;
 
-void log_level_set(LogLevel level) {
-    shown_level = level;
+const LogSink *log_sink_use(const LogSink *sink) {
+    const LogSink *former = current;
+    current = sink;
+    return former;
+}
+
+const LogSink *log_sink_current(void) {
+    return current;
 }
 
 void log_line(LogLevel level, const char *format, ...) {
-    if (level > shown_level)
+    if (!current || !current->write || level > current->level)
         return;
     char line[2048];
     va_list arguments;
@@ -20,8 +26,7 @@ void log_line(LogLevel level, const char *format, ...) {
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     text_make_printable(line);
-    const char *kind = level == LOG_ERROR ? "error: " : level == LOG_WARNING ? "warning: " : "";
-    fprintf(stderr, "pinhole: %s%s\n", kind, line);
+    current->write(current->context, level, line);
 }
 
 // The length in bytes of the printable character at `text`, or 0.

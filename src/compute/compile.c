@@ -20,19 +20,14 @@ static char *build_log_read(cl_program program, cl_device_id device) {
     return NULL;
 }
 
-// Prints the log, and puts its first error, if it has one, in `first_error`.
-static void build_log_print(cl_program program, cl_device_id device, LogLevel level, Error *first_error) {
+// Logs each line, and puts its first error, if it has one, in `first_error`.
+static void build_log_report(cl_program program, cl_device_id device, LogLevel level, Error *first_error) {
     char *log = build_log_read(program, device), *rest = NULL;
     bool found = false;
     for (char *line = log ? strtok_r(log, "\r\n", &rest) : NULL; line; line = strtok_r(NULL, "\r\n", &rest)) {
         for (char *tab = line; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        if (level == LOG_ERROR) {
-            text_make_printable(line);
-            fprintf(stderr, "%s\n", line);
-        } else {
-            log_line(level, "%s", line);
-        }
+        log_line(level, "%s", line);
         if (!found && strstr(line, "error")) {
             error_set(first_error, "%s", line);
             found = true;
@@ -48,7 +43,7 @@ cl_program compile_source(Compute *compute, const char *text, const char *option
         return NULL;
     status = clBuildProgram(program, 1, &compute->device.id, options, NULL, NULL);
     bool ok = compute_check(status, "compiling", error);
-    build_log_print(program, compute->device.id, ok ? LOG_DETAIL : LOG_ERROR, error);
+    build_log_report(program, compute->device.id, ok ? LOG_DETAIL : LOG_ERROR, error);
     if (ok)
         return program;
     clReleaseProgram(program);

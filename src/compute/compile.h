@@ -4,7 +4,7 @@
 #include "compute/compute.h"
 #include "platform/file.h"
 
-// Prints the log of a failed build, and under --verbose that of any.
+// Logs what the compiler says: as errors if the build fails, and otherwise as details.
 cl_program compile_source(Compute *compute, const char *text, const char *options, Error *error);
 
 // Asking for the binary also makes PoCL generate machine code, which it would put off until the first launch.

@@ -14,7 +14,7 @@ typedef struct ProgramSource {
     const char *options;            // for the compiler, besides -cl-std=CL1.2
 } ProgramSource;
 
-// A failed build prints the compiler's log to standard error, and the message holds its first error.
+// A failed build logs all that the compiler says, and the message holds its first error.
 // A cache that is corrupt, read-only or being written costs only a rebuild.
 cl_program program_build(Compute *compute, const ProgramSource *source, Error *error);
 

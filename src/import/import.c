@@ -29,6 +29,10 @@ static bool path_is_gltf(const char *path) {
            file_has_extension(path, ".vrm");
 }
 
+const char *scene_extensions(void) {
+    return SCENE_EXTENSIONS;
+}
+
 bool path_is_scene(const char *path) {
     return path_is_gltf(path) || assimp_format(path) != FORMAT_COUNT;
 }

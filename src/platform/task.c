@@ -6,8 +6,18 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t one_done = PTHREAD_COND_INITIALIZER;
 
+ThreadSetting thread_setting_current(void) {
+    return (ThreadSetting){log_sink_current(), uselocale((locale_t)0)};
+}
+
+void thread_setting_use(ThreadSetting setting) {
+    log_sink_use(setting.sink);
+    uselocale(setting.locale);
+}
+
 static void *task_run(void *argument) {
     Task *task = argument;
+    thread_setting_use(task->setting);
     task->failed = !task->work(task->context, &task->error);
     pthread_mutex_lock(&mutex);
     task->done = true;
@@ -17,7 +27,7 @@ static void *task_run(void *argument) {
 }
 
 void task_start(Task *task, TaskWork *work, void *context) {
-    *task = (Task){.work = work, .context = context};
+    *task = (Task){.work = work, .context = context, .setting = thread_setting_current()};
     task->running = pthread_create(&task->thread, NULL, task_run, task) == 0;
     if (!task->running)
         task_run(task);

@@ -2,14 +2,26 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/log.h"
 
+#include <locale.h>
 #include <pthread.h>
+
+// What a new thread takes over from the one that starts it. Both are borrowed, and must outlive the thread.
+typedef struct ThreadSetting {
+    const LogSink *sink;
+    locale_t locale;
+} ThreadSetting;
+
+ThreadSetting thread_setting_current(void);
+void thread_setting_use(ThreadSetting setting);
 
 typedef bool TaskWork(void *context, Error *error);
 
 typedef struct Task {
     TaskWork *work;
     void *context;
+    ThreadSetting setting;
     pthread_t thread;
     bool running, failed, done;
     Error error;

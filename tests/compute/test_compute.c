@@ -183,7 +183,8 @@ static void devices_are_chosen_by_index_kind_and_name(void **state) {
 
 int main(void) {
     cache_home_create();
-    log_level_set(LOG_DETAIL);
+    LogSink sink = log_sink_stderr(LOG_DETAIL);
+    log_sink_use(&sink);
     Error error;
     DeviceList list;
     require_ok(device_list_create(&list, &error));

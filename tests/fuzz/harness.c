@@ -1,6 +1,5 @@
 #include "harness.h"
 
-#include "base/log.h"
 #include "platform/input_limits.h"
 
 #include <ftw.h>
@@ -30,7 +29,6 @@ void harness_start(void) {
         return;
     PROMISE(mkdtemp(folder) && atexit(folder_remove) == 0);
     harness_file("a b.bin", (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 9 * sizeof(float));
-    log_level_set(LOG_ERROR);
     limit_assume_memory(32 << 20); // so that large claims meet the limit and not the fuzzer's
 }
 

@@ -1,6 +1,7 @@
 // scene_dump FILE [STEP...] imports a file, applies the steps in order, and prints the scene as JSON.
 // Steps: scene=NAME outside memory=MIB turn-away (these for the import); variant=NAME own at=SECONDS
 // animation=NAME rest camera=NAME ground brief (which leaves out meshes and pixels).
+#include "base/log.h"
 #include "import/import.h"
 #include "platform/input_limits.h"
 #include "scene/framing.h"
@@ -133,6 +134,8 @@ static bool size_refuse(void *context, SceneSize size, Error *error) {
 }
 
 int main(int count, char **arguments) {
+    LogSink sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
     ImportOptions options = {0};
     bool brief = false;
     for (int i = 2; i < count; i++) {
