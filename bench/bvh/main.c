@@ -31,7 +31,7 @@ static vec3s *flatten(const Scene *scene, Error *error) {
     vec3s *corners = memory_new(scene_triangle_count(scene), 3 * sizeof(vec3s), error), *end = corners;
     for (uint32_t i = 0; corners && i < scene->instance_count; i++) {
         const Mesh *mesh = &scene->meshes[scene->instances[i].mesh];
-        for (uint32_t j = 0; j < mesh->primitive_count; j++)
+        for (uint32_t j = 0; !scene->instances[i].hidden && j < mesh->primitive_count; j++)
             end = add_primitive(&mesh->primitives[j], &scene->instances[i], end);
     }
     return corners;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "platform/clock.h"
 #include "platform/task.h"
-#include "scene/ground.h"
+#include "scene/edit.h"
 #include "scene/pose.h"
 
 // What the threads of one stage_load share. Each task writes only its own members of the stage.
@@ -64,7 +64,7 @@ static bool scene_read(void *context, Error *error) {
     if (!import_scene(options->scene_path, &import, &stage->scene, error) ||
         !scene_arrange(&stage->scene, options, error) ||
         !stage_camera_choose(&stage->scene, options, &stage->camera, error) ||
-        (options->ground && !scene_add_ground(&stage->scene, error)))
+        (options->ground && !scene_set_ground(&stage->scene, true, error)))
         return false;
     stage->startup.load = milliseconds_since(start);
     loader->features = device_scene_features(&stage->scene);

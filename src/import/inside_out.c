@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "scene/framing.h"
+#include "scene/rig.h"
 
 #include <cglm/cglm.h>
 
@@ -38,7 +38,8 @@ static bool mesh_is_sealed_inward(const Scene *scene, uint32_t index) {
     for (uint32_t p = 0; p < mesh->primitive_count; p++)
         if (!material_seals(&scene->materials[mesh->primitives[p].material].factors))
             return false;
-    Bounds bounds = instance_bounds(scene, (Instance){index, {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
+    Bounds bounds = instance_bounds(
+        scene, (Instance){.mesh = index, .transform = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}});
     vec3 centre, corners[3], across;
     glm_vec3_center(bounds.min, bounds.max, centre);
     float scale = 1 / bounds_radius(&bounds);
@@ -73,7 +74,7 @@ static bool instance_is_empty(const Scene *scene, const Bounds *all, uint32_t in
     const Bounds *own = &all[index];
     bool met = false;
     for (uint32_t i = 0; i < scene->instance_count; i++)
-        met |= i != index && bounds_meet(own, all[i].min, all[i].max);
+        met |= i != index && !scene->instances[i].hidden && bounds_meet(own, all[i].min, all[i].max);
     for (uint32_t i = 0; i < scene->light_count; i++)
         met |= scene->lights[i].type != LIGHT_DIRECTIONAL &&
                bounds_meet(own, scene->lights[i].position, scene->lights[i].position);
@@ -109,7 +110,7 @@ bool inside_out_repair(Importer *importer) {
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
         bool shown = false;
         for (uint32_t i = 0; i < scene->instance_count; i++)
-            shown |= scene->instances[i].mesh == m;
+            shown |= scene->instances[i].mesh == m && !scene->instances[i].hidden;
         bool black = shown && mesh_is_sealed_inward(scene, m);
         if (black && !all) {
             if (!(all = importer_scratch(importer, scene->instance_count, sizeof *all)))
@@ -118,7 +119,8 @@ bool inside_out_repair(Importer *importer) {
                 all[i] = instance_bounds(scene, scene->instances[i]);
         }
         for (uint32_t i = 0; black && i < scene->instance_count; i++)
-            black = scene->instances[i].mesh != m || instance_is_empty(scene, all, i);
+            black = scene->instances[i].mesh != m || scene->instances[i].hidden ||
+                    instance_is_empty(scene, all, i);
         if (black && !mesh_make_double_sided(scene, &scene->meshes[m], importer->error))
             return false;
         repaired += black;
@@ -127,5 +129,5 @@ bool inside_out_repair(Importer *importer) {
         log_line(LOG_NOTE,
                  "%s: closed meshes that face inward would be black, and are shown double-sided (meshes: %u)",
                  importer->path, repaired);
-    return true;
+    return !repaired || rig_name_materials(scene, importer->error);
 }

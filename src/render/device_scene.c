@@ -31,6 +31,8 @@ MeshUse *device_scene_mesh_uses(const Scene *scene, Error *error) {
     uint64_t copies = 0;
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         uint32_t index = scene->instances[i].mesh;
+        if (scene->instances[i].hidden)
+            continue;
         uses[index] = uses[index] == MESH_UNUSED ? MESH_FLATTENED : MESH_INSTANCED;
         const Mesh *mesh = &scene->meshes[index];
         for (uint32_t p = 0;
@@ -71,6 +73,7 @@ DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *err
         return NULL;
     }
     device_scene->features = device_scene_features(scene);
+    device_scene->effort = effort;
     device_scene->pose = scene->pose_count;
     return device_scene;
 }
@@ -109,6 +112,18 @@ bool device_scene_update_materials(DeviceScene *device_scene, const Scene *scene
            (device_scene->emission_hash == device_scene_emission_hash(scene) ||
             device_scene_build_lights(device_scene, scene, error)) &&
            upload_arrays(device_scene, error);
+}
+
+bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    DeviceScene *fresh = device_scene_build(scene, device_scene->effort, error);
+    bool ok = fresh && device_scene_upload(fresh, scene, device_scene->compute, device_scene, error);
+    if (ok) {
+        DeviceScene old = *device_scene;
+        *device_scene = *fresh;
+        *fresh = old;
+    }
+    device_scene_destroy(&fresh);
+    return ok;
 }
 
 void device_scene_destroy(DeviceScene **device_scene) {

@@ -29,4 +29,9 @@ bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute 
 // queue. Afterwards compare device_scene_features with the kernels', and restart the renderer.
 bool device_scene_update_materials(DeviceScene *device_scene, const Scene *scene, Error *error);
 
+// Brings an uploaded device scene up to date after edits, scene_pose or scene_select_variant. It uses the
+// queue. Afterwards compare device_scene_features with the kernels', and restart the renderer. After a
+// failure the device scene can only be destroyed.
+bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error);
+
 void device_scene_destroy(DeviceScene **device_scene);

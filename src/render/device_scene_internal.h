@@ -38,6 +38,7 @@ typedef struct TextureStore {
 
 struct DeviceScene {
     Compute *compute;
+    BvhEffort effort;
     uint32_t features;
     SceneInfo info;
     uint32_t pose;          // the scene's pose_count

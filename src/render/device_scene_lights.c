@@ -165,7 +165,8 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
     uint32_t count = 0;
     info->directional_irradiance = 0.0f;
     for (uint32_t i = 0; i < scene->light_count; i++) {
-        if (scene->lights[i].type == LIGHT_DIRECTIONAL && brightness(scene->lights[i].intensity) > 0.0f) {
+        if (scene->lights[i].type == LIGHT_DIRECTIONAL && !scene->lights[i].hidden &&
+            brightness(scene->lights[i].intensity) > 0.0f) {
             punctual[count] = punctual_of(&scene->lights[i]);
             punctual[count++].range = info->directional_irradiance += brightness(scene->lights[i].intensity);
         }
@@ -184,7 +185,7 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
             memcpy(light.normal, source->direction, sizeof light.normal);
             light.cos_cone = cosf(source->outer_cone);
         }
-        if (source->type != LIGHT_DIRECTIONAL && is_usable(&light)) {
+        if (source->type != LIGHT_DIRECTIONAL && !source->hidden && is_usable(&light)) {
             punctual[count++] = punctual_of(source);
             collection->lights[collection->light_count++] = light;
         }
@@ -212,7 +213,7 @@ static bool collect(DeviceScene *device_scene, Collection *collection, const siz
     collection->trail_count = scene->instance_count;
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         size_t needed = mesh_words[scene->instances[i].mesh];
-        if (needed && collection->trail_count + needed <= all_words)
+        if (needed && !scene->instances[i].hidden && collection->trail_count + needed <= all_words)
             add_instance(collection, i, device_scene->first_parts[i]);
     }
     device_scene->host[ARRAY_EMITTERS].size = collection->emitter_count * sizeof(Emitter);

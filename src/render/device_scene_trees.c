@@ -118,7 +118,7 @@ static bool forest_grow(Forest *forest, const DeviceScene *device_scene, const S
     Run *next = forest->runs;
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         uint32_t mesh = scene->instances[i].mesh;
-        if (uses[mesh] == MESH_FLATTENED)
+        if (uses[mesh] == MESH_FLATTENED && !scene->instances[i].hidden)
             tree_add_mesh(&forest->trees[scene->mesh_count], &next, &scene->meshes[mesh],
                           &scene->instances[i], device_scene->first_parts[i]);
     }
@@ -172,8 +172,9 @@ static bool top_build(const Forest *forest, const Scene *scene, const DeviceInst
     Bounds *boxes = memory_new(count, sizeof *boxes, error);
     for (size_t i = 0; boxes && i < count; i++) {
         const Bvh *bvh = &tree_of(forest, scene, i)->bvh;
-        boxes[i] = bvh->node_count ? placed_bounds(&bvh->bounds, &device_instances[i])
-                                   : (Bounds){{1, 1, 1}, {0, 0, 0}};
+        boxes[i] = bvh->node_count && !(i < scene->instance_count && scene->instances[i].hidden)
+                       ? placed_bounds(&bvh->bounds, &device_instances[i])
+                       : (Bounds){{1, 1, 1}, {0, 0, 0}};
     }
     bool ok = boxes && bvh_build_boxes(boxes, count, top, error);
     free(boxes);

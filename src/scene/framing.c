@@ -77,7 +77,9 @@ static void scene_visit(const Scene *scene, PointVisitor *visit, void *context) 
         mesh_visit(&scene->meshes[m], bounds_grow, &box);
         boxes[m] = box;
     }
-    for (uint32_t i = 0; i < scene->instance_count - scene->has_ground; i++) {
+    for (uint32_t i = 0; i < scene->instance_count; i++) {
+        if (scene->instances[i].hidden || i + 1 == scene->ground_id)
+            continue;
         Walk walk = {&scene->instances[i], visit, context};
         if (boxes)
             corners_visit(&boxes[walk.instance->mesh], visit_in_world, &walk);

@@ -1,5 +1,5 @@
-// Where a scene's geometry lies in its present pose. The ground and triangles that are not finite are left
-// out.
+// Where a scene's geometry lies in its present pose. The ground, what is hidden and triangles that are not
+// finite are left out.
 #pragma once
 
 #include "scene/scene.h"

@@ -1,4 +1,4 @@
-// Lists of names, and choosing from them by name or index.
+// Lists of names, choosing from them by name or index, and making names unique.
 #pragma once
 
 #include "base/error.h"
@@ -22,3 +22,24 @@ void name_list_free(NameList *list);
 // may be NULL. The error lists the choices, calling them `kind` ("camera").
 bool name_find(const void *items, uint32_t count, size_t item_size, const char *kind, const char *wanted,
                uint32_t *index, Error *error);
+
+// A hash table from unique names to indices. It points to the names, which must outlive it.
+typedef struct NameTable {
+    struct NameSlot *slots;
+    size_t capacity, count;
+} NameTable;
+
+// Makes room for `more` names. The functions below that add one need that room.
+bool name_table_reserve(NameTable *table, size_t more, Error *error);
+
+// NONE if the name is not there.
+uint32_t name_table_find(const NameTable *table, const char *name);
+
+// Adds the name unless it is there already, and says whether it did.
+bool name_table_add(NameTable *table, const char *name, uint32_t index);
+
+// A copy of `wanted`; if that is taken, with the first free suffix of ".001", ".002" and so on, as in
+// Blender. It is not added. Release with free().
+char *name_table_unused(NameTable *table, const char *wanted, Error *error);
+
+void name_table_free(NameTable *table);

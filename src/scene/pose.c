@@ -1,9 +1,7 @@
 #include "scene/pose.h"
 
 #include "base/memory.h"
-#include "scene/deform.h"
-#include "scene/framing.h"
-#include "scene/track.h"
+#include "scene/animation.h"
 
 #include <cglm/cglm.h>
 #include <string.h>
@@ -16,21 +14,6 @@ static void matrix_compose(const float *values, mat4 matrix) {
     for (int i = 0; i < 3; i++) {
         glm_vec3_scale(matrix[i], values[NODE_SCALE + i], matrix[i]);
         matrix[3][i] = values[NODE_TRANSLATION + i];
-    }
-}
-
-static void nodes_pose(Rig *rig) {
-    for (uint32_t i = 0; i < rig->node_count; i++) {
-        Node *node = &rig->nodes[i];
-        mat4 local;
-        if (node->has_matrix)
-            glm_mat4_copy(node->matrix, local);
-        else
-            matrix_compose(rig->values + node->values, local);
-        if (node->parent == NONE)
-            glm_mat4_copy(local, rig->world[i]);
-        else
-            glm_mat4_mul(rig->world[node->parent], local, rig->world[i]);
     }
 }
 
@@ -69,51 +52,146 @@ static bool matrix_make_invertible(mat4 m) {
     return true;
 }
 
-static void rows_from_matrix(mat4 matrix, float rows[3][4]) {
+// A node's transform within its parent: the file's, with the edits of `object` unless that is NULL.
+static void node_local(const Rig *rig, Node *node, const Object *object, mat4 local) {
+    uint32_t edited = object ? object->edited : 0;
+    if (node->has_matrix && !edited) {
+        glm_mat4_copy(node->matrix, local);
+        return;
+    }
+    float values[NODE_WEIGHTS];
+    for (int i = 0; i < NODE_WEIGHTS; i++)
+        values[i] = edited >> i & 1 ? object->values[i] : rig->values[node->values + i];
+    matrix_compose(values, local);
+}
+
+// Its parent must have been posed.
+static void node_pose(Rig *rig, uint32_t index) {
+    Node *node = &rig->nodes[index];
+    Object *object = &rig->objects[index];
+    const Object *parent = node->parent == NONE ? &(Object){0} : &rig->objects[node->parent];
+    mat4 local;
+    node_local(rig, node, object, local);
+    if (node->parent == NONE)
+        glm_mat4_copy(local, rig->world[index]);
+    else
+        glm_mat4_mul(rig->world[node->parent], local, rig->world[index]);
+    bool animated = !node->has_matrix && memchr(rig->driven + node->values, true, NODE_WEIGHTS);
+    object->moves = parent->moves || object->edited || animated;
+    object->unseen = parent->unseen || object->hidden;
+    object->ever_unseen = parent->ever_unseen || object->ever_hidden;
+}
+
+// A joint of the skin that holds the mesh, or NONE.
+static uint32_t mesh_joint(const Rig *rig, uint32_t mesh) {
+    for (uint32_t i = 0; i < rig->deformer_count; i++) {
+        const Deformer *deformer = &rig->deformers[i];
+        if (deformer->mesh == mesh && deformer->skin != NONE && rig->skins[deformer->skin].joint_count)
+            return rig->skins[deformer->skin].joints[0];
+    }
+    return NONE;
+}
+
+// glTF ignores the node of a skinned mesh, but whoever moves that object expects it to move. So the mesh
+// follows the change that edits made to its node, and to those above it that do not carry the skeleton too.
+static void skin_place(Rig *rig, uint32_t object, uint32_t mesh, mat4 matrix) {
+    mat4 unedited = GLM_MAT4_IDENTITY_INIT, local;
+    bool edited = false;
+    uint32_t node = object;
+    for (uint32_t joint = mesh_joint(rig, mesh); node != NONE && node != joint;) {
+        if (joint != NONE && joint > node) {
+            joint = rig->nodes[joint].parent;
+            continue;
+        }
+        edited |= rig->objects[node].edited != 0;
+        node_local(rig, &rig->nodes[node], NULL, local);
+        glm_mat4_mul(local, unedited, unedited);
+        node = rig->nodes[node].parent;
+    }
+    if (!edited)
+        return;
+    if (node != NONE)
+        glm_mat4_mul(rig->world[node], unedited, unedited);
+    glm_mat4_inv(unedited, local);
+    glm_mat4_mul(rig->world[object], local, matrix);
+}
+
+static void instance_pose(Instance *instance, const Object *object, mat4 matrix) {
+    bool collapsed = !matrix_in_range(matrix) || !matrix_make_invertible(matrix);
+    instance->hidden = collapsed || object->unseen;
+    instance->moves = object->moves || object->ever_unseen;
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            rows[row][column] = matrix[column][row];
+            instance->transform[row][column] = collapsed ? (float)(row == column) : matrix[column][row];
 }
 
-// `world` is the rig's, or its last.
-static void copy_place(const Attachment *attachment, size_t copy, float (*world)[4][4], mat4 matrix) {
-    glm_mat4_identity(matrix);
+static void attachment_pose(Scene *scene, uint32_t index) {
+    Rig *rig = scene->rig;
+    const Attachment *attachment = &rig->attachments[index];
+    const AttachmentLinks *links = &rig->links[index];
+    const Object *object = links->object == NONE ? &(Object){0} : &rig->objects[links->object];
+    mat4 base = GLM_MAT4_IDENTITY_INIT;
     if (attachment->node != NONE)
-        glm_mat4_copy(world[attachment->node], matrix);
-    if (!attachment->copies)
-        return;
-    mat4 own;
-    matrix_compose(attachment->copies + copy * NODE_WEIGHTS, own);
-    glm_mat4_mul(matrix, own, matrix);
-}
-
-static void instance_add(Scene *scene, const Attachment *attachment, size_t copy) {
-    mat4 matrix;
-    copy_place(attachment, copy, scene->rig->world, matrix);
-    if (!matrix_in_range(matrix) || !matrix_make_invertible(matrix))
-        return;
-    uint32_t index = scene->instance_count++;
-    scene->instances[index].mesh = attachment->mesh;
-    rows_from_matrix(matrix, scene->instances[index].transform);
-    if (scene->last_transforms && scene->rig->last_world) {
-        copy_place(attachment, copy, scene->rig->last_world, matrix);
-        rows_from_matrix(matrix, scene->last_transforms[index]);
+        glm_mat4_copy(rig->world[attachment->node], base);
+    else if (object->moves && scene->edit_count)
+        skin_place(rig, links->object, attachment->mesh, base);
+    for (size_t copy = 0; copy < attachment_instance_count(attachment); copy++) {
+        mat4 matrix;
+        glm_mat4_copy(base, matrix);
+        if (attachment->copies) {
+            matrix_compose(attachment->copies + copy * NODE_WEIGHTS, matrix);
+            glm_mat4_mul(base, matrix, matrix);
+        }
+        instance_pose(&scene->instances[links->first_instance + copy], object, matrix);
     }
 }
 
-static void instances_pose(Scene *scene) {
+// Whether the chosen animation or an edit moves the deformer's vertices.
+static bool deformer_moves(const Rig *rig, const Deformer *deformer) {
+    const bool *weights = rig->driven + rig->nodes[deformer->node].values + NODE_WEIGHTS;
+    bool moves = memchr(weights, true, deformer->target_count);
+    for (uint32_t j = 0; deformer->skin != NONE && j < rig->skins[deformer->skin].joint_count; j++)
+        moves |= rig->objects[rig->skins[deformer->skin].joints[j]].moves;
+    return moves;
+}
+
+// Rewrites the vertices that move now, and those that moved in the pose before, which go back to rest.
+static void deformers_pose(Scene *scene) {
     const Rig *rig = scene->rig;
-    Instance ground = scene->instances[scene->has_ground ? scene->instance_count - 1 : 0];
-    scene->instance_count = 0;
-    for (uint32_t i = 0; i < rig->attachment_count; i++) {
-        const Attachment *attachment = &rig->attachments[i];
-        for (size_t copy = 0; copy < (attachment->copies ? attachment->copy_count : 1); copy++)
-            instance_add(scene, attachment, copy);
+    if (!rig->deformer_count)
+        return;
+    const Deformer *end = rig->deformers + rig->deformer_count;
+    for (const Deformer *deformer = rig->deformers; deformer != end; deformer++) {
+        Mesh *mesh = &scene->meshes[deformer->mesh];
+        Primitive *primitive = &mesh->primitives[deformer->primitive];
+        if (primitive->last_positions)
+            memcpy(primitive->last_positions, primitive->positions,
+                   3 * sizeof(float) * primitive->vertex_count);
+        if (!scene->pose_count || mesh->deforms || deformer_moves(rig, deformer)) {
+            deformer_apply(deformer, scene);
+            mesh->revision++;
+        }
     }
-    if (scene->has_ground && scene->last_transforms)
-        memcpy(scene->last_transforms[scene->instance_count], ground.transform, sizeof ground.transform);
-    if (scene->has_ground)
-        scene->instances[scene->instance_count++] = ground;
+    for (const Deformer *deformer = rig->deformers; deformer != end; deformer++)
+        scene->meshes[deformer->mesh].deforms = false;
+    for (const Deformer *deformer = rig->deformers; deformer != end; deformer++)
+        scene->meshes[deformer->mesh].deforms |= deformer_moves(rig, deformer);
+}
+
+// Rewrites the vertices of skins with a joint that the latest edit moved.
+static void skins_follow(Scene *scene) {
+    const Rig *rig = scene->rig;
+    for (uint32_t i = 0; i < rig->deformer_count; i++) {
+        const Deformer *deformer = &rig->deformers[i];
+        bool stale = false;
+        for (uint32_t j = 0; deformer->skin != NONE && j < rig->skins[deformer->skin].joint_count; j++)
+            stale |= rig->objects[rig->skins[deformer->skin].joints[j]].moved_by == scene->edit_count;
+        if (stale) {
+            deformer_apply(deformer, scene);
+            scene->meshes[deformer->mesh].deforms = true;
+            scene->meshes[deformer->mesh].revision++;
+        }
+    }
 }
 
 // Where a node is and looks, without its scale. A broken node stands at the origin and looks along -Z.
@@ -129,8 +207,17 @@ static void node_view(mat4 world, float position[3], float forward[3], float up[
     camera_basis(&view, right, up, forward);
 }
 
+static void lights_pose(Scene *scene) {
+    Rig *rig = scene->rig;
+    for (uint32_t i = 0; i < scene->light_count; i++) {
+        Light *light = &scene->lights[i];
+        node_view(rig->world[rig->light_nodes[i]], light->position, light->direction, (vec3){0});
+        light->hidden = rig->light_factors[i].hidden || rig->objects[rig->light_nodes[i]].unseen;
+    }
+}
+
 static void cameras_pose(Scene *scene) {
-    Bounds bounds = scene_bounds(scene);
+    Bounds bounds = scene->rig->rest_bounds;
     for (uint32_t i = 0; i < scene->camera_count; i++) {
         Camera *camera = &scene->cameras[i].camera;
         vec3 forward, to_centre;
@@ -145,6 +232,67 @@ static void cameras_pose(Scene *scene) {
     }
 }
 
+// Something that was hidden comes from nowhere, so it counts as standing still.
+static void instances_pose(Scene *scene) {
+    const Rig *rig = scene->rig;
+    for (uint32_t i = 0; scene->last_transforms && i < scene->instance_count; i++) {
+        memcpy(scene->last_transforms[i], scene->instances[i].transform, sizeof *scene->last_transforms);
+        if (scene->instances[i].hidden)
+            scene->last_transforms[i][0][0] = NAN;
+    }
+    for (uint32_t i = 0; i < rig->attachment_count; i++)
+        attachment_pose(scene, i);
+    for (uint32_t i = 0; scene->last_transforms && i < scene->instance_count; i++)
+        if (isnan(scene->last_transforms[i][0][0]))
+            memcpy(scene->last_transforms[i], scene->instances[i].transform, sizeof *scene->last_transforms);
+}
+
+void scene_pose(Scene *scene, uint32_t animation, float seconds) {
+    Rig *rig = scene->rig;
+    if (!rig)
+        return;
+    for (uint32_t i = 0; i < rig->value_count; i++)
+        rig->values[i] = rig->rest[i], rig->driven[i] = false;
+    for (uint32_t i = 0; animation != NONE && i < scene->animations[animation].track_count; i++) {
+        const AnimationTrack *track = &scene->animations[animation].tracks[i];
+        track_sample(track, seconds, rig->values + track->target);
+        memset(rig->driven + track->target, true, track->width);
+    }
+    for (uint32_t i = 0; i < rig->node_count; i++)
+        node_pose(rig, i);
+    instances_pose(scene);
+    deformers_pose(scene);
+    if (scene->camera_count && !scene->pose_count)
+        rig->rest_bounds = scene_bounds(scene);
+    lights_pose(scene);
+    cameras_pose(scene);
+    scene->pose_count++;
+}
+
+// The node after this one in a walk of the subtree at `root`, parents first; NONE at the end.
+static uint32_t subtree_next(const Rig *rig, uint32_t root, uint32_t node) {
+    if (rig->objects[node].first_child != NONE)
+        return rig->objects[node].first_child;
+    while (node != root && rig->objects[node].next_sibling == NONE)
+        node = rig->nodes[node].parent;
+    return node == root ? NONE : rig->objects[node].next_sibling;
+}
+
+void scene_pose_object(Scene *scene, uint32_t object, bool moved) {
+    Rig *rig = scene->rig;
+    for (uint32_t node = object; node != NONE; node = subtree_next(rig, object, node)) {
+        node_pose(rig, node);
+        if (moved)
+            rig->objects[node].moved_by = scene->edit_count;
+        for (uint32_t i = rig->objects[node].first_attachment; i != NONE; i = rig->links[i].next)
+            attachment_pose(scene, i);
+    }
+    if (moved)
+        skins_follow(scene);
+    lights_pose(scene);
+    cameras_pose(scene);
+}
+
 bool scene_track_motion(Scene *scene, Error *error) {
     Rig *rig = scene->rig;
     if (!rig || scene->last_transforms)
@@ -156,29 +304,9 @@ bool scene_track_motion(Scene *scene, Error *error) {
                   memory_copy(primitive->positions, primitive->vertex_count, 3 * sizeof(float), error)))
             return false;
     }
-    return (rig->last_world || (rig->last_world = memory_new(rig->node_count, sizeof *rig->world, error))) &&
-           (scene->last_transforms = memory_new(rig->most_instances, sizeof *scene->last_transforms, error));
-}
-
-void scene_pose(Scene *scene, uint32_t animation, float seconds) {
-    Rig *rig = scene->rig;
-    if (!rig)
-        return;
-    memcpy(rig->values, rig->rest, rig->value_count * sizeof(float));
-    for (uint32_t i = 0; animation != NONE && i < scene->animations[animation].track_count; i++) {
-        const AnimationTrack *track = &scene->animations[animation].tracks[i];
-        track_sample(track, seconds, rig->values + track->target);
-    }
-    scene->pose_count++;
-    if (rig->last_world)
-        memcpy(rig->last_world, rig->world, rig->node_count * sizeof *rig->world);
-    nodes_pose(rig);
-    instances_pose(scene);
-    for (uint32_t i = 0; i < rig->deformer_count; i++)
-        deformer_apply(&rig->deformers[i], scene);
-    for (uint32_t i = 0; i < scene->light_count; i++)
-        node_view(rig->world[rig->light_nodes[i]], scene->lights[i].position, scene->lights[i].direction,
-                  (vec3){0});
-    if (scene->camera_count)
-        cameras_pose(scene);
+    if (!(scene->last_transforms = memory_new(scene->instance_count, sizeof *scene->last_transforms, error)))
+        return false;
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        memcpy(scene->last_transforms[i], scene->instances[i].transform, sizeof *scene->last_transforms);
+    return true;
 }

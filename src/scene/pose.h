@@ -1,11 +1,18 @@
+// Works out where everything in a scene is, from its rig.
 #pragma once
 
 #include "scene/scene.h"
 
 // Sets instances, lights, cameras, and skinned and morphed vertices to a moment of an animation, or to rest
-// for NONE. Times outside the animation hold its ends. The result does not depend on earlier poses.
-// instance_count may change, as a scale of 0 hides an instance. Build the device scene anew afterwards.
+// for NONE. Times outside the animation hold its ends. Edits win over the animation. The result does not
+// depend on earlier poses.
 void scene_pose(Scene *scene, uint32_t animation, float seconds);
 
-// Makes every later scene_pose leave the pose before it in last_transforms and last_positions.
+// For edits: poses one object again, and all below it. `moved` says that the latest edit changed its
+// transform.
+void scene_pose_object(Scene *scene, uint32_t object, bool moved);
+
+// Asks for motion vectors. Every later scene_pose leaves the pose before it in last_transforms and
+// last_positions, for device_scene_build. device_scene_update measures motion from the update before it, so
+// it covers edits too.
 bool scene_track_motion(Scene *scene, Error *error);

@@ -2,13 +2,13 @@
 // cglm and glTF. Unlike the scene's, these numbers may hold any bits; indices must be in range.
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/framing.h"
 
 // Where a node's numbers lie in Rig.rest, from Node.values.
 enum { NODE_TRANSLATION = 0, NODE_ROTATION = 3, NODE_SCALE = 7, NODE_WEIGHTS = 10 };
 
 typedef struct Node {
-    char *name;      // may be NULL
+    char *name;      // may be NULL until rig_finish
     uint32_t parent; // below its own index, or NONE
     uint32_t values, weight_count;
     bool has_matrix; // which then replaces translation, rotation and scale
@@ -60,22 +60,68 @@ typedef struct Deformer {
     float *influences;        // pairs of joint and weight; those of joints that the skin lacks are ignored
 } Deformer;
 
+// What edits and posing keep for a node. Links are NONE where there is nothing.
+typedef struct Object {
+    uint32_t first_child, next_sibling, first_attachment;
+    uint32_t edited;            // bit i is set if values[i] replaces the node's own number
+    float values[NODE_WEIGHTS]; // a translation, a rotation and a scale
+    bool hidden, ever_hidden;   // by an edit of this very object
+
+    // Posing sets these from the node and all above it.
+    bool unseen;       // one of them is hidden
+    bool ever_unseen;  // one of them is or was hidden
+    bool moves;        // one of them is animated or has an edited transform
+    uint64_t moved_by; // Scene.edit_count at the latest edit that moved one of them
+} Object;
+
+// Where an attachment stands among the objects and instances.
+typedef struct AttachmentLinks {
+    uint32_t object; // also for a skinned mesh
+    uint32_t next;   // attachment of that object, or NONE
+    uint32_t first_instance;
+} AttachmentLinks;
+
+// A light as edits see it. Light.intensity is the product of the two factors.
+typedef struct LightFactors {
+    float color[3], intensity;
+    bool hidden;
+} LightFactors;
+
 typedef struct Rig {
+    // Readers fill these.
     Node *nodes;
-    float *rest, *values; // the nodes' numbers at rest, and as posed
+    float *rest; // the nodes' numbers at rest
     Attachment *attachments;
     Skin *skins;
     Deformer *deformers;
     uint32_t node_count, value_count, attachment_count, skin_count, deformer_count;
     uint32_t *light_nodes, *camera_nodes; // one for each of the scene's; both point along their node's -Z
-    float (*world)[4][4];                 // of each node, as posed
-    float (*last_world)[4][4];            // NULL, or the same in the pose before
-    size_t most_instances;                // that a pose can have, with the ground
-    float (*joint_matrices)[4][4];        // room for the largest skin
+
+    // rig_finish makes the rest.
+    Object *objects;        // one for each node
+    AttachmentLinks *links; // one for each attachment
+    LightFactors *light_factors;
+    NameTable object_names, material_names;
+    float *values;                 // the nodes' numbers as animated, without edits
+    bool *driven;                  // for each of those, whether the chosen animation sets it
+    float (*world)[4][4];          // of each node, as posed
+    float (*joint_matrices)[4][4]; // room for the largest skin
+    Bounds rest_bounds;            // which the cameras' targets follow; measured only if there is a camera
 } Rig;
 
-// Allocates what posing writes to, Scene.instances included, for a rig that is otherwise complete.
+static inline uint32_t attachment_instance_count(const Attachment *attachment) {
+    return attachment->copies ? attachment->copy_count : 1;
+}
+
+// Completes a rig that a reader has filled: makes Scene.instances and all else that posing writes to, and
+// gives objects, materials, lights and cameras unique names. Call scene_pose for the rest pose next.
 bool rig_finish(Scene *scene, Error *error);
+
+// Makes the materials' names unique. rig_finish does so; a reader that adds materials later calls this again.
+bool rig_name_materials(Scene *scene, Error *error);
+
+// The object that shows an instance, or NONE for a mesh that a reader put on no node.
+uint32_t rig_instance_object(const Rig *rig, uint32_t instance);
 
 // Frees the scene's rig and animations.
 void rig_free(Scene *scene);

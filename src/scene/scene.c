@@ -26,7 +26,7 @@ Material material_default(void) {
     return material;
 }
 
-static void mesh_free(Mesh *mesh) {
+void mesh_free(Mesh *mesh) {
     for (uint32_t i = 0; mesh->primitives && i < mesh->primitive_count; i++) {
         Primitive *primitive = &mesh->primitives[i];
         free(primitive->indices);
@@ -84,7 +84,7 @@ uint64_t scene_triangle_count(const Scene *scene) {
             mesh = scene->instances[i].mesh;
             of_mesh = mesh_triangle_count(&scene->meshes[mesh]);
         }
-        count += of_mesh;
+        count += scene->instances[i].hidden ? 0 : of_mesh;
     }
     return count;
 }

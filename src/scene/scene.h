@@ -18,7 +18,7 @@ typedef struct TextureRef {
 } TextureRef;
 
 typedef struct Material {
-    char *name; // may be NULL, like every name here
+    char *name; // readers may leave any name NULL; rig_finish makes them unique
     MaterialFactors factors;
     TextureRef textures[SLOT_COUNT];
 } Material;
@@ -27,24 +27,30 @@ typedef struct Material {
 typedef struct Primitive {
     uint32_t vertex_count, triangle_count;
     uint32_t material;
-    uint32_t *indices;       // 3 a triangle
-    float *positions;        // 3 a vertex
-    float *normals;          // 3; without them the primitive is flat shaded
-    float *tangents;         // 4, as in glTF; without them the renderer derives a frame from the UVs
-    float *uvs[MAX_UV_SETS]; // 2
-    float *colors;           // 4, linear
-    float *last_positions;   // 3, in the pose before this one; see scene_track_motion
+    uint32_t *indices;           // 3 a triangle
+    float *positions;            // 3 a vertex
+    float *normals;              // 3; without them the primitive is flat shaded
+    float *tangents;             // 4, as in glTF; without them the renderer derives a frame from the UVs
+    float *uvs[MAX_UV_SETS];     // 2
+    float *colors;               // 4, linear
+    float *last_positions;       // 3, in the pose before this one; see scene_track_motion
+    const float *rest_positions; // NULL, or the positions before morphing and skinning, which the rig owns
 } Primitive;
 
 typedef struct Mesh {
     char *name;
     Primitive *primitives;
     uint32_t primitive_count;
+    bool deforms;      // the chosen animation or an edited joint moves its vertices
+    uint32_t revision; // goes up whenever its vertices are rewritten
 } Mesh;
 
+// An instance keeps its place in Scene.instances for good. Its id is that index plus 1.
 typedef struct Instance {
     uint32_t mesh;
     float transform[3][4]; // object to world, by rows; a mirroring one keeps the outside in front
+    bool hidden;           // by an edit, or by a transform that shrinks it to nothing
+    bool moves;            // the chosen animation drives it, or it has been moved or hidden by an edit
 } Instance;
 
 typedef enum LightType { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL } LightType;
@@ -57,11 +63,12 @@ typedef struct Light {
     float intensity[3];           // colour times intensity
     float range;                  // 0 for unlimited
     float inner_cone, outer_cone; // radians from the axis
+    bool hidden;
 } Light;
 
 typedef struct SceneCamera {
     char *name, *node_name; // either chooses it
-    Camera camera;          // its target lies about as far away as what it looks at
+    Camera camera;          // its target lies about as far away as the middle of the scene at rest
 } SceneCamera;
 
 typedef struct Animation {
@@ -78,6 +85,9 @@ typedef struct VariantMapping {
 } VariantMapping;
 
 enum { SCENE_MAX_MATERIALS = 65000 }; // a path packs material indices into 16 bits
+
+// The ids of objects without a mesh lie past this, and floats still hold them exactly.
+enum { SCENE_MAX_INSTANCES = 1 << 23 };
 
 // Past this a coordinate counts as broken, like a NaN: its square must stay within a float.
 #define SCENE_LARGEST_COORDINATE 1e15f
@@ -101,7 +111,8 @@ typedef struct Scene {
     NameList files;              // all that it was read from, the scene file first; none for the showcase
     NameList ignored_extensions; // of glTF
     struct Rig *rig;             // what posing needs
-    bool has_ground;             // the last instance is the floor of scene_add_ground
+    uint32_t ground_id;          // of the instance that scene_set_ground added, or 0
+    uint64_t edit_count;         // changes made through scene/edit.h, other than scene_set_ground
 } Scene;
 
 typedef struct SceneSize {
@@ -115,9 +126,11 @@ Material material_default(void);
 // Frees all that the scene points to. Safe on a half-built or zeroed scene; leaves it zeroed.
 void scene_free(Scene *scene);
 
+void mesh_free(Mesh *mesh);
+
 uint64_t mesh_triangle_count(const Mesh *mesh);
 
-// Triangles as drawn, counting each instance.
+// Triangles as drawn, counting each instance that is not hidden.
 uint64_t scene_triangle_count(const Scene *scene);
 
 // Each takes a name, or failing that an index from 0. The error lists the choices.
@@ -125,6 +138,5 @@ bool scene_find_camera(const Scene *scene, const char *wanted, uint32_t *index, 
 bool scene_find_animation(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
 bool scene_find_variant(const Scene *scene, const char *wanted, uint32_t *index, Error *error);
 
-// Gives primitives the materials of a variant, or their own again for NONE. Build the device scene anew
-// afterwards.
+// Gives primitives the materials of a variant, or their own again for NONE.
 void scene_select_variant(Scene *scene, uint32_t variant);

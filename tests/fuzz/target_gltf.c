@@ -4,8 +4,8 @@
 #include "import/import.h"
 #include "render/device_scene.h"
 #include "scene/describe.h"
+#include "scene/edit.h"
 #include "scene/framing.h"
-#include "scene/ground.h"
 #include "scene/pose.h"
 
 #include <string.h>
@@ -78,7 +78,7 @@ bool fuzz_gltf(const uint8_t *data, size_t size) {
         return false;
     }
     scene_check(&scene);
-    PROMISE(scene_add_ground(&scene, &error));
+    PROMISE(scene_set_ground(&scene, true, &error));
     for (uint32_t i = 0; i < scene.animation_count && i < 4; i++) {
         scene_pose(&scene, i, 0.4f * scene.animations[i].duration);
         scene_select_variant(&scene, i < scene.variants.count ? i : NONE);

@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "import/import.h"
 #include "platform/input_limits.h"
+#include "scene/edit.h"
 #include "scene/framing.h"
-#include "scene/ground.h"
 #include "scene/pose.h"
 
 #include <jansson.h>
@@ -88,8 +88,10 @@ static json_t *scene_json(const Scene *scene, bool brief) {
         append(root, "meshes", primitives);
     }
     for (uint32_t i = 0; i < scene->instance_count; i++)
-        append(root, "instances",
-               json_pack("[io]", scene->instances[i].mesh, floats_json(scene->instances[i].transform, 12)));
+        if (!scene->instances[i].hidden)
+            append(
+                root, "instances",
+                json_pack("[io]", scene->instances[i].mesh, floats_json(scene->instances[i].transform, 12)));
     for (uint32_t i = 0; i < scene->material_count; i++)
         append(root, "materials", material_json(&scene->materials[i]));
     for (uint32_t i = 0; i < scene->image_count; i++)
@@ -125,7 +127,7 @@ static bool step_apply(Scene *scene, const char *step, float *seconds, Error *er
         scene_pose(scene, index, *seconds);
     if (step_value(step, "camera="))
         scene->cameras[0].camera = scene->cameras[index].camera;
-    return !step_value(step, "ground") || scene_add_ground(scene, error);
+    return !step_value(step, "ground") || scene_set_ground(scene, true, error);
 }
 
 static bool size_refuse(void *context, SceneSize size, Error *error) {

@@ -1,0 +1,100 @@
+// Looks up and changes what a scene holds. The scene comes from import_scene or scene_create_empty.
+//
+// Objects, materials and lights are passed as indices from 0, which never change. A function that fails
+// changes nothing. One that succeeds takes effect in the Scene at once, lasts through scene_pose and
+// scene_select_variant, and adds 1 to Scene.edit_count; device_scene_update then carries it to the device.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef enum PropertyType {
+    PROPERTY_NUMBERS,
+    PROPERTY_COLOR,  // linear Rec. 709
+    PROPERTY_SWITCH, // 0 or 1
+    PROPERTY_CHOICE, // an index into `choices`
+} PropertyType;
+
+enum { PROPERTY_MAX_WIDTH = 4 };
+
+// Something that can be read and set as `width` numbers, each from `low` to `high`.
+typedef struct Property {
+    const char *name;  // "base_color"
+    const char *label; // "Base colour"
+    PropertyType type;
+    uint32_t width;
+    float low, high;
+    uint32_t place;             // where it is stored; of no use to callers
+    const char *const *choices; // ends with NULL
+} Property;
+
+// Each table ends with a NULL name.
+extern const Property OBJECT_PROPERTIES[], MATERIAL_PROPERTIES[], LIGHT_PROPERTIES[];
+
+// The error lists the table's names.
+const Property *property_find(const Property *table, const char *name, Error *error);
+
+// An object is a node of the scene's tree: a mesh, a light, a camera, a joint or just a group.
+uint32_t scene_object_count(const Scene *scene);
+bool scene_object_find(const Scene *scene, const char *name, uint32_t *object, Error *error);
+
+// These three need a valid index. Names are unique, and the same whenever the file is loaded. The id is that
+// of the object's first instance, as the id pass shows it; without a mesh it lies past SCENE_MAX_INSTANCES.
+// The parent is NONE for a root.
+const char *scene_object_name(const Scene *scene, uint32_t object);
+uint32_t scene_object_id(const Scene *scene, uint32_t object);
+uint32_t scene_object_parent(const Scene *scene, uint32_t object);
+
+// The name of the object that shows Scene.instances[instance], whose id is instance + 1.
+const char *scene_instance_name(const Scene *scene, uint32_t instance);
+
+// "translation", "rotation" (a quaternion, x y z w, which is normalised) and "scale" replace the node's own,
+// within its parent, and win over animation. A node that has a matrix gives that up for these three, and
+// loses any shear. "visible" is the object's own switch: hiding it hides the meshes and lights below it too.
+// `count` must be the property's width, here and below.
+bool scene_object_get(const Scene *scene, uint32_t object, const char *property, float *values,
+                      uint32_t count, Error *error);
+bool scene_object_set(Scene *scene, uint32_t object, const char *property, const float *values,
+                      uint32_t count, Error *error);
+
+// A material's unique name is Material.name, and its id is its index plus 1. Its factors multiply its
+// textures, as in glTF.
+bool scene_find_material(const Scene *scene, const char *name, uint32_t *material, Error *error);
+bool scene_material_get(const Scene *scene, uint32_t material, const char *property, float *values,
+                        uint32_t count, Error *error);
+bool scene_material_set(Scene *scene, uint32_t material, const char *property, const float *values,
+                        uint32_t count, Error *error);
+
+// A light's unique name is Light.name. It has "color", whose largest channel is 1 as loaded, "intensity" and
+// "visible". To move it, move the object that scene_light_object gives for a valid index.
+bool scene_find_light(const Scene *scene, const char *name, uint32_t *light, Error *error);
+uint32_t scene_light_object(const Scene *scene, uint32_t light);
+bool scene_light_get(const Scene *scene, uint32_t light, const char *property, float *values, uint32_t count,
+                     Error *error);
+bool scene_light_set(Scene *scene, uint32_t light, const char *property, const float *values, uint32_t count,
+                     Error *error);
+
+// A scene with nothing in it. Release with scene_free.
+bool scene_create_empty(Scene *scene, Error *error);
+
+// Adds a light grey, double-sided plastic. The name may be NULL, and gets a suffix if it is taken.
+bool scene_add_material(Scene *scene, const char *name, uint32_t *material, Error *error);
+
+// Triangles whose front is counter-clockwise. The arrays are copied.
+typedef struct MeshArrays {
+    const char *name; // may be NULL, and gets a suffix if it is taken
+    uint32_t vertex_count, triangle_count;
+    const float *positions;  // 3 a vertex
+    const uint32_t *indices; // 3 a triangle
+    const float *normals;    // NULL for flat shading, or 3 a vertex
+    const float *uvs;        // NULL, or 2 a vertex
+    const float *colors;     // NULL, or 4 a vertex, linear and from 0 to 1; they multiply the base colour
+    uint32_t material;       // an index, or NONE for a new one as from scene_add_material
+} MeshArrays;
+
+// Adds the mesh as a new object at the origin.
+bool scene_add_mesh(Scene *scene, const MeshArrays *arrays, uint32_t *object, Error *error);
+
+// Shows or hides a wide, light grey, shadow-catching floor, the object "ground". When it appears it is laid
+// just under what the scene then shows, and later poses and edits leave it there. It does not count as an
+// edit.
+bool scene_set_ground(Scene *scene, bool shown, Error *error);
