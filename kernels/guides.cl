@@ -7,7 +7,7 @@ enum { MAX_GUIDE_BOUNCES = 8, MAX_GUIDE_HITS = 24 };
 typedef struct Guide {
     float3 albedo, normal;
     float3 direct;  // emission and background at the first hit, which have no noise
-    float4 surface; // as LAYER_SURFACE
+    float4 surface; // as PASS_SURFACE
     float steps;    // of the first ray through the BVH
     FirstHit first;
     float3 motion; // of the first hit, to where it was in the last pose
@@ -207,6 +207,31 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
     direct_sums[pixel] = direct;
     if (frame.neural)
         surface_sums[pixel] = surface;
+}
+
+// The passes of PASS_GROUP_CENTRE, with one work-item for each pixel of the batch's blocks.
+kernel void guides_centre(SCENE_PARAMETERS, Batch batch, global float *depths, global float *ids,
+                          global float *material_ids) {
+    Scene scene = SCENE_FROM_PARAMETERS;
+    if (get_global_id(0) == 0)
+        watchdog->finished = 1;
+    uint2 pixel = batch_sample(batch, 0, frame.film_width, get_global_id(0)).pixel;
+    if (get_global_id(0) >= batch_slot_count(batch) || !film_holds(&scene.frame, pixel))
+        return;
+    float2 place = convert_float2(picture_pixel(&scene.frame, pixel)) + 0.5f;
+    Ray ray = lens_ray(&scene.frame.lens, place / (float2)(frame.width, frame.height), 0.0f);
+    Walk walk = walk_begin(&scene, ray, FAR_AWAY, WALK_FROM_CAMERA);
+    if (is_finite(ray.origin + ray.direction))
+        walk_finish(&scene, &walk, FIND_DOMINANT);
+    uint index = pixel.y * frame.film_width + pixel.x;
+    if (walk.hit.triangle == NONE) {
+        depths[index] = ids[index] = material_ids[index] = 0.0f;
+        return;
+    }
+    Surface surface = surface_at(&scene, walk.hit, ray.direction);
+    depths[index] = frame.lens.near + dot(ray.direction, VECTOR(frame.lens.forward)) * walk.limit;
+    ids[index] = surface.instance + 1;
+    material_ids[index] = surface.material_index + 1;
 }
 
 kernel void guides_pick(SCENE_PARAMETERS, float x, float y, global PickResult *result) {

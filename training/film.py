@@ -1,4 +1,4 @@
-"""From a film's layers to the arrays that the model reads, as kernels/lib/neural_film.cl has them."""
+"""From a film's passes to the arrays that the model reads, as kernels/lib/neural_film.cl has them."""
 
 import numpy as np
 from bench.scenes.shapes import Array
@@ -86,13 +86,12 @@ def places_before(film: Layers, old_lens: Array) -> Array:
     height, width = depth.shape[:2]
     size = np.array([width, height])
     pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
-    plane = (2 * (pixels + 0.5) / size - 1) * lens[12:14] * (1, -1)
+    plane = 2 * ((pixels + 0.5) / size - lens[18:20]) * lens[12:14] * (1, -1)
     ray = np.concatenate([plane, np.ones_like(depth)], axis=-1) @ lens[3:12].reshape(3, 3)
     offset = np.where(depth != 0, ray * depth + lens[:3] - old_lens[:3] + motion, ray)
     seen = offset @ old_lens[3:12].reshape(3, 3).T
     ahead = np.maximum(seen[..., 2:], 1e-30)
-    place = np.clip(
-        (0.5 * seen[..., :2] / ahead / old_lens[12:14] * (1, -1) + 0.5) * size - 0.5, -2, size + 1
-    )
+    old_plane = seen[..., :2] / ahead / old_lens[12:14] * (1, -1)
+    place = np.clip((0.5 * old_plane + old_lens[18:20]) * size - 0.5, -2, size + 1)
     place = np.where(seen[..., 2:] > 0, place, -2)
     return np.concatenate([place, np.where(depth != 0, ahead, 0), depth], axis=-1, dtype=np.float32)

@@ -3,8 +3,8 @@
 //   "flags"    pinhole's flags for a view. The scene and the environment stay loaded while their names do.
 //   "films"    [seed, samples, whether with all passes] for each; one with the last one's seed continues it
 //   "denoise"  whether to run the neural denoiser too, with history from the film before
-// The output for a film is its passes as floats. With all passes, the lens, the first hits and their motions
-// follow, and then the denoised picture.
+// The output for a film is the passes that it gathers, as floats. With all passes, the lens, the first hits
+// and their motions follow, and then the denoised picture.
 #include "app/devices.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -69,14 +69,15 @@ static bool film_write(Server *server, bool denoise, float *pixels, Error *error
     Renderer *renderer = server->renderer;
     const Film *film = &renderer->film;
     size_t count = (size_t)film->width * film->height, motion_bytes = 3 * sizeof(float) * count;
-    for (Pass pass = 0; pass < (film->neural ? PASS_COUNT : PASS_COLOR + 1); pass++)
-        if (!renderer_read(renderer, pass, pixels, error) ||
-            !bytes_write(pixels, count * pass_channels(pass) * sizeof(float), error))
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        if (film->gathered >> pass & 1 &&
+            (!renderer_read(renderer, pass, pixels, error) ||
+             !bytes_write(pixels, count * pass_channels(pass) * sizeof(float), error)))
             return false;
-    if (!film->neural)
+    if (!(film->gathered & PASSES_NEURAL))
         return true;
     if (!bytes_write(&renderer->frame.lens, sizeof(Lens), error) ||
-        !buffer_read(&film->first_hits, 0, count * sizeof(FirstHit), pixels, error) ||
+        !buffer_read(&film->passes[PASS_FIRST_HIT], 0, count * sizeof(FirstHit), pixels, error) ||
         !bytes_write(pixels, count * sizeof(FirstHit), error))
         return false;
     memset(pixels, 0, motion_bytes);
@@ -111,7 +112,7 @@ static bool films_render(Server *server, const Options *options, const json_t *f
     for (size_t i = 0; ok && i < json_array_size(films); i++) {
         int seed = 0, samples = 0, whole = 0;
         ok = json_unpack(json_array_get(films, i), "[iib]", &seed, &samples, &whole) == 0 ||
-             FAIL(error, "a film is not [seed, samples, whether with all layers]");
+             FAIL(error, "a film is not [seed, samples, whether with all passes]");
         bool continues = i && (uint32_t)seed == settings.seed;
         settings.seed = (uint32_t)seed;
         settings.guides = settings.neural = whole;

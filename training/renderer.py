@@ -12,19 +12,18 @@ from bench.scenes.shapes import Array
 
 SERVER = os.environ.get("PINHOLE_RENDER_FILMS", str(Path(PROGRAM).with_name("render_films")))
 
-# In the order of `enum Layer`, with their channels.
-LAYERS = {
+# The passes that a film gathers, in the order of `enum Pass`, with their channels.
+PASSES = {
     "color": 4,
     "albedo": 3,
     "normal": 3,
-    "depth": 1,
-    "id": 1,
+    "first_hit": 2,
     "statistics": 2,
     "indirect": 4,
     "surface": 4,
     "bounce": 4,
 }
-LENS_FLOATS = 18
+LENS_FLOATS = 20
 
 # Arrays of shape (height, width, channels), by name.
 Layers = dict[str, Array]
@@ -48,7 +47,8 @@ class Renderer:
     def read_film(self, width: int, height: int, whole: bool, denoise: bool) -> Layers:
         if not whole:
             return {"color": self.read(height, width, 4)}
-        film = {name: self.read(height, width, channels) for name, channels in LAYERS.items()}
+        film = {name: self.read(height, width, channels) for name, channels in PASSES.items()}
+        film["depth"] = film["first_hit"][..., :1]
         film["lens"] = self.read(LENS_FLOATS)
         film["seen_depth"] = self.read(height, width, 4)[..., 2:3]
         film["motion"] = self.read(height, width, 3)
@@ -61,7 +61,7 @@ class Renderer:
         films: Sequence[tuple[int, int, bool]],
         denoise: bool = False,
     ) -> list[Layers]:
-        """A film is (seed, samples, whether with all layers)."""
+        """A film is (seed, samples, whether with all passes)."""
         assert self.process.stdin
         words = [*map(str, flags), f"--size={size[0]}x{size[1]}"]
         self.process.stdin.write(

@@ -44,7 +44,7 @@ INLINE Sampler film_sampler(const Frame *frame, FilmSample at) {
 // `place` runs from 0 to 1 from the top left; `on_lens` lies in the unit disc.
 INLINE Ray lens_ray(const Lens *lens, float2 place, float2 on_lens) {
     Basis view = {VECTOR(lens->right), VECTOR(lens->up), VECTOR(lens->forward)};
-    float2 plane = (2.0f * place - 1.0f) * (float2)(lens->half_width, -lens->half_height);
+    float2 plane = 2.0f * (place - VECTOR2(lens->principal)) * (float2)(lens->half_width, -lens->half_height);
     float2 shift = on_lens * lens->aperture;
     float3 origin = (float3)(lens->orthographic ? plane + shift : shift, 0.0f);
     float3 direction = (float3)((lens->orthographic ? (float2)(0.0f) : plane) - shift / lens->focus, 1.0f);

@@ -1,9 +1,12 @@
-// Adds a batch's paths to the film, and measures its noise. Both integrators' programs hold these kernels.
+// Adds a batch's paths to the film, measures its noise and reads it out. Both integrators' programs hold
+// these kernels.
 #ifndef LIB_FILM_CL
 #define LIB_FILM_CL
 
 #include "lib/bounce.cl"
 #include "lib/camera.cl"
+#include "lib/film_read.cl"
+#include "shared/passes.h"
 
 // With Frame.neural, the lights of a batch's paths are followed by the direct part of each, with the bits of
 // its bounce in w. This stands for that part while a path has found no other light.
@@ -35,8 +38,10 @@ kernel void film_accumulate(Frame frame, Batch batch, global const BlockTask *ta
     for (uint sample = 0; sample < batch.samples; sample++) {
         uint slot = batch_slot(batch, block, sample, inside);
         float4 light = path_lights[slot];
-        if (!is_finite(light.xyz + light.w))
+        if (!is_finite(light.xyz + light.w)) {
+            atomic_inc(&watchdog->dropped_samples);
             continue;
+        }
         sum += light;
         squared += square(luminance(light.xyz));
         float4 direct = frame.neural ? path_lights[direct_slot(batch, slot)] : ALL_DIRECT;
@@ -82,6 +87,44 @@ kernel void film_block_variances(Frame frame, uint block_count, global const uin
         }
     }
     results[block] = total / pixels;
+}
+
+// Rounded as IEEE 754 says, which NVIDIA's `/` is not. So a mean of equal samples is exactly their value.
+INLINE float mean_of(float sum, float samples) {
+#ifdef DEVICE_NVIDIA
+    float mean;
+    __asm__("div.rn.f32 %0, %1, %2;" : "=f"(mean) : "f"(sum), "f"(samples));
+    return mean;
+#else
+    return sum / samples;
+#endif
+}
+
+// Turns `count` pixels of a pass, from pixel `first` on, into the floats that renderer_read returns.
+// `storage` is a PassStorage.
+kernel void film_export(FilmInfo info, global const uint *block_samples, global const float *stored,
+                        uint storage, uint channels, uint first, uint count, global float *pixels,
+                        global Watchdog *watchdog) {
+    if (get_global_id(0) == 0)
+        watchdog->finished = 1;
+    if (get_global_id(0) >= count)
+        return;
+    Film film = {info, block_samples};
+    uint index = first + get_global_id(0);
+    float samples = film_samples(&film, (int2)(index % info.width, index / info.width));
+    global float *pixel = pixels + get_global_id(0) * channels;
+    if (storage == PASS_STORAGE_FIRST_HIT) {
+        FirstHit hit = ((global const FirstHit *)stored)[index];
+        vstore2((float2)(hit.depth, (float)hit.instance), 0, pixel);
+    } else if (storage == PASS_STORAGE_SQUARES) {
+        vstore2((float2)(samples, mean_of(stored[index], samples)), 0, pixel);
+    } else {
+        for (uint channel = 0; channel < channels; channel++) {
+            float mean = mean_of(stored[(size_t)4 * index + channel], samples);
+            pixel[channel] =
+                storage == PASS_STORAGE_COLOR && channel == 3 ? GREATER(1.0f - mean, 0.0f) : mean;
+        }
+    }
 }
 
 #endif

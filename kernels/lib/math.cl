@@ -17,7 +17,8 @@
 #define FAR_AWAY 1e30f
 #define BELOW_ONE 0x1.fffffep-1f
 
-// An array of three floats as a vector.
+// An array of two or three floats as a vector.
+#define VECTOR2(array) ((float2)((array)[0], (array)[1]))
 #define VECTOR(array) ((float3)((array)[0], (array)[1], (array)[2]))
 
 // The row'th 16 bytes of an aligned struct, in one load.

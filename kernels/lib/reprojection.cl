@@ -11,7 +11,7 @@ INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 
                            float seen_depth, float3 motion) {
     Basis view = {VECTOR(now->right), VECTOR(now->up), VECTOR(now->forward)};
     Basis old_view = {VECTOR(before->right), VECTOR(before->up), VECTOR(before->forward)};
-    float2 plane = (2.0f * (convert_float2(pixel) + 0.5f) / convert_float2(size) - 1.0f) *
+    float2 plane = 2.0f * ((convert_float2(pixel) + 0.5f) / convert_float2(size) - VECTOR2(now->principal)) *
                    (float2)(now->half_width, -now->half_height);
     float depth = seen_depth != 0.0f ? seen_depth : 1.0f;
     float3 offset = to_world(view, (float3)(now->orthographic ? plane : plane * depth, depth));
@@ -20,7 +20,7 @@ INLINE float3 place_before(const Lens *now, int2 size, const Lens *before, int2 
     float3 seen = to_local(old_view, offset);
     plane = (before->orthographic ? seen.xy : seen.xy / seen.z) /
             (float2)(before->half_width, -before->half_height);
-    return (float3)((0.5f * plane + 0.5f) * convert_float2(old_size) - 0.5f, seen.z);
+    return (float3)((0.5f * plane + VECTOR2(before->principal)) * convert_float2(old_size) - 0.5f, seen.z);
 }
 
 INLINE bool place_is_inside(int2 size, float3 place) {

@@ -11,10 +11,11 @@ enum WalkGoal {
     FIND_BLOCKER,  // anything but a pane
     FIND_PANE,     // the closest
     FIND_TOUCHING, // the closest face that can lie against a medium's boundary
+    FIND_DOMINANT, // the closest whose coverage is a half or more, so that chance plays no part
 };
 
 enum WalkFlag {
-    WALK_FROM_CAMERA = 1,   // FIND_CLOSEST: does not see the backs of single-sided surfaces
+    WALK_FROM_CAMERA = 1,   // FIND_CLOSEST and FIND_DOMINANT: does not see the backs of single-sided surfaces
     WALK_LEAVING = 2,       // FIND_TOUCHING: from a back face of a medium, not a front one
     WALK_MEETS_BLENDED = 4, // stops at a blended surface always, not just by the chance of its coverage
 };
@@ -139,8 +140,13 @@ INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
-// The same for a ray and a triangle, however many leaves hold that triangle.
-INLINE float coverage_threshold(const Walk *walk, uint part, uint index) {
+// A triangle counts where its coverage is above this. The threshold is usually random, but it is the same for
+// a ray and a triangle however many leaves hold that triangle.
+INLINE float coverage_threshold(const Walk *walk, enum WalkGoal goal, uint part, uint index) {
+    if (goal == FIND_DOMINANT)
+        return 0.5f * BELOW_ONE;
+    if (walk->flags & WALK_MEETS_BLENDED)
+        return 0.0f;
     uint3 bits = as_uint3(walk->probe.origin) * 0x9e3779b9u + as_uint3(walk->probe.direction);
     return fraction_of(
         hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->instance << 12)))))));
@@ -154,7 +160,8 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
         if (!(material->factors.flags & MATERIAL_MEDIUM ? crossing.front == leaving : leaving))
             return false;
     }
-    if (HAS(SINGLE_SIDED) && goal == FIND_CLOSEST && walk->flags & WALK_FROM_CAMERA && !crossing.front &&
+    if (HAS(SINGLE_SIDED) && (goal == FIND_CLOSEST || goal == FIND_DOMINANT) &&
+        walk->flags & WALK_FROM_CAMERA && !crossing.front &&
         !(material->factors.flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_MEDIUM)))
         return false;
     if (HAS(THIN_TRANSMISSION) && goal == FIND_BLOCKER && material->factors.flags & MATERIAL_PANE) {
@@ -165,7 +172,7 @@ INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uin
     if (goal == FIND_PANE && !(material->factors.flags & MATERIAL_PANE))
         return false;
     if (HAS(ALPHA) && material->factors.flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
-        return (walk->flags & WALK_MEETS_BLENDED ? 0.0f : coverage_threshold(walk, ids.x, ids.y)) <
+        return coverage_threshold(walk, goal, ids.x, ids.y) <
                material_coverage(scene, material, mesh_point_of_leaf(scene, ids.x, ids.y, crossing.weights));
     return true;
 }

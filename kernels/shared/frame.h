@@ -9,8 +9,9 @@ typedef struct Lens {
     float half_width, half_height; // of the picture, at distance 1 unless orthographic
     float near, aperture, focus;
     u32 orthographic;
+    float principal[2]; // where the view's axis meets the picture, from 0 to 1 from its top left
 } Lens;
-ASSERT_SIZE(Lens, 72);
+ASSERT_SIZE(Lens, 80);
 
 typedef struct SceneInfo {
     u32 flat_instance; // NONE if node 0 is the root of a top tree
@@ -39,7 +40,7 @@ typedef struct Frame {
     u32 neural;     // the film gathers what the neural denoiser reads
     u32 most_steps; // for this batch (shared/watchdog.h); NONE if it must not be given up
 } Frame;
-ASSERT_SIZE(Frame, 168);
+ASSERT_SIZE(Frame, 176);
 
 // The film is traced in square blocks, numbered by rows.
 enum { BLOCK_SIDE = 8, BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE };

@@ -14,7 +14,8 @@ typedef struct Watchdog {
                   // parts
     u32 endless;  // a walk reached MOST_WALK_STEPS, so the scene cannot be rendered
     u32 finished; // the batch's kernels ran, which a driver that has reset the device may not admit
+    u32 dropped_samples; // that were not finite, and so count as black
 } Watchdog;
-ASSERT_SIZE(Watchdog, 12);
+ASSERT_SIZE(Watchdog, 16);
 
 #endif

@@ -61,7 +61,7 @@ static bool filter(Denoiser *denoiser, const Film *film, cl_int2 size, Error *er
 
 bool denoiser_run(Denoiser *denoiser, const Renderer *renderer, Error *error) {
     const Film *film = &renderer->film;
-    if (!film->guides)
+    if (!(film->gathered & PASSES_GUIDES))
         return FAIL(error, "denoising needs a film with guides");
     const cl_kernel *kernels = denoiser->kernels;
     cl_int2 size = {{(cl_int)film->width, (cl_int)film->height}};

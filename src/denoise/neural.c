@@ -155,7 +155,7 @@ static bool history_reproject(Neural *neural, NeuralHistory *history, const Rend
     cl_uint repeats = now->seed == before->seed && now->sample_offset == before->sample_offset;
     cl_kernel kernel = neural->kernels[REPROJECT];
     return SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(history->carried_colors),
-                         ARG_BUFFER(history->carried_states), ARG_BUFFER(film->first_hits),
+                         ARG_BUFFER(history->carried_states), ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
                          ARG_BUFFER(film->motions), ARG_VALUE(moves), ARG_VALUE(repeats),
                          ARG_VALUE(now->lens), ARG_VALUE(size), ARG_BUFFER(history->picture),
                          ARG_BUFFER(history->trail), ARG_VALUE(before->lens), ARG_VALUE(old_size)) &&
@@ -192,9 +192,10 @@ static bool level_launch(const Run *run, cl_kernel kernel, uint32_t level, Error
 static bool film_launch(const Run *run, cl_kernel kernel, unsigned own_arguments, Error *error) {
     const Film *film = run->film;
     return film_set_arguments(film, NULL, kernel, own_arguments, error) &&
-           SET_ARGUMENTS(kernel, own_arguments + FILM_ARGUMENT_COUNT, error, ARG_BUFFER(film->indirect_sums),
-                         ARG_BUFFER(film->surface_sums), ARG_BUFFER(film->bounce_sums),
-                         ARG_BUFFER(run->neural->brightness), ARG_VALUE(run->tile)) &&
+           SET_ARGUMENTS(kernel, own_arguments + FILM_ARGUMENT_COUNT, error,
+                         ARG_BUFFER(film->passes[PASS_INDIRECT]), ARG_BUFFER(film->passes[PASS_SURFACE]),
+                         ARG_BUFFER(film->passes[PASS_BOUNCE]), ARG_BUFFER(run->neural->brightness),
+                         ARG_VALUE(run->tile)) &&
            level_launch(run, kernel, 0, error);
 }
 
@@ -304,8 +305,8 @@ static bool energy_restore(Neural *neural, const NeuralHistory *history, const F
 
 bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer, Error *error) {
     const Film *film = &renderer->film;
-    if (!film->neural)
-        return FAIL(error, "the neural denoiser needs a film with all layers");
+    if (!(film->gathered & PASSES_NEURAL))
+        return FAIL(error, "the neural denoiser needs a film with all passes");
     bool new_view =
         !history->remembers || history->renderer != renderer || history->restarts != renderer->restarts;
     history->remembers =

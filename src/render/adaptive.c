@@ -24,8 +24,8 @@ static bool read_noise(Renderer *renderer, BlockNoise *blocks, Error *error) {
     return film_take_block_counts(film, error) &&
            buffer_reserve(&renderer->variances, renderer->compute, size, "adaptive sampling", error) &&
            SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(film->block_count),
-                         ARG_BUFFER(film->block_sample_buffer), ARG_BUFFER(film->sums[film->front]),
-                         ARG_BUFFER(film->squares), ARG_VALUE(renderer->dark),
+                         ARG_BUFFER(film->block_sample_buffer), ARG_BUFFER(film->passes[PASS_COLOR]),
+                         ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_VALUE(renderer->dark),
                          ARG_BUFFER(renderer->variances)) &&
            kernel_launch(renderer->compute, kernel, film->block_count, GROUP_SIZE, error) &&
            buffer_read(&renderer->variances, 0, size, blocks, error);

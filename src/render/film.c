@@ -7,10 +7,31 @@
 
 typedef float Motion[3];
 
+size_t pass_stored_bytes(Pass pass) {
+    static const size_t BYTES[] = {[PASS_STORAGE_SUMS] = sizeof(Sum),
+                                   [PASS_STORAGE_COLOR] = sizeof(Sum),
+                                   [PASS_STORAGE_SQUARES] = sizeof(float),
+                                   [PASS_STORAGE_FIRST_HIT] = sizeof(FirstHit),
+                                   [PASS_STORAGE_VALUE] = sizeof(float)};
+    return BYTES[PASSES[pass].storage];
+}
+
+static PassSet passes_gathered(const RenderSettings *settings) {
+    return PASSES_COLOR | (settings->guides ? PASSES_GUIDES | PASSES_STATISTICS : 0) |
+           (settings->adaptive ? PASSES_STATISTICS : 0) | (settings->neural ? PASSES_NEURAL : 0);
+}
+
 size_t film_bytes_per_pixel(const RenderSettings *settings) {
-    return 2 * sizeof(Sum) + (settings->guides ? 3 * sizeof(Sum) + sizeof(FirstHit) : 0) +
-           (settings->guides || settings->adaptive ? sizeof(float) : 0) +
-           (settings->neural ? 3 * sizeof(Sum) + sizeof(Motion) : 0);
+    PassSet held = passes_gathered(settings) | PASSES_CENTRE;
+    size_t bytes =
+        sizeof(Sum) + (settings->guides ? sizeof(Sum) : 0) + (settings->neural ? sizeof(Motion) : 0);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        bytes += held >> pass & 1 ? pass_stored_bytes(pass) : 0;
+    return bytes;
+}
+
+static bool reserve(const Film *film, Buffer *buffer, size_t size, Error *error) {
+    return buffer_reserve(buffer, film->compute, size, "the film", error);
 }
 
 bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSettings *settings, bool moves,
@@ -18,43 +39,40 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
     film->width = width;
     film->height = height;
     film->block_count = blocks_across(width) * blocks_across(height);
-    film->guides = settings->guides;
-    film->neural = settings->neural;
-    film->squared = settings->guides || settings->adaptive;
+    film->gathered = passes_gathered(settings);
+    film->has_centre_passes = false;
     film->samples = film->most_samples = 0;
-    size_t pixels = (size_t)width * height, guide_bytes = film->guides ? pixels * sizeof(Sum) : 0;
-    struct {
-        Buffer *buffer;
-        size_t size;
-    } needs[] = {{&film->sums[0], pixels * sizeof(Sum)},
-                 {&film->sums[1], pixels * sizeof(Sum)},
-                 {&film->squares, film->squared ? pixels * sizeof(float) : 0},
-                 {&film->albedo_sums, guide_bytes},
-                 {&film->normal_sums, guide_bytes},
-                 {&film->direct_sums, guide_bytes},
-                 {&film->first_hits, guide_bytes},
-                 {&film->indirect_sums, film->neural ? pixels * sizeof(Sum) : 0},
-                 {&film->surface_sums, film->neural ? pixels * sizeof(Sum) : 0},
-                 {&film->bounce_sums, film->neural ? pixels * sizeof(Sum) : 0},
-                 {&film->motions, film->neural && moves ? pixels * sizeof(Motion) : 0},
-                 {&film->block_sample_buffer, film->block_count * sizeof(uint32_t)}};
-    for (size_t i = 0; i < COUNT_OF(needs); i++)
-        if (!buffer_reserve(needs[i].buffer, film->compute, needs[i].size, "the film", error))
+    size_t pixels = (size_t)width * height;
+    // Kernels take the buffers that they do not use too, so those exist but are empty.
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        if (!reserve(film, &film->passes[pass],
+                     film->gathered >> pass & 1 ? pixels * pass_stored_bytes(pass) : 0, error))
             return false;
+    if (!reserve(film, &film->next_color, pixels * sizeof(Sum), error) ||
+        !reserve(film, &film->direct_sums, settings->guides ? pixels * sizeof(Sum) : 0, error) ||
+        !reserve(film, &film->motions, settings->neural && moves ? pixels * sizeof(Motion) : 0, error) ||
+        !reserve(film, &film->block_sample_buffer, film->block_count * sizeof(uint32_t), error))
+        return false;
     uint32_t *counts = memory_resize(film->block_samples, film->block_count, sizeof *counts, error);
     film->block_samples = counts ? counts : film->block_samples;
     return counts;
 }
 
 void film_free(Film *film) {
-    Buffer *buffers[] = {&film->sums[0],     &film->sums[1],       &film->squares,
-                         &film->albedo_sums, &film->normal_sums,   &film->direct_sums,
-                         &film->first_hits,  &film->indirect_sums, &film->surface_sums,
-                         &film->bounce_sums, &film->motions,       &film->block_sample_buffer};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_free(buffers[i]);
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        buffer_free(&film->passes[pass]);
+    buffer_free(&film->next_color);
+    buffer_free(&film->direct_sums);
+    buffer_free(&film->motions);
+    buffer_free(&film->block_sample_buffer);
     free(film->block_samples);
     *film = (Film){0};
+}
+
+void film_swap(Film *film) {
+    Buffer older = film->passes[PASS_COLOR];
+    film->passes[PASS_COLOR] = film->next_color;
+    film->next_color = older;
 }
 
 void film_count_blocks(Film *film) {
@@ -72,16 +90,18 @@ bool film_take_block_counts(Film *film, Error *error) {
                         film->block_samples, error);
 }
 
+FilmInfo film_info(const Film *film) {
+    return (FilmInfo){film->width, film->height, film->samples == film->most_samples ? film->samples : 0};
+}
+
 bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
                         Error *error) {
     if (!colors && !film->samples)
         return FAIL(error, "the film has no complete sample yet");
-    FilmInfo info = {film->width, film->height,
-                     colors                                ? 1
-                     : film->samples == film->most_samples ? film->samples
-                                                           : 0};
+    FilmInfo info = colors ? (FilmInfo){film->width, film->height, 1} : film_info(film);
     return SET_ARGUMENTS(kernel, first, error, ARG_VALUE(info), ARG_BUFFER(film->block_sample_buffer),
-                         ARG_BUFFER(*(colors ? colors : &film->sums[film->front])), ARG_BUFFER(film->squares),
-                         ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums),
-                         ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits));
+                         ARG_BUFFER(*(colors ? colors : &film->passes[PASS_COLOR])),
+                         ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_BUFFER(film->passes[PASS_ALBEDO]),
+                         ARG_BUFFER(film->passes[PASS_NORMAL]), ARG_BUFFER(film->direct_sums),
+                         ARG_BUFFER(film->passes[PASS_FIRST_HIT]));
 }

@@ -10,14 +10,16 @@ typedef float Sum[4];
 typedef struct Film {
     Compute *compute;
     uint32_t width, height, block_count;
-    bool guides, squared, neural; // which of the optional buffers are gathered
-    uint32_t samples;             // the fewest in any block
+    PassSet gathered;
+    bool has_centre_passes; // they have been traced for this view
+    uint32_t samples;       // the fewest in any block
     uint32_t most_samples;
-    uint32_t *block_samples; // valid while the two differ, and after film_count_blocks
-    int front; // the sums that hold all complete sweeps; a sweep reads them and writes the others
-    Buffer sums[2], squares, albedo_sums, normal_sums, direct_sums, first_hits, block_sample_buffer;
-    Buffer indirect_sums, surface_sums, bounce_sums;
-    Buffer motions; // 3 floats: from the first sample's hit to its place in the last pose
+    uint32_t *block_samples;   // valid while the two differ, and after film_count_blocks
+    Buffer passes[PASS_COUNT]; // each as its PassStorage says
+    Buffer next_color;  // a sweep reads the colour's sums and writes these; film_swap then exchanges the two
+    Buffer direct_sums; // of the emission and the background that the camera sees, for the fast denoiser
+    Buffer motions;     // 3 floats: from the first sample's hit to its place in the last pose
+    Buffer block_sample_buffer;
 } Film;
 
 // How many blocks cover a side of this length.
@@ -25,6 +27,8 @@ static inline uint32_t blocks_across(uint32_t pixels) {
     return (pixels + BLOCK_SIDE - 1) / BLOCK_SIDE;
 }
 
+// Of one pixel on the device.
+size_t pass_stored_bytes(Pass pass);
 size_t film_bytes_per_pixel(const RenderSettings *settings);
 
 // Leaves the film with no samples. Nothing needs clearing, as a pixel's first sample replaces its sums.
@@ -33,9 +37,14 @@ bool film_reset(Film *film, uint32_t width, uint32_t height, const RenderSetting
                 Error *error);
 void film_free(Film *film);
 
+// Ends a sweep.
+void film_swap(Film *film);
+
 // Makes block_samples valid. After changing them, call film_take_block_counts.
 void film_count_blocks(Film *film);
 bool film_take_block_counts(Film *film, Error *error);
+
+FilmInfo film_info(const Film *film);
 
 enum { FILM_ARGUMENT_COUNT = 8 };
 
@@ -43,7 +52,3 @@ enum { FILM_ARGUMENT_COUNT = 8 };
 // the same size that stand in for the sums.
 bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
                         Error *error);
-
-// As renderer_read and renderer_restore.
-bool film_read(Film *film, Pass pass, float *pixels, Error *error);
-bool film_restore(Film *film, const float *const passes[PASS_COUNT], uint32_t samples, Error *error);

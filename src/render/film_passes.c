@@ -1,109 +1,120 @@
-// Moves a film to and from the host, where its sums are means.
-#include "render/film.h"
+// Moves passes between the device, where they are sums, and the host, where they are means.
+#include "render/renderer_internal.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-// Passes move through host memory of this many pixels at a time.
-enum { STRIP_PIXELS = 1 << 18 };
+// A restored pass goes through host memory of this many pixels at a time.
+enum { RESTORE_PIXELS = 1 << 18 };
+
+static bool centre_trace(Renderer *renderer, Error *error) {
+    Film *film = &renderer->film;
+    cl_kernel kernel = renderer->inputs.kernels->all[KERNEL_CENTRE];
+    if (!kernel)
+        return FAIL(error, "depth and ids need kernels that were compiled with guides");
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        if (PASSES[pass].group == PASS_GROUP_CENTRE &&
+            !buffer_reserve(&film->passes[pass], film->compute,
+                            pass_stored_bytes(pass) * film->width * film->height, "the film", error))
+            return false;
+    bool ok = watchdog_clear(renderer, error) &&
+              scene_set_arguments(kernel, &renderer->inputs, &renderer->watchdog, &renderer->frame, error);
+    for (Batch batch = {.samples = 1}; ok && batch.first < film->block_count; batch.first += batch.count) {
+        batch.count = (uint32_t)MIN(film->block_count - batch.first, renderer->batch_paths / BLOCK_PIXELS);
+        ok = SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(batch),
+                           ARG_BUFFER(film->passes[PASS_DEPTH]), ARG_BUFFER(film->passes[PASS_ID]),
+                           ARG_BUFFER(film->passes[PASS_MATERIAL])) &&
+             kernel_launch(film->compute, kernel, (size_t)batch.count * BLOCK_PIXELS, GROUP_SIZE, error);
+    }
+    return film->has_centre_passes = ok && watchdog_read(renderer, &(Watchdog){0}, error);
+}
+
+// The means pass through the memory that a batch keeps its light in, so most films need no more, and go at
+// once.
+static bool means_read(Renderer *renderer, Pass pass, float *pixels, Error *error) {
+    const Film *film = &renderer->film;
+    cl_kernel kernel = renderer->inputs.kernels->all[KERNEL_EXPORT];
+    Buffer *means = &film->compute->scratch[SCRATCH_LIGHTS];
+    FilmInfo info = film_info(film);
+    uint32_t storage = PASSES[pass].storage, channels = pass_channels(pass),
+             total = film->width * film->height;
+    uint32_t most = (uint32_t)MIN(total, integrator_most_paths(film->compute));
+    bool ok =
+        buffer_reserve(means, film->compute, sizeof(float) * channels * most, "reading the film", error);
+    for (uint32_t first = 0; ok && first < total; first += most) {
+        uint32_t count = MIN(total - first, most);
+        ok = watchdog_clear(renderer, error) &&
+             SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(info), ARG_BUFFER(film->block_sample_buffer),
+                           ARG_BUFFER(film->passes[pass]), ARG_VALUE(storage), ARG_VALUE(channels),
+                           ARG_VALUE(first), ARG_VALUE(count), ARG_BUFFER(*means),
+                           ARG_BUFFER(renderer->watchdog)) &&
+             kernel_launch(film->compute, kernel, count, GROUP_SIZE, error) &&
+             buffer_read(means, 0, sizeof(float) * channels * count, pixels + (size_t)channels * first,
+                         error) &&
+             watchdog_read(renderer, &(Watchdog){0}, error);
+    }
+    return ok;
+}
+
+bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error) {
+    const Film *film = &renderer->film;
+    if (!renderer_is_started(renderer, error))
+        return false;
+    if (PASSES[pass].group == PASS_GROUP_CENTRE)
+        return (film->has_centre_passes || centre_trace(renderer, error)) &&
+               buffer_read(&film->passes[pass], 0, pass_stored_bytes(pass) * film->width * film->height,
+                           pixels, error);
+    if (!(film->gathered >> pass & 1) || !film->samples)
+        return FAIL(error, "the film has no samples of the %s pass", PASSES[pass].name);
+    return means_read(renderer, pass, pixels, error);
+}
 
 static uint32_t *block_samples_at(const Film *film, size_t pixel) {
     uint32_t y = (uint32_t)pixel / film->width, x = (uint32_t)pixel - y * film->width;
     return &film->block_samples[y / BLOCK_SIDE * blocks_across(film->width) + x / BLOCK_SIDE];
 }
 
-static bool film_gathers(const Film *film, Pass pass) {
-    return pass == PASS_COLOR || (pass == PASS_STATISTICS  ? film->squared
-                                  : pass < PASS_STATISTICS ? film->guides
-                                                           : film->neural);
-}
-
-static const Buffer *pass_buffer(const Film *film, Pass pass) {
-    const Buffer *buffers[PASS_COUNT] = {&film->sums[film->front], &film->albedo_sums,  &film->normal_sums,
-                                         &film->first_hits,        &film->first_hits,   &film->squares,
-                                         &film->indirect_sums,     &film->surface_sums, &film->bounce_sums};
-    return buffers[pass];
-}
-
-static size_t stored_size(Pass pass) {
-    return pass == PASS_STATISTICS ? sizeof(float) : sizeof(Sum);
-}
-
-static void pixel_from_stored(Pass pass, const void *stored, float samples, float *pixel) {
-    const float *sum = stored;
-    const FirstHit *hit = stored;
-    if (pass == PASS_DEPTH || pass == PASS_ID) {
-        pixel[0] = pass == PASS_DEPTH ? hit->depth : (float)hit->instance;
-    } else if (pass == PASS_STATISTICS) {
-        pixel[0] = samples;
-        pixel[1] = sum[0] / samples;
-    } else {
-        for (unsigned channel = 0; channel < pass_channels(pass); channel++)
-            pixel[channel] = sum[channel] / samples;
-        if (pass == PASS_COLOR)
-            pixel[3] = MAX(1.0f - sum[3] / samples, 0.0f);
-    }
-}
-
-bool film_read(Film *film, Pass pass, float *pixels, Error *error) {
-    if (!film_gathers(film, pass) || !film->samples)
-        return FAIL(error, "the film does not hold that layer");
-    film_count_blocks(film);
-    size_t count = (size_t)film->width * film->height, size = stored_size(pass),
-           channels = pass_channels(pass);
-    char *strip = memory_new(MIN(count, STRIP_PIXELS), size, error);
-    bool ok = strip;
-    for (size_t first = 0; ok && first < count; first += STRIP_PIXELS) {
-        size_t length = MIN(count - first, STRIP_PIXELS);
-        ok = buffer_read(pass_buffer(film, pass), first * size, length * size, strip, error);
-        for (size_t i = 0; ok && i < length; i++)
-            pixel_from_stored(pass, strip + i * size, (float)*block_samples_at(film, first + i),
-                              pixels + (first + i) * channels);
-    }
-    free(strip);
-    return ok;
-}
-
-// PASS_DEPTH and PASS_ID share their stored form.
-static void stored_from_pixel(Pass pass, const float *const passes[PASS_COUNT], size_t index, float samples,
-                              void *stored) {
-    const float *pixel = passes[pass] + index * pass_channels(pass);
+// Undoes the kernel film_export for one pixel.
+static void pixel_store(Pass pass, const float *pixel, float samples, void *stored) {
+    PassStorage storage = PASSES[pass].storage;
     float *sum = stored;
-    if (pass == PASS_DEPTH || pass == PASS_ID) {
-        float depth = passes[PASS_DEPTH][index], number = passes[PASS_ID][index];
-        uint32_t id = number > 0.0f && number < 4e9f ? (uint32_t)number : 0;
-        *(FirstHit *)stored = (FirstHit){depth, id, depth, id};
-    } else if (pass == PASS_STATISTICS) {
+    if (storage == PASS_STORAGE_FIRST_HIT) {
+        uint32_t id = pixel[1] > 0.0f && pixel[1] < 4e9f ? (uint32_t)pixel[1] : 0;
+        *(FirstHit *)stored = (FirstHit){pixel[0], id, pixel[0], id};
+    } else if (storage == PASS_STORAGE_SQUARES) {
         sum[0] = pixel[1] * samples;
     } else {
-        sum[3] = pass == PASS_NORMAL ? samples : 0.0f;
+        sum[3] = pass == PASS_NORMAL ? samples : 0.0f; // the guides count their samples there
         for (unsigned channel = 0; channel < pass_channels(pass); channel++)
             sum[channel] = pixel[channel] * samples;
-        if (pass == PASS_COLOR)
+        if (storage == PASS_STORAGE_COLOR)
             sum[3] = (1.0f - pixel[3]) * samples;
     }
 }
 
-static bool restore_pass(Film *film, Pass pass, const float *const passes[PASS_COUNT], Error *error) {
-    size_t count = (size_t)film->width * film->height, size = stored_size(pass);
-    char *strip = memory_new(MIN(count, STRIP_PIXELS), size, error);
+static bool pass_restore(Film *film, Pass pass, const float *pixels, Error *error) {
+    size_t count = (size_t)film->width * film->height, size = pass_stored_bytes(pass),
+           channels = pass_channels(pass);
+    char *strip = memory_new(MIN(count, RESTORE_PIXELS), size, error);
     bool ok = strip;
-    for (size_t first = 0; ok && first < count; first += STRIP_PIXELS) {
-        size_t length = MIN(count - first, STRIP_PIXELS);
+    for (size_t first = 0; ok && first < count; first += RESTORE_PIXELS) {
+        size_t length = MIN(count - first, RESTORE_PIXELS);
         for (size_t i = 0; i < length; i++)
-            stored_from_pixel(pass, passes, first + i, (float)*block_samples_at(film, first + i),
-                              strip + i * size);
-        ok = buffer_write(pass_buffer(film, pass), first * size, length * size, strip, error);
+            pixel_store(pass, pixels + (first + i) * channels, (float)*block_samples_at(film, first + i),
+                        strip + i * size);
+        ok = buffer_write(&film->passes[pass], first * size, length * size, strip, error);
     }
     free(strip);
     return ok;
 }
 
-bool film_restore(Film *film, const float *const passes[PASS_COUNT], uint32_t samples, Error *error) {
+bool renderer_restore(Renderer *renderer, const float *const passes[PASS_COUNT], uint32_t samples,
+                      Error *error) {
+    Film *film = &renderer->film;
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
-        if (pass != PASS_STATISTICS && film_gathers(film, pass) && !passes[pass])
-            return FAIL(error, "a layer that the render needs is missing");
+        if (pass != PASS_STATISTICS && film->gathered >> pass & 1 && !passes[pass])
+            return FAIL(error, "the render needs the %s pass, which is missing", PASSES[pass].name);
     film->samples = film->most_samples = samples;
     film_count_blocks(film);
     size_t count = (size_t)film->width * film->height;
@@ -114,10 +125,12 @@ bool film_restore(Film *film, const float *const passes[PASS_COUNT], uint32_t sa
         *block_samples_at(film, i) = (uint32_t)stored;
     }
     // What only the fast denoiser reads is not stored; without it that filters a little less well.
-    bool ok = film_take_block_counts(film, error) &&
-              (!film->guides || buffer_clear(&film->direct_sums, count * sizeof(Sum), error)) &&
-              (!film->squared || buffer_clear(&film->squares, count * sizeof(float), error));
+    bool ok =
+        film_take_block_counts(film, error) &&
+        (!(film->gathered & PASSES_GUIDES) || buffer_clear(&film->direct_sums, count * sizeof(Sum), error)) &&
+        (!(film->gathered & PASSES_STATISTICS) ||
+         buffer_clear(&film->passes[PASS_STATISTICS], count * sizeof(float), error));
     for (Pass pass = 0; ok && pass < PASS_COUNT; pass++)
-        ok = !film_gathers(film, pass) || !passes[pass] || restore_pass(film, pass, passes, error);
+        ok = !(film->gathered >> pass & 1) || !passes[pass] || pass_restore(film, pass, passes[pass], error);
     return ok;
 }

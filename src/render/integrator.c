@@ -15,9 +15,6 @@ enum {
     ITEMS_PER_COMPUTE_UNIT = 2048, // enough to fill one
 };
 
-// What the scratch buffers hold, the largest first. The megakernel needs only the lights.
-enum { SHADOWS, PATHS, OTHER_PATHS, LIGHTS, PANE_SHADOWS };
-
 uint64_t integrator_most_paths(const Compute *compute) {
     uint64_t wanted = compute->device.is_gpu ? 1 << 23 : 1 << 18;
     return MAX(MIN(wanted, compute->device.memory_bytes / 8 / MOST_BYTES_PER_PATH), BLOCK_PIXELS);
@@ -45,9 +42,9 @@ static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *erro
 }
 
 static bool lights_reserve(Renderer *renderer, const Batch *batch, Error *error) {
-    size_t planes = renderer->film.neural ? 2 : 1; // the second for their direct part
-    return reserve(renderer, &renderer->compute->scratch[LIGHTS], planes * batch_slots(batch) * PLANE_BYTES,
-                   error);
+    size_t planes = renderer->frame.neural ? 2 : 1; // the second for their direct part
+    return reserve(renderer, &renderer->compute->scratch[SCRATCH_LIGHTS],
+                   planes * batch_slots(batch) * PLANE_BYTES, error);
 }
 
 static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
@@ -55,20 +52,21 @@ static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
     cl_kernel accumulate = kernel_of(renderer, KERNEL_ACCUMULATE),
               guides = kernel_of(renderer, KERNEL_GUIDES);
     size_t pixels = (size_t)batch->count * BLOCK_PIXELS;
-    uint32_t squared = film->squared;
+    uint32_t squared = (film->gathered & PASSES_STATISTICS) != 0;
     if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->compute->scratch[LIGHTS]),
-                       ARG_BUFFER(film->sums[film->front]), ARG_BUFFER(film->sums[!film->front]),
-                       ARG_BUFFER(film->squares), ARG_VALUE(squared), ARG_BUFFER(film->indirect_sums),
-                       ARG_BUFFER(film->bounce_sums), ARG_BUFFER(renderer->watchdog)) ||
+                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->compute->scratch[SCRATCH_LIGHTS]),
+                       ARG_BUFFER(film->passes[PASS_COLOR]), ARG_BUFFER(film->next_color),
+                       ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_VALUE(squared),
+                       ARG_BUFFER(film->passes[PASS_INDIRECT]), ARG_BUFFER(film->passes[PASS_BOUNCE]),
+                       ARG_BUFFER(renderer->watchdog)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
-    return !film->guides ||
+    return !(film->gathered & PASSES_GUIDES) ||
            (bind_scene(renderer, KERNEL_GUIDES, error) &&
             SET_ARGUMENTS(guides, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                          ARG_BUFFER(film->albedo_sums), ARG_BUFFER(film->normal_sums),
-                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->first_hits),
-                          ARG_BUFFER(film->surface_sums), ARG_BUFFER(film->motions)) &&
+                          ARG_BUFFER(film->passes[PASS_ALBEDO]), ARG_BUFFER(film->passes[PASS_NORMAL]),
+                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
+                          ARG_BUFFER(film->passes[PASS_SURFACE]), ARG_BUFFER(film->motions)) &&
             kernel_launch(renderer->compute, guides, pixels, GROUP_SIZE, error));
 }
 
@@ -82,7 +80,7 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
         buffer_clear(&renderer->counters, sizeof counters, error) &&
         bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
         SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                      ARG_BUFFER(scratch[LIGHTS]), ARG_BUFFER(renderer->counters)) &&
+                      ARG_BUFFER(scratch[SCRATCH_LIGHTS]), ARG_BUFFER(renderer->counters)) &&
         kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) &&
         queue_film(renderer, batch, error) &&
         buffer_read(&renderer->counters, 0, sizeof counters, counters, error);
@@ -98,16 +96,17 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
     size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
     return lights_reserve(renderer, batch, error) &&
-           reserve(renderer, &scratch[PATHS], path_planes * plane, error) &&
-           reserve(renderer, &scratch[OTHER_PATHS], path_planes * plane, error) &&
-           reserve(renderer, &scratch[SHADOWS], SHADOW_PLANES * plane, error) &&
-           reserve(renderer, &scratch[PANE_SHADOWS], features & FEATURE_THIN_TRANSMISSION ? plane : 0,
+           reserve(renderer, &scratch[SCRATCH_PATHS], path_planes * plane, error) &&
+           reserve(renderer, &scratch[SCRATCH_OTHER_PATHS], path_planes * plane, error) &&
+           reserve(renderer, &scratch[SCRATCH_SHADOWS], SHADOW_PLANES * plane, error) &&
+           reserve(renderer, &scratch[SCRATCH_PANE_SHADOWS], features & FEATURE_THIN_TRANSMISSION ? plane : 0,
                    error) &&
            reserve(renderer, &renderer->counters, counter_bytes, error) &&
            buffer_clear(&renderer->counters, counter_bytes, error) &&
            SET_ARGUMENTS(begin, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(scratch[LIGHTS]), ARG_BUFFER(scratch[PATHS]),
-                         ARG_VALUE(slots), ARG_BUFFER(renderer->counters)) &&
+                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
+                         ARG_BUFFER(scratch[SCRATCH_PATHS]), ARG_VALUE(slots),
+                         ARG_BUFFER(renderer->counters)) &&
            kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error) &&
            bind_scene(renderer, KERNEL_TRACE, error) && bind_scene(renderer, KERNEL_PANES, error) &&
            bind_scene(renderer, KERNEL_SHADE, error);
@@ -124,12 +123,14 @@ bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, Pa
         items = MAX(items, slots / SHADE_PATHS_PER_ITEM);
     cl_kernel kernel = kernel_of(renderer, stage);
     return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots),
-                         ARG_BUFFER(renderer->counters), ARG_BUFFER(scratch[round % 2 ? OTHER_PATHS : PATHS]),
-                         ARG_BUFFER(scratch[SHADOWS]), ARG_BUFFER(scratch[LIGHTS]),
-                         ARG_BUFFER(scratch[PANE_SHADOWS])) &&
-           (stage != KERNEL_SHADE || SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 7, error,
-                                                   ARG_BUFFER(scratch[round % 2 ? PATHS : OTHER_PATHS]),
-                                                   ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
+                         ARG_BUFFER(renderer->counters),
+                         ARG_BUFFER(scratch[round % 2 ? SCRATCH_OTHER_PATHS : SCRATCH_PATHS]),
+                         ARG_BUFFER(scratch[SCRATCH_SHADOWS]), ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
+                         ARG_BUFFER(scratch[SCRATCH_PANE_SHADOWS])) &&
+           (stage != KERNEL_SHADE ||
+            SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 7, error,
+                          ARG_BUFFER(scratch[round % 2 ? SCRATCH_PATHS : SCRATCH_OTHER_PATHS]),
+                          ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
            kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);
 }
 
@@ -167,7 +168,11 @@ static bool run_wavefront(Renderer *renderer, const Batch *batch, Error *error) 
     return true;
 }
 
-static bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *error) {
+bool watchdog_clear(const Renderer *renderer, Error *error) {
+    return buffer_clear(&renderer->watchdog, sizeof(Watchdog), error);
+}
+
+bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *error) {
     if (!buffer_read(&renderer->watchdog, 0, sizeof *watchdog, watchdog, error))
         return false;
     if (!watchdog->finished)
@@ -185,10 +190,11 @@ bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error 
     renderer->frame.most_steps =
         batch->count > 1 ? renderer->batch_steps : NONE - 1; // one block cannot be parted
     bool ok =
-        buffer_clear(&renderer->watchdog, sizeof watchdog, error) &&
+        watchdog_clear(renderer, error) &&
         (renderer->inputs.kernels->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error) &&
         watchdog_read(renderer, &watchdog, error);
     renderer->frame.most_steps = NONE;
+    renderer->dropped_samples += watchdog.dropped_samples;
     *load = (double)watchdog.steps / renderer->batch_steps;
     return ok;
 }

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 static const char *const KERNEL_NAMES[PATH_KERNEL_COUNT] = {
-    "trace_paths",     "film_accumulate", "film_block_variances", "wavefront_begin", "wavefront_panes",
-    "wavefront_shade", "wavefront_trace", "guides_gather",        "guides_pick"};
+    "trace_paths",     "film_accumulate", "film_block_variances", "film_export",
+    "wavefront_begin", "wavefront_panes", "wavefront_shade",      "wavefront_trace",
+    "guides_gather",   "guides_centre",   "guides_pick"};
 
 // A CPU skips an unused feature with a predicted branch but takes many seconds to compile, so it has just
 // two variants of the kernels.
@@ -30,7 +31,7 @@ typedef struct Program {
     uint32_t features; // that its code depends on
 } Program;
 
-static const Program MEGAKERNEL = {"megakernel.cl", KERNEL_TRACE_PATHS, KERNEL_BLOCK_VARIANCES, FEATURES_ALL};
+static const Program MEGAKERNEL = {"megakernel.cl", KERNEL_TRACE_PATHS, KERNEL_EXPORT, FEATURES_ALL};
 static const Program WAVEFRONT = {"wavefront.cl", KERNEL_ACCUMULATE, KERNEL_SHADE, FEATURES_ALL};
 static const Program WAVEFRONT_TRACE = {"wavefront_trace.cl", KERNEL_TRACE, KERNEL_TRACE, TRAVERSAL_FEATURES};
 static const Program GUIDES = {"guides.cl", KERNEL_GUIDES, KERNEL_PICK, FEATURES_ALL};

@@ -14,7 +14,7 @@ typedef enum Integrator {
 typedef struct KernelOptions {
     uint32_t features; // from device_scene_features
     Integrator integrator;
-    bool guides;               // also build the kernel for RenderSettings.guides and renderer_pick
+    bool guides;               // also build those for RenderSettings.guides, PASSES_CENTRE and picking
     const char *kernel_folder; // sources to use instead of the embedded ones; may be NULL
 } KernelOptions;
 

@@ -7,11 +7,13 @@ typedef enum PathKernel {
     KERNEL_TRACE_PATHS, // the megakernel's
     KERNEL_ACCUMULATE,  // both integrators'
     KERNEL_BLOCK_VARIANCES,
+    KERNEL_EXPORT,
     KERNEL_BEGIN, // the wavefront's
     KERNEL_PANES,
     KERNEL_SHADE,
     KERNEL_TRACE,
     KERNEL_GUIDES, // with KernelOptions.guides
+    KERNEL_CENTRE,
     KERNEL_PICK,
     PATH_KERNEL_COUNT
 } PathKernel;

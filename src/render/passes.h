@@ -1,6 +1,8 @@
 // The one table of passes: the pictures that a render can give, and those that the denoisers read.
 #pragma once
 
+#include "shared/passes.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,8 +10,10 @@ typedef enum Pass {
     PASS_COLOR,      // linear radiance, premultiplied, and alpha
     PASS_ALBEDO,     // seen through mirrors and smooth glass
     PASS_NORMAL,     // in world space, seen likewise; a mean, so it is shorter than 1 at edges
-    PASS_DEPTH,      // of the first sample's first hit, along the view; 0 for the background
-    PASS_ID,         // that hit's index in Scene.instances, plus 1; 0 for the background
+    PASS_DEPTH,      // of the surface at the pixel's centre, along the view; 0 for the background
+    PASS_ID,         // that surface's index in Scene.instances, plus 1; 0 for the background
+    PASS_MATERIAL,   // its index in Scene.materials, plus 1; 0 for the background
+    PASS_FIRST_HIT,  // the depth and the id of what the pixel's first sample hit, for the denoisers
     PASS_STATISTICS, // the pixel's sample count, and the mean of its squared luminance
     PASS_INDIRECT,   // the colour's indirect part (see PathStage), and the mean of its squared luminance
     PASS_SURFACE,    // the roughness behind PASS_ALBEDO; the first hit's cosine to the view, and its share of
@@ -22,9 +26,12 @@ typedef enum Pass {
 typedef enum PassGroup {
     PASS_GROUP_COLOR,      // always
     PASS_GROUP_GUIDES,     // with RenderSettings.guides
-    PASS_GROUP_STATISTICS, // with RenderSettings.adaptive or .neural
+    PASS_GROUP_STATISTICS, // with RenderSettings.adaptive or .guides
     PASS_GROUP_NEURAL,     // with RenderSettings.neural
-    PASS_GROUP_CENTRE,     // by one ray through each pixel's centre, when they are read; no film holds them
+    // When they are read, by one ray through the centres of the pixel and of the lens. They are never
+    // restored. That ray sees a blended surface where its alpha is 0.5 or more, and passes through it
+    // elsewhere.
+    PASS_GROUP_CENTRE,
 } PassGroup;
 
 // How the parts of a split render are combined.
@@ -50,6 +57,7 @@ typedef struct PassInfo {
     PassGroup group;
     PassMerge merge;
     PassEncoding encoding;
+    PassStorage storage;
 } PassInfo;
 
 extern const PassInfo PASSES[PASS_COUNT];
@@ -67,7 +75,7 @@ PassSet passes_in(PassGroup group);
 #define PASSES_NEURAL passes_in(PASS_GROUP_NEURAL)
 #define PASSES_CENTRE passes_in(PASS_GROUP_CENTRE)
 
-// All that a film can hold, which is what the neural denoiser reads.
+// All that samples gather in, which is what the neural denoiser reads.
 #define PASSES_ALL (PASSES_COLOR | PASSES_GUIDES | PASSES_STATISTICS | PASSES_NEURAL)
 
 size_t passes_pixel_bytes(PassSet passes);

@@ -78,7 +78,7 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     renderer->frame = frame_create(&borrowed, settings);
     renderer->restarts++;
     renderer->blocks_done = 0;
-    renderer->paths = renderer->rays = 0;
+    renderer->paths = renderer->rays = renderer->dropped_samples = 0;
     renderer->noise = renderer->dark = 0.0f;
     if (!film_reset(&renderer->film, renderer->frame.film_width, renderer->frame.film_height, settings,
                     renderer->frame.scene.last_transforms != NONE, error))
@@ -87,7 +87,7 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
     return true;
 }
 
-static bool renderer_is_started(const Renderer *renderer, Error *error) {
+bool renderer_is_started(const Renderer *renderer, Error *error) {
     return renderer->inputs.kernels || FAIL(error, "the renderer has nothing to render yet");
 }
 
@@ -148,7 +148,7 @@ static bool trace_evenly(Renderer *renderer, uint32_t samples, uint32_t blocks, 
         renderer->blocks_done = 0;
         renderer->paths += (uint64_t)film->width * film->height * samples;
         film->samples = film->most_samples += samples;
-        film->front = !film->front;
+        film_swap(film);
     }
     return true;
 }
@@ -177,11 +177,11 @@ bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t c
     if (!buffer_reserve(&renderer->tasks, renderer->compute, film->block_count * sizeof *tasks,
                         "the list of blocks", error) ||
         !buffer_write(&renderer->tasks, 0, count * sizeof *tasks, tasks, error) ||
-        !buffer_copy(&film->sums[film->front], &film->sums[!film->front],
+        !buffer_copy(&film->passes[PASS_COLOR], &film->next_color,
                      sizeof(cl_float4) * film->width * film->height, error) ||
         !trace_span(renderer, (Batch){.count = count, .listed = true, .samples = samples}, error))
         return false;
-    film->front = !film->front;
+    film_swap(film);
     uint32_t across = blocks_across(film->width);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t x = tasks[i].block % across * BLOCK_SIDE, y = tasks[i].block / across * BLOCK_SIDE;
@@ -193,17 +193,9 @@ bool renderer_trace_tasks(Renderer *renderer, const BlockTask *tasks, uint32_t c
 }
 
 RenderProgress renderer_progress(const Renderer *renderer) {
-    return (RenderProgress){renderer->film.samples, renderer->film.most_samples, renderer->paths,
-                            renderer->rays, renderer->noise};
-}
-
-bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error) {
-    return renderer_is_started(renderer, error) && film_read(&renderer->film, pass, pixels, error);
-}
-
-bool renderer_restore(Renderer *renderer, const float *const passes[PASS_COUNT], uint32_t samples,
-                      Error *error) {
-    return film_restore(&renderer->film, passes, samples, error);
+    return (RenderProgress){renderer->film.samples, renderer->film.most_samples,
+                            renderer->paths,        renderer->rays,
+                            renderer->noise,        renderer->dropped_samples};
 }
 
 bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *error) {

@@ -36,16 +36,17 @@ typedef struct RenderSettings {
     float environment_rotation; // degrees about +Y
     float environment_strength;
     bool transparent;
-    bool guides;   // also gather PASS_ALBEDO to PASS_ID, which denoising and the debug views need
+    bool guides;   // also gather PASSES_GUIDES, which denoising and the debug views need
     bool neural;   // gather all passes, which the neural denoiser reads; needs `guides`
     bool adaptive; // also gather PASS_STATISTICS, which renderer_refine needs
 } RenderSettings;
 
 typedef struct RenderProgress {
-    uint32_t samples;      // in every pixel of the film
-    uint32_t most_samples; // in any pixel; more than `samples` only after renderer_refine
-    uint64_t paths, rays;  // traced since the restart; rays are counted on the device
-    float noise;           // renderer_refine's latest estimate of the relative RMS error
+    uint32_t samples;         // in every pixel of the film
+    uint32_t most_samples;    // in any pixel; more than `samples` only after renderer_refine
+    uint64_t paths, rays;     // traced since the restart; rays are counted on the device
+    float noise;              // renderer_refine's latest estimate of the relative RMS error
+    uint64_t dropped_samples; // since the restart: they were not finite, and count as black
 } RenderProgress;
 
 Renderer *renderer_create(Compute *compute, Error *error);
@@ -73,11 +74,14 @@ bool renderer_refine(Renderer *renderer, float noise, uint32_t sample_limit, boo
 
 RenderProgress renderer_progress(const Renderer *renderer);
 
-// Copies a pass of the tile out, with rows from the top. The settings must gather it.
+// Copies a pass of the tile out, with rows from the top. The settings must gather it, unless it is one of
+// PASSES_CENTRE. Those need no samples, but kernels with guides; the first read after a restart traces them
+// all.
 bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error);
 
 // Right after a restart, fills the film with passes read earlier, so that tracing goes on from `samples`.
-// Each pass that the settings gather must be there. With PASS_STATISTICS, its counts replace `samples`.
+// Each pass that the settings gather must be there; PASSES_CENTRE are ignored. With PASS_STATISTICS, its
+// counts replace `samples`.
 bool renderer_restore(Renderer *renderer, const float *const passes[PASS_COUNT], uint32_t samples,
                       Error *error);
 

@@ -16,17 +16,28 @@ struct Renderer {
     uint32_t blocks_done; // of the sweep that renderer_trace_part has begun
     uint64_t batch_paths; // as many as the device traces in a short time
     uint32_t batch_steps; // the most that one may take (shared/watchdog.h)
-    uint64_t paths, rays;
+    uint64_t paths, rays, dropped_samples;
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
 };
+
+// What Compute.scratch holds during a batch, the largest first. The megakernel needs only the lights.
+enum { SCRATCH_SHADOWS, SCRATCH_PATHS, SCRATCH_OTHER_PATHS, SCRATCH_LIGHTS, SCRATCH_PANE_SHADOWS };
+
+// Fails unless the latest restart gave it kernels.
+bool renderer_is_started(const Renderer *renderer, Error *error);
+
+// Call these before and after launches that report to the watchdog. Reading waits for them, and fails if they
+// did not run or met a ray without end.
+bool watchdog_clear(const Renderer *renderer, Error *error);
+bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *error);
 
 // The most paths in a batch on this device, and the memory that they need.
 uint64_t integrator_most_paths(const Compute *compute);
 uint64_t integrator_most_bytes(const Compute *compute);
 
-// Traces a batch into the film's back buffer, counts its rays and waits for it. *load is the share that it
-// used of batch_steps; above 1, a batch of several blocks has left the film alone.
+// Traces a batch into the film's next_color, counts its rays and dropped samples, and waits for it. *load is
+// the share that it used of batch_steps; above 1, a batch of several blocks has left the film alone.
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.

@@ -14,7 +14,9 @@ static Lens lens_create(Camera camera, float aspect) {
     glm_vec3_copy(camera.eye, lens.eye);
     camera_basis(&camera, lens.right, lens.up, lens.forward);
     lens.half_height = lens.orthographic ? 0.5f * camera.ortho_height : tanf(0.5f * glm_rad(camera.fov));
-    lens.half_width = lens.half_height * aspect;
+    lens.half_width = lens.half_height * aspect / (camera.squeeze > 0.0f ? camera.squeeze : 1.0f);
+    lens.principal[0] = 0.5f + camera.shift[0];
+    lens.principal[1] = 0.5f + camera.shift[1];
     lens.focus =
         camera.focus > 0.0f ? camera.focus : fmaxf(glm_vec3_distance(camera.eye, camera.target), 1e-20f);
     return lens;

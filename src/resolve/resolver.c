@@ -155,7 +155,7 @@ static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, con
 bool resolver_draw(Resolver *resolver, const Renderer *renderer, const Look *look, cl_mem image,
                    uint32_t width, uint32_t height, Error *error) {
     const Frame *frame = &renderer->frame;
-    if (look->view != VIEW_COLOR && !renderer->film.guides)
+    if (look->view != VIEW_COLOR && !(renderer->film.gathered & PASSES_GUIDES))
         return FAIL(error, "that view needs a film with guides");
     bool denoised = look->denoised && look->view == VIEW_COLOR;
     if (denoised && (!resolver->denoised || resolver->denoised_width != frame->film_width ||

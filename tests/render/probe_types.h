@@ -14,8 +14,8 @@
     X(BvhNode, children), X(Triangle, material), X(Part, primitive), X(DeviceInstance, mirrored),            \
         X(MaterialFactors, iridescence_thickness_max), X(DeviceMaterial, textures),                          \
         X(TextureBinding, flags), X(PunctualLight, cone_offset), X(Emitter, material), X(LightNode, link),   \
-        X(Lens, orthographic), X(SceneInfo, has_light_tree), X(EnvironmentInfo, irradiance),                 \
-        X(Frame, most_steps), X(Watchdog, finished), X(BlockTask, first_sample), X(Batch, samples),          \
+        X(Lens, principal), X(SceneInfo, has_light_tree), X(EnvironmentInfo, irradiance),                    \
+        X(Frame, most_steps), X(Watchdog, dropped_samples), X(BlockTask, first_sample), X(Batch, samples),   \
         X(RoundCounters, extra_rays), X(FirstHit, seen_id), X(PickResult, material), X(FilmInfo, samples),   \
         X(DrawInfo, depth_scale)
 

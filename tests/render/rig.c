@@ -40,7 +40,7 @@ int rig_close(void **state) {
 
 Shot shot_create(const Scene *scene, const char *environment, Integrator integrator) {
     Error error;
-    Shot shot;
+    Shot shot = {0};
     KernelOptions options = {.features = FEATURES_ALL, .integrator = integrator, .guides = true};
     require_ok(kernel_sets[integrator] ||
                (kernel_sets[integrator] = kernels_create(compute, &options, &error)));
@@ -53,7 +53,13 @@ Shot shot_create(const Scene *scene, const char *environment, Integrator integra
     return shot;
 }
 
+static void require_finite_samples(const Shot *shot) {
+    if (!shot->may_drop_samples)
+        assert_int_equal(renderer_progress(shot->renderer).dropped_samples, 0);
+}
+
 void shot_free(Shot *shot) {
+    require_finite_samples(shot);
     renderer_destroy(&shot->renderer);
     environment_destroy(&shot->environment);
     device_scene_destroy(&shot->device_scene);
@@ -65,6 +71,7 @@ static size_t film_pixels(const RenderSettings *settings) {
 }
 
 float *shot_pass(Shot *shot, const RenderSettings *settings, Pass pass) {
+    require_finite_samples(shot);
     Error error;
     float *pixels = memory_new(film_pixels(settings), pass_channels(pass) * sizeof *pixels, &error);
     require_ok(pixels && renderer_read(shot->renderer, pass, pixels, &error));

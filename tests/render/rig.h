@@ -22,9 +22,10 @@ typedef struct Shot {
     Environment *environment;
     RenderInputs inputs;
     Renderer *renderer;
+    bool may_drop_samples; // otherwise reading or freeing a film that has dropped any fails the test
 } Shot;
 
-// The kernels has every feature, so that all tests share one compilation.
+// The kernels have every feature, so that all tests share one compilation.
 Shot shot_create(const Scene *scene, const char *environment, Integrator integrator);
 void shot_free(Shot *shot);
 

@@ -102,7 +102,7 @@ static void hostile_numbers_stay_in_bounds(void **state) {
 
     Shot shot = shot_create(&scene, "studio", *(Integrator *)*state);
     RenderSettings view = view_from((Point){0.3f, 0.2f, 4}, (Point){0}, 0);
-    view.guides = true;
+    view.guides = shot.may_drop_samples = true;
     view.bounces = 3;
     for (int far = 0; far < 2; far++) {
         view.camera.eye[2] = far ? 1e30f : 4;
@@ -110,6 +110,7 @@ static void hostile_numbers_stay_in_bounds(void **state) {
         Color mean = pixels_mean(pixels, (size_t)view.width * view.height);
         assert_true(isfinite(mean.r + mean.g + mean.b) && mean.g > 0);
         free(pixels);
+        free(shot_pass(&shot, &view, PASS_DEPTH));
     }
     shot_free(&shot);
     scene_free(&scene);

@@ -93,6 +93,44 @@ static void rays_are_counted(void **state) {
     scene_free(&scene);
 }
 
+// A glowing wall that is too bright for a float to sum fills the top 8 rows.
+static void samples_that_are_not_finite_are_dropped_and_counted(void **state) {
+    Scene scene = {0};
+    add_quad(&scene, glow(1), (Point){0, 9, 0}, (Point){9, 0, 0}, (Point){0, 9, 0});
+    scene.materials[0].factors.emissive[0] = 1e31f;
+    Shot shot = shot_create(&scene, "1,1,1", *(Integrator *)*state);
+    shot.may_drop_samples = true;
+    RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 1);
+    for (uint32_t samples = 3; samples > 0; samples--) { // each restart begins the count anew
+        float *pixels = shot_render(&shot, &view, samples);
+        assert_int_equal(renderer_progress(shot.renderer).dropped_samples, 8 * 16 * samples);
+        require_near(pixels_mean(pixels, 256).r, 0.5, 1e-6);
+        free(pixels);
+    }
+    shot_free(&shot);
+    scene_free(&scene);
+}
+
+// A small device reads a film in several strips.
+static void reading_in_strips_changes_no_bit(void **state) {
+    (void)state;
+    Shot shot = everything_shot(INTEGRATOR_AUTO);
+    RenderSettings view = everything_view();
+    view.guides = view.neural = true;
+    free(shot_render(&shot, &view, 3));
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        float *whole = shot_pass(&shot, &view, pass);
+        Device roomy = compute->device;
+        compute->device.memory_bytes = 1 << 18;
+        float *strips = shot_pass(&shot, &view, pass);
+        compute->device = roomy;
+        assert_memory_equal(whole, strips, sizeof(float) * PIXELS * pass_channels(pass));
+        free(whole);
+        free(strips);
+    }
+    shot_free(&shot);
+}
+
 static void a_restored_film_goes_on_where_it_stopped(void **state) {
     (void)state;
     Shot shot = everything_shot(INTEGRATOR_AUTO);
@@ -155,9 +193,9 @@ static void guides_and_picking_see_the_surface(void **state) {
     RenderSettings view = view_from((Point){0, 0, 2}, (Point){0}, 0);
     view.guides = true;
     free(shot_render(&shot, &view, 2));
-    const float expected[PASS_COUNT] = {
-        [PASS_ALBEDO] = 0.25f, [PASS_NORMAL] = -1, [PASS_DEPTH] = 2, [PASS_ID] = 2};
-    for (Pass pass = PASS_ALBEDO; pass <= PASS_ID; pass++) {
+    const float expected[PASS_COUNT] = {[PASS_ALBEDO] = 0.25f, [PASS_NORMAL] = -1,  [PASS_DEPTH] = 2,
+                                        [PASS_ID] = 2,         [PASS_MATERIAL] = 2, [PASS_FIRST_HIT] = 2};
+    for (Pass pass = PASS_ALBEDO; pass <= PASS_FIRST_HIT; pass++) {
         float *pixels = shot_pass(&shot, &view, pass);
         require_near(pixels[pass_channels(pass) - 1], expected[pass], 1e-5); // the wall, in the mirror
         free(pixels);
@@ -190,12 +228,15 @@ static void edited_materials_take_effect(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {WITH_EACH_INTEGRATOR(calls_parts_and_tiles_change_no_bit),
-                                       WITH_EACH_INTEGRATOR(rays_are_counted),
-                                       cmocka_unit_test(both_integrators_trace_the_same_paths),
-                                       cmocka_unit_test(a_restored_film_goes_on_where_it_stopped),
-                                       cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
-                                       cmocka_unit_test(guides_and_picking_see_the_surface),
-                                       cmocka_unit_test(edited_materials_take_effect)};
+    const struct CMUnitTest tests[] = {
+        WITH_EACH_INTEGRATOR(calls_parts_and_tiles_change_no_bit),
+        WITH_EACH_INTEGRATOR(rays_are_counted),
+        WITH_EACH_INTEGRATOR(samples_that_are_not_finite_are_dropped_and_counted),
+        cmocka_unit_test(reading_in_strips_changes_no_bit),
+        cmocka_unit_test(both_integrators_trace_the_same_paths),
+        cmocka_unit_test(a_restored_film_goes_on_where_it_stopped),
+        cmocka_unit_test(adaptive_sampling_spends_where_it_is_noisy),
+        cmocka_unit_test(guides_and_picking_see_the_surface),
+        cmocka_unit_test(edited_materials_take_effect)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

@@ -76,7 +76,7 @@ static void gathering_changes_no_bit_of_the_colour(void **state) {
     scene_free(&scene);
 }
 
-static void a_blended_surface_is_composited_but_its_id_is_the_samples(void **state) {
+static void a_blended_surface_is_composited_but_its_first_hit_is_the_samples(void **state) {
     (void)state;
     Scene scene = {0};
     Material veil = matte(1);
@@ -87,18 +87,16 @@ static void a_blended_surface_is_composited_but_its_id_is_the_samples(void **sta
     Shot shot = shot_create(&scene, "1,1,1", INTEGRATOR_AUTO);
     RenderSettings view = guided_view((Point){0, 0, 4}, 1);
     free(shot_render(&shot, &view, 1));
-    float *albedo = shot_pass(&shot, &view, PASS_ALBEDO), *id = shot_pass(&shot, &view, PASS_ID),
-          *depth = shot_pass(&shot, &view, PASS_DEPTH);
+    float *albedo = shot_pass(&shot, &view, PASS_ALBEDO), *hits = shot_pass(&shot, &view, PASS_FIRST_HIT);
     double veiled = 0;
     for (size_t i = 0; i < PIXELS; i++) {
         require_near(albedo[3 * i], 0.25 + 0.75 * 0.2, 1e-5);
-        require_near(depth[i], id[i] == 1 ? 3 : 4, 1e-4);
-        veiled += id[i] == 1;
+        require_near(hits[2 * i], hits[2 * i + 1] == 1 ? 3 : 4, 1e-4);
+        veiled += hits[2 * i + 1] == 1;
     }
     require_near(veiled / PIXELS, 0.25, 0.08);
     free(albedo);
-    free(id);
-    free(depth);
+    free(hits);
     shot_free(&shot);
     scene_free(&scene);
 }
@@ -134,7 +132,7 @@ int main(void) {
         WITH_EACH_INTEGRATOR(indirect_light_is_what_takes_two_bounces_or_more),
         WITH_EACH_INTEGRATOR(the_bounce_points_to_the_indirect_light_and_knows_its_distance),
         WITH_EACH_INTEGRATOR(gathering_changes_no_bit_of_the_colour),
-        cmocka_unit_test(a_blended_surface_is_composited_but_its_id_is_the_samples),
+        cmocka_unit_test(a_blended_surface_is_composited_but_its_first_hit_is_the_samples),
         cmocka_unit_test(motion_leads_to_the_last_pose)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

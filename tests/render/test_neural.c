@@ -64,6 +64,8 @@ static void a_broken_pixel_never_spreads(void **state) {
     Bench bench = bench_create(64, 64, 8);
     float *clean = denoised(&bench, false);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (PASSES[pass].group == PASS_GROUP_CENTRE)
+            continue;
         size_t skipped = pass == PASS_STATISTICS; // a wrong count is refused
         size_t count = MIN(pass_channels(pass), 3) - skipped;
         float *pixel = bench.passes[pass] + broken * pass_channels(pass) + skipped, kept[4];
@@ -78,8 +80,8 @@ static void a_broken_pixel_never_spreads(void **state) {
                 bool beside = abs((int)(i / 4 % 64) - 9) <= 2 && abs((int)(i / 4 / 64) - 20) <= 2;
                 double allowed = (beside ? 0.5 : 0.1) * clean[i] + 0.01;
                 require(isfinite(now[i]) && (i / 4 == broken || fabsf(now[i] - clean[i]) < allowed),
-                        "%g in layer %d makes value %zu %g, not %g", values[v], pass, i, now[i], clean[i]);
-                require(next[i] < 2 * clean[i] + 0.1, "%g in layer %d lives on as %g", values[v], pass,
+                        "%g in pass %d makes value %zu %g, not %g", values[v], pass, i, now[i], clean[i]);
+                require(next[i] < 2 * clean[i] + 0.1, "%g in pass %d lives on as %g", values[v], pass,
                         next[i]);
             }
             free(now);

@@ -147,6 +147,18 @@ static void denoising_beats_more_samples_and_history_helps(void **state) {
     box.view.camera = end;
     double moving = error_of(denoised(&box, 1), reference, box.pixels);
     require(moving < 0.5 * alone, "with history the error is %g, without %g", moving, alone);
+
+    resolver_forget(resolver, DENOISER_FAST);
+    for (int left = 12; left > 0; left--) {
+        box.view.camera.shift[0] = left % 2 ? 0.125f : -0.0625f;
+        box.view.camera.shift[1] = left % 2 ? -0.0625f : 0.125f;
+        box.view.camera.squeeze = left % 2 ? 0.9f : 1.1f;
+        free(denoised(&box, 1));
+    }
+    box.view.camera = end;
+    double shifting = error_of(denoised(&box, 1), reference, box.pixels);
+    require(shifting < 0.5 * alone, "with other intrinsics before, the error is %g, not %g", shifting,
+            moving);
     free(reference);
     shot_free(&box.shot);
 }
