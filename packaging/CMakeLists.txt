@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 configure_file(pinhole.1.in template.1 @ONLY)
 add_executable(write_manual write_manual.c)
-target_link_libraries(write_manual PRIVATE pinhole_stage)
+target_link_libraries(write_manual PRIVATE pinhole_options)
 add_custom_command(
   OUTPUT pinhole.1 pinhole.1.gz
   COMMAND write_manual template.1 pinhole.1

@@ -1,5 +1,5 @@
 // write_manual TEMPLATE PAGE: puts the table of flags in place of the line FLAGS of the man page.
-#include "app/flags.h"
+#include "cli/options.h"
 
 #include <string.h>
 
@@ -11,20 +11,19 @@ static void escaped_print(const char *text, FILE *stream) {
     }
 }
 
-static void flags_print(FILE *stream) {
-    for (const Flag *flag = FLAGS; flag->help; flag++) {
-        if (flag->kind == FLAG_HEADING) {
-            fputs(".SS ", stream);
-        } else {
-            char synopsis[80];
-            flag_synopsis(flag, synopsis, sizeof synopsis);
-            fputs(".TP\n.B ", stream);
-            escaped_print(synopsis, stream);
-            fputc('\n', stream);
-        }
-        escaped_print(flag->help, stream);
-        fputc('\n', stream);
-    }
+static void line_print(const char *request, const char *text, FILE *stream) {
+    fputs(request, stream);
+    escaped_print(text, stream);
+    fputc('\n', stream);
+}
+
+static void flag_print(const char *heading, const Setting *flag, FILE *stream) {
+    if (heading)
+        line_print(".SS ", heading, stream);
+    char synopsis[80];
+    setting_synopsis(flag, synopsis, sizeof synopsis);
+    line_print(".TP\n.B ", synopsis, stream);
+    line_print("", flag->help, stream);
 }
 
 int main(int argc, char *argv[]) {
@@ -34,7 +33,7 @@ int main(int argc, char *argv[]) {
     }
     for (char line[256]; fgets(line, sizeof line, stdin);) {
         if (strcmp(line, "FLAGS\n") == 0)
-            flags_print(stdout);
+            flags_visit(flag_print, stdout);
         else
             fputs(line, stdout);
     }

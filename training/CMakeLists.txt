@@ -1,3 +1,3 @@
 add_executable(render_films render_films.c)
-target_link_libraries(render_films PRIVATE pinhole_stage)
+target_link_libraries(render_films PRIVATE pinhole_options)
 set_target_properties(render_films PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

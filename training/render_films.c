@@ -5,68 +5,28 @@
 //   "denoise"  whether to run the neural denoiser too, with history from the film before
 // The output for a film is the passes that it gathers, as floats. With all passes, the lens, the first hits
 // and their motions follow, and then the denoised picture.
-#include "app/devices.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "cli/options.h"
+#include "engine/engine.h"
 #include "import/json.h"
 #include "render/renderer_internal.h"
+#include "scene/pose.h"
 #include "shared/features.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 64, NAME_SIZE = 4096 };
-
-typedef struct Server {
-    Compute *compute;
-    Kernels *kernels; // with nearly every feature, so that few scenes compile their own
-    Renderer *renderer;
-    Resolver *resolver;
-    Stage stage;
-    char sources[NAME_SIZE]; // of the stage
-} Server;
-
-static Compute *compute_get(void *server, Error *error) {
-    (void)error;
-    return ((Server *)server)->compute;
-}
-
-static bool server_open(Server *server, const Options *options, Error *error) {
-    KernelOptions wanted = stage_kernel_options(options, FEATURES_ALL & ~FEATURE_INSTANCES, true);
-    return (server->compute = device_open(options->device, 0, error)) &&
-           (server->kernels = kernels_create(server->compute, &wanted, error)) &&
-           (server->renderer = renderer_create(server->compute, error));
-}
-
-static bool stage_update(Server *server, const Options *options, Error *error) {
-    Stage *stage = &server->stage;
-    char sources[NAME_SIZE];
-    snprintf(sources, sizeof sources, "%s\n%s", options->scene_path ? options->scene_path : "",
-             options->environment);
-    if (strcmp(sources, server->sources) != 0) {
-        memcpy(server->sources, sources, sizeof sources);
-        stage_free(stage);
-        StageRequest request = {options, compute_get, server, .guides = true, .kernels = server->kernels};
-        return stage_load(stage, &request, error);
-    }
-    if (options->at.given) {
-        DeviceScene *device_scene = stage_world_repose(stage, options, server->compute, error);
-        if (!device_scene)
-            return false;
-        device_scene_destroy(&stage->device_scene);
-        stage->device_scene = device_scene;
-    }
-    return stage_camera_choose(&stage->scene, options, &stage->camera, error);
-}
+enum { MOST_FLAGS = 64 };
 
 static bool bytes_write(const void *bytes, size_t size, Error *error) {
     return fwrite(bytes, 1, size, stdout) == size || FAIL(error, "the output is closed");
 }
 
 // `pixels` has room for any one of the outputs.
-static bool film_write(Server *server, bool denoise, float *pixels, Error *error) {
-    Renderer *renderer = server->renderer;
+static bool film_write(Engine *engine, bool denoise, float *pixels, Error *error) {
+    Renderer *renderer = engine->renderer;
     const Film *film = &renderer->film;
     size_t count = (size_t)film->width * film->height, motion_bytes = 3 * sizeof(float) * count;
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
@@ -84,15 +44,15 @@ static bool film_write(Server *server, bool denoise, float *pixels, Error *error
     bool moves = renderer->frame.scene.last_transforms != NONE;
     return (!moves || buffer_read(&film->motions, 0, motion_bytes, pixels, error)) &&
            bytes_write(pixels, motion_bytes, error) &&
-           (!denoise || (resolver_denoise(server->resolver, renderer, DENOISER_NEURAL, error) &&
-                         resolver_read_denoised(server->resolver, pixels, error) &&
+           (!denoise || (resolver_denoise(engine->assets.resolver, renderer, DENOISER_NEURAL, error) &&
+                         resolver_read_denoised(engine->assets.resolver, pixels, error) &&
                          bytes_write(pixels, count * sizeof(Sum), error)));
 }
 
 // Renderers share the GPU, so each would time it as slow and choose small batches, which waste it.
-static bool film_trace(Server *server, uint32_t samples, Error *error) {
-    Renderer *renderer = server->renderer;
-    uint64_t most = integrator_most_paths(server->compute);
+static bool film_trace(Engine *engine, uint32_t samples, Error *error) {
+    Renderer *renderer = engine->renderer;
+    uint64_t most = integrator_most_paths(engine->compute);
     uint64_t fitting = MAX(most / renderer->film.block_count / BLOCK_PIXELS, 1);
     while (renderer->film.samples < samples) {
         renderer->batch_paths = most;
@@ -102,11 +62,8 @@ static bool film_trace(Server *server, uint32_t samples, Error *error) {
     return true;
 }
 
-static bool films_render(Server *server, const Options *options, const json_t *films, bool denoise,
-                         Error *error) {
-    RenderInputs inputs = stage_inputs(&server->stage);
-    inputs.kernels = inputs.kernels ? inputs.kernels : server->kernels;
-    RenderSettings settings = stage_settings(options, &server->stage.camera);
+static bool films_render(Engine *engine, const json_t *films, bool denoise, Error *error) {
+    RenderSettings settings = engine_film_settings(engine, PASSES_COLOR);
     float *pixels = memory_new((size_t)settings.width * settings.height, sizeof(Sum), error);
     bool ok = pixels;
     for (size_t i = 0; ok && i < json_array_size(films); i++) {
@@ -116,14 +73,14 @@ static bool films_render(Server *server, const Options *options, const json_t *f
         bool continues = i && (uint32_t)seed == settings.seed;
         settings.seed = (uint32_t)seed;
         settings.guides = settings.neural = whole;
-        ok = ok && (continues || renderer_restart(server->renderer, &inputs, &settings, error)) &&
-             film_trace(server, (uint32_t)samples, error) && film_write(server, denoise, pixels, error);
+        ok = ok && (continues || engine_restart(engine, &settings, error)) &&
+             film_trace(engine, (uint32_t)samples, error) && film_write(engine, denoise, pixels, error);
     }
     free(pixels);
     return ok && (fflush(stdout) == 0 || FAIL(error, "the output is closed"));
 }
 
-static bool request_serve(Server *server, const json_t *request, Error *error) {
+static bool request_serve(Engine *engine, const json_t *request, Error *error) {
     const json_t *flags = json_object_get(request, "flags");
     char *argv[MOST_FLAGS + 2] = {"render_films"};
     int argc = 1;
@@ -131,12 +88,15 @@ static bool request_serve(Server *server, const json_t *request, Error *error) {
         argc++;
     bool denoise = json_is_true(json_object_get(request, "denoise"));
     Options options;
-    bool ok = options_parse(argc, argv, &options, error) &&
-              (server->compute || server_open(server, &options, error)) &&
-              (!denoise || server->resolver ||
-               (server->resolver = stage_resolver_create(server->compute, &options, error))) &&
-              stage_update(server, &options, error) &&
-              films_render(server, &options, json_object_get(request, "films"), denoise, error);
+    bool ok = options_parse(argc, argv, &options, error);
+    Settings *settings = &options.settings;
+    settings->denoiser = denoise ? DENOISER_NEURAL : DENOISER_OFF;
+    if (ok && engine->has_scene && settings->at.given) { // each request is a pose, even at the same moment
+        engine_invalidate(engine, STALE_POSE);
+        ok = scene_track_motion(engine_edit(engine), error);
+    }
+    ok = ok && engine_update(engine, settings, TOOL_GUIDES, error) &&
+         films_render(engine, json_object_get(request, "films"), denoise, error);
     options_free(&options);
     return ok;
 }
@@ -144,23 +104,21 @@ static bool request_serve(Server *server, const json_t *request, Error *error) {
 int main(void) {
     LogSink sink = log_sink_stderr(LOG_NOTE);
     log_sink_use(&sink);
-    Server server = {0};
     Error error;
+    // With nearly every feature, few scenes compile kernels of their own.
+    EngineConfig config = {.keeps_kernels = true, .features = FEATURES_ALL & ~FEATURE_INSTANCES};
+    Engine *engine = engine_create(&config, &error);
     char *line = NULL;
     size_t size = 0;
-    bool ok = true;
+    bool ok = engine;
     while (ok && getline(&line, &size, stdin) > 0) {
         json_t *request = json_parse(line, 0, &error);
-        ok = request && request_serve(&server, request, &error);
+        ok = request && request_serve(engine, request, &error);
         json_decref(request);
     }
     if (!ok)
         fprintf(stderr, "render_films: %s\n", error.message);
     free(line);
-    renderer_destroy(&server.renderer);
-    resolver_destroy(&server.resolver);
-    stage_free(&server.stage);
-    kernels_destroy(&server.kernels);
-    compute_destroy(&server.compute);
+    engine_destroy(&engine);
     return !ok;
 }

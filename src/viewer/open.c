@@ -1,20 +1,23 @@
-#include "viewer/open.h"
-
 #include "viewer/viewer.h"
 
-Display *viewer_display_open(const Options *options, bool vsync, Error *error) {
-    DisplayRequest request = {.width = options->size[0],
-                              .height = options->size[1],
-                              .device = options->device,
+#include "display/display.h"
+
+Display *viewer_display_open(const Settings *settings, const ViewerOptions *options, bool vsync,
+                             Error *error) {
+    DisplayRequest request = {.width = settings->size[0],
+                              .height = settings->size[1],
+                              .device = text_or_null(settings->device),
                               .may_share = options->interop != INTEROP_CHOICE_COPY,
                               .may_copy = options->interop != INTEROP_CHOICE_SHARED,
                               .vsync = vsync};
     return display_open(&request, error);
 }
 
-SharingOutcome viewer_probe_sharing(const Options *options, Error *detail) {
-    Options probing = {.size = {64, 64}, .device = options->device, .interop = INTEROP_CHOICE_AUTO};
-    Display *display = viewer_display_open(&probing, false, detail);
+SharingOutcome viewer_probe_sharing(const Settings *settings, Error *detail) {
+    Settings probing = *settings;
+    probing.size[0] = probing.size[1] = 64;
+    Display *display =
+        viewer_display_open(&probing, &(ViewerOptions){.interop = INTEROP_CHOICE_AUTO}, false, detail);
     if (!display)
         return SHARING_NO_WINDOW;
     bool shared = display->canvas.shared;

@@ -1,16 +1,23 @@
 // All that needs a window. Only these calls touch OpenGL or the display; make them on the main thread.
 #pragma once
 
-#include "app/options.h"
+#include "settings/settings.h"
 
-#include <jansson.h>
+typedef enum InteropChoice { INTEROP_CHOICE_AUTO, INTEROP_CHOICE_SHARED, INTEROP_CHOICE_COPY } InteropChoice;
+
+typedef struct ViewerOptions {
+    float fps; // the frame rate to hold
+    bool watch;
+    InteropChoice interop;
+} ViewerOptions;
 
 // Shows the scene until the user closes the window. Call it before any thread starts or OpenCL is used.
-bool viewer_run(const Options *options, Error *error);
+// `launched_at` is as in EngineConfig.
+bool viewer_run(const Settings *settings, const ViewerOptions *options, double launched_at, Error *error);
 
-// Times frames in a window, with vsync off, on options->device (which is not "all"). The result is
-// benchmark_measure's.
-json_t *viewer_benchmark(const Options *options, Error *error);
+// A hidden window of the settings' size, with a context on their device.
+struct Display *viewer_display_open(const Settings *settings, const ViewerOptions *options, bool vsync,
+                                    Error *error);
 
 typedef enum SharingOutcome {
     SHARING_NO_WINDOW, // there is no display, no OpenGL 3.3, or no such device
@@ -18,6 +25,6 @@ typedef enum SharingOutcome {
     SHARING_WORKS,     // a kernel's pixels arrived in an OpenGL texture
 } SharingOutcome;
 
-// Tries the whole chain on options->device, with a hidden window. `detail` gets the reason, or for
+// Tries the whole chain on the settings' device, with a hidden window. `detail` gets the reason, or for
 // SHARING_WORKS the names of the two devices.
-SharingOutcome viewer_probe_sharing(const Options *options, Error *detail);
+SharingOutcome viewer_probe_sharing(const Settings *settings, Error *detail);

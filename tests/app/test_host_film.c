@@ -1,8 +1,8 @@
 // Sample sets, merging and the cut into tiles.
 #include "check.h"
 
-#include "app/tiles.h"
 #include "base/memory.h"
+#include "engine/tiles.h"
 
 #include <string.h>
 
@@ -68,7 +68,7 @@ static HostFilm pixel_of(float value, uint32_t first, uint32_t count, uint32_t p
 static void test_merge_weights_by_samples(void **state) {
     (void)state;
     Error error;
-    HostFilm film = pixel_of(1, 10, 30, PASSES_COLOR | PASSES_GUIDES);
+    HostFilm film = pixel_of(1, 10, 30, PASSES_COLOR | PASSES_GUIDES | PASSES_CENTRE);
     HostFilm part = pixel_of(5, 0, 10, PASSES_COLOR | 1 << PASS_ID);
     require_ok(host_film_merge(&film, &part, &error));
     require_near(film.passes[PASS_COLOR][2], 2, 1e-6);

@@ -22,9 +22,9 @@ def test_includes_point_only_to_earlier_layers():
 
 
 def test_the_window_and_headless_renders_do_not_know_each_other():
-    for one, other in [("viewer", "headless"), ("headless", "viewer")]:
+    for one, other in [("viewer", "cli"), ("engine", "viewer")]:
         names = [name for path in SOURCES if path.parent.name == one for name in includes(path)]
-        assert names and not [name for name in names if f"/{other}/" in name]
+        assert names and not [name for name in names if name.startswith(f"{other}/")]
 
 
 def test_the_manual_names_only_files_that_exist():

@@ -111,7 +111,7 @@ def test_resume_refuses_damaged_and_future_files(corner):
     version = b"pinhole.format\0string\0\1\0\0\0"
     for content, cause in [
         (whole[:-200], "a.exr"),
-        (whole.replace(version + b"1", version + b"9"), "newer pinhole"),
+        (whole.replace(version + b"2", version + b"9"), "newer pinhole"),
         (whole.replace(b"pinhole.format", b"another.format"), "no record"),
         (whole.replace(b'"least": 2', b'"least": 7'), "damaged"),
     ]:

@@ -1,8 +1,8 @@
 #include "check.h"
 
-#include "app/options.h"
-#include "app/output_name.h"
 #include "base/memory.h"
+#include "cli/options.h"
+#include "engine/destination.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,14 +23,18 @@ static void test_defaults_follow_the_mode(void **state) {
     Options options;
     Error error;
     require_ok(line_parse("", &options, &error));
-    assert_true(options.mode == MODE_WINDOW && options.denoiser == DENOISER_NEURAL && !options.scene_path);
-    assert_true(options.size[0] == 1280 && options.size[1] == 720 && options.bounces == 12);
-    assert_true(!options.exposure.given && options.tonemap == TONEMAP_NEUTRAL && options.fps == 60);
-    assert_string_equal(options.environment, "sky");
+    assert_true(options.mode == MODE_WINDOW && options.settings.denoiser == DENOISER_NEURAL &&
+                !*options.settings.file);
+    assert_true(options.settings.size[0] == 1280 && options.settings.size[1] == 720 &&
+                options.settings.bounces == 12);
+    assert_true(!options.settings.exposure.given && options.settings.tonemap == TONEMAP_NEUTRAL &&
+                options.window.fps == 60);
+    assert_string_equal(options.settings.environment, "sky");
     options_free(&options);
 
     require_ok(line_parse("a.glb -o a.png -o=b.EXR", &options, &error));
-    assert_true(options.mode == MODE_RENDER && options.denoiser == DENOISER_OFF && options.frame_rate == 24);
+    assert_true(options.mode == MODE_RENDER && options.settings.denoiser == DENOISER_OFF &&
+                options.frame_rate == 24);
     assert_int_equal(options.outputs.count, 2);
     assert_string_equal(options.outputs.items[1], "b.EXR");
     options_free(&options);
@@ -55,12 +59,15 @@ static void test_values_in_both_spellings(void **state) {
         Options options;
         Error error;
         require_ok(line_parse(lines[i], &options, &error));
-        assert_true(options.eye.given && options.eye.value[0] == -1 && options.eye.value[2] == -3.5f);
-        assert_true(options.exposure.given && options.exposure.value == -2 && options.seed == UINT32_MAX);
-        assert_true(options.size[0] == 7 && options.size[1] == 3 && options.tonemap == TONEMAP_ACES);
-        assert_int_equal(options.aovs, 1 << PASS_ALBEDO | 1 << PASS_ID);
+        assert_true(options.settings.eye.given && options.settings.eye.value[0] == -1 &&
+                    options.settings.eye.value[2] == -3.5f);
+        assert_true(options.settings.exposure.given && options.settings.exposure.value == -2 &&
+                    options.settings.seed == UINT32_MAX);
+        assert_true(options.settings.size[0] == 7 && options.settings.size[1] == 3 &&
+                    options.settings.tonemap == TONEMAP_ACES);
+        assert_int_equal(options.settings.aovs, 1 << PASS_ALBEDO | 1 << PASS_ID);
         assert_true(options.sequence.first == 3 && options.sequence.last == 9 && options.frame_rate == 30);
-        assert_string_equal(options.scene_path, "-odd.glb");
+        assert_string_equal(options.settings.file, "-odd.glb");
         options_free(&options);
     }
 }

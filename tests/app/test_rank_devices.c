@@ -1,7 +1,7 @@
 // Which device each rank of a host takes, on a made-up list of devices.
 #include "check.h"
 
-#include "app/devices.h"
+#include "engine/devices.h"
 
 static void choices_expect(const char *choice, const size_t expected[4]) {
     Device devices[] = {{.name = "Big GPU", .is_gpu = true},

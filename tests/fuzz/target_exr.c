@@ -1,7 +1,7 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/film_exr.h"
+#include "engine/film_exr.h"
 
 #include <string.h>
 
@@ -14,14 +14,14 @@ bool fuzz_exr(const uint8_t *data, size_t size) {
     last_byte_touch(map.pixels, image_bytes(&map), 1);
     image_free(&map);
     HostFilm film;
-    json_t *recipe;
-    bool is_film = film_exr_read(path, &film, &recipe, &error);
+    json_t *signature;
+    bool is_film = film_exr_read(path, &film, &signature, &error);
     PROMISE(is_film || strstr(error.message, path));
     if (is_film) {
-        PROMISE(film.samples.least && json_is_object(recipe));
+        PROMISE(film.samples.least && json_is_object(signature));
         last_byte_touch(film.passes[PASS_COLOR], host_film_pixel_count(&film), 16);
     }
     host_film_free(&film);
-    json_decref(recipe);
+    json_decref(signature);
     return is_map || is_film;
 }

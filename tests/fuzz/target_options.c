@@ -1,9 +1,10 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/output_name.h"
 #include "base/log.h"
-#include "viewer/command.h"
+#include "cli/options.h"
+#include "engine/destination.h"
+#include "settings/command.h"
 
 #include <string.h>
 
@@ -11,7 +12,8 @@ enum { MOST_WORDS = 64 };
 
 static void options_check_printed(const Options *options) {
     Error error;
-    char *command = command_format(options, &(Camera){.eye = {0, 0, 1}, .fov = 40}, "a.png", &error);
+    char *command =
+        command_format(&options->settings, &(Camera){.eye = {0, 0, 1}, .fov = 40}, "a.png", &error);
     char *copy = command ? strdup(command) : NULL;
     PROMISE(copy);
     text_make_printable(copy);
@@ -33,10 +35,11 @@ bool fuzz_options(const uint8_t *data, size_t size) {
     bool ok = options_parse(count, words, &options, &error);
     PROMISE(ok || *error.message);
     if (ok && options.mode != MODE_HELP && options.mode != MODE_VERSION) {
-        PROMISE(options.size[0] && options.size[1] && options.bounces <= RENDER_MAX_BOUNCES);
+        PROMISE(options.settings.size[0] && options.settings.size[1] &&
+                options.settings.bounces <= RENDER_MAX_BOUNCES);
         for (size_t i = 0; i < options.outputs.count; i++) {
             free(output_name_tagged(options.outputs.items[i], "depth", &error));
-            if (options.turntable || options.sequence.given)
+            if (options_have_frames(&options))
                 free(output_name_numbered(options.outputs.items[i], options.sequence.last, &error));
         }
         options_check_printed(&options);

@@ -1,8 +1,8 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "app/recipe.h"
-#include "app/sample_set.h"
+#include "engine/sample_set.h"
+#include "engine/signature.h"
 #include "import/json.h"
 
 #include <string.h>
@@ -22,11 +22,11 @@ static void samples_check(const SampleSet *set) {
     sample_set_advance(&again, again.least + 1, again.most + 1, again.most + 1);
 }
 
-static void recipe_check(json_t *recipe) {
+static void signature_check(json_t *signature) {
     Error error;
     json_t *other = json_pack("{ss ss ss}", "scene", "checksum 0", "scene name", "a", "--seed", "0");
-    PROMISE(other && (recipe_match(recipe, other, &error) || strstr(error.message, "it was rendered")));
-    recipe_match(other, recipe, &error);
+    PROMISE(other && (signature_match(signature, other, &error) || strstr(error.message, "it was rendered")));
+    signature_match(other, signature, &error);
     json_decref(other);
 }
 
@@ -39,11 +39,11 @@ bool fuzz_record(const uint8_t *data, size_t size) {
     bool is_samples = sample_set_parse(text, &samples, &error);
     if (is_samples)
         samples_check(&samples);
-    json_t *recipe = json_parse(text, 0, &error);
-    bool is_recipe = json_is_object(recipe);
-    if (is_recipe)
-        recipe_check(recipe);
-    json_decref(recipe);
+    json_t *signature = json_parse(text, 0, &error);
+    bool is_signature = json_is_object(signature);
+    if (is_signature)
+        signature_check(signature);
+    json_decref(signature);
     free(text);
-    return is_samples || is_recipe;
+    return is_samples || is_signature;
 }

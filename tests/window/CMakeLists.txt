@@ -1,6 +1,5 @@
 pinhole_c_test(scheduler host pinhole_viewer_logic)
 pinhole_c_test(navigation host pinhole_viewer_logic)
-pinhole_c_test(view_command host pinhole_viewer_logic)
 pinhole_c_test(watch host pinhole_viewer_logic)
 foreach(name window_camera window_panel window_reload window_lifetime window_sharing)
   pinhole_python_test(${name} window)

@@ -1,0 +1,36 @@
+#include "cli/encoder.h"
+
+#include "base/memory.h"
+#include "platform/parallel.h"
+
+// Bounds the memory of the pictures that wait.
+enum { MOST_WAITING_PIXELS = 1 << 25 };
+
+static bool job_run(void *context, Error *error) {
+    EncoderJob *job = context;
+    bool ok = destination_write(&job->destination, &job->picture, error);
+    picture_free(&job->picture);
+    if (ok && job->destination.numbered && !job->destination.partial) {
+        job->destination.partial = true;
+        destination_remove(&job->destination);
+    }
+    return ok;
+}
+
+bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error) {
+    size_t fitting = MAX(MOST_WAITING_PIXELS / host_film_pixel_count(&picture->film), 1);
+    size_t job_count = MIN(MIN(fitting, parallel_thread_count()), ENCODER_MAX_JOBS);
+    EncoderJob *job = &encoder->jobs[encoder->submitted++ % job_count];
+    bool ok = task_finish(&job->task, true, error);
+    job->picture = *picture;
+    job->destination = *destination;
+    *picture = (Picture){0};
+    task_start(&job->task, job_run, job);
+    return ok;
+}
+
+bool encoder_finish(Encoder *encoder, bool ok, Error *error) {
+    for (size_t i = 0; i < ENCODER_MAX_JOBS; i++)
+        ok = task_finish(&encoder->jobs[i].task, ok, error);
+    return ok;
+}

@@ -1,0 +1,26 @@
+// Writes pictures on other threads, so that the device can go on with the next frame.
+#pragma once
+
+#include "engine/destination.h"
+#include "platform/task.h"
+
+enum { ENCODER_MAX_JOBS = 8 };
+
+typedef struct EncoderJob {
+    Task task;
+    Picture picture;
+    Destination destination;
+} EncoderJob;
+
+// Starts zeroed.
+typedef struct Encoder {
+    EncoderJob jobs[ENCODER_MAX_JOBS];
+    size_t submitted;
+} Encoder;
+
+// Takes over the picture, and zeroes it. Waits where too many are being written, and fails if an earlier one
+// did. A finished frame's files replace its partial ones.
+bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error);
+
+// Waits for all; `ok` is as in task_finish.
+bool encoder_finish(Encoder *encoder, bool ok, Error *error);

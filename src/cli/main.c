@@ -1,0 +1,78 @@
+#include "base/log.h"
+#include "cli/modes.h"
+#include "display/display.h"
+#include "import/import.h"
+#include "scene/describe.h"
+#include "viewer/viewer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+static bool info_print(const Options *options, Error *error) {
+    Scene scene;
+    const Settings *settings = &options->settings;
+    ImportOptions import = {.scene = text_or_null(settings->scene),
+                            .allow_outside_files = settings->allow_outside_files};
+    if (!import_scene(text_or_null(settings->file), &import, &scene, error))
+        return false;
+    scene_describe(&scene, stdout);
+    scene_free(&scene);
+    return true;
+}
+
+static bool mode_run(const Options *options, Error *error) {
+    switch (options->mode) {
+    case MODE_WINDOW:
+        return viewer_run(&options->settings, &options->window, options->launched_at, error);
+    case MODE_RENDER:
+        return render_mode_run(options, error);
+    case MODE_BENCHMARK:
+        return benchmark_mode_run(options, error);
+    case MODE_MERGE:
+        return merge_mode_run(options, error);
+    case MODE_INFO:
+        return info_print(options, error);
+    case MODE_LIST_DEVICES:
+        return devices_print(error);
+    case MODE_SELF_TEST:
+        return self_test_run(options, error);
+    case MODE_HELP:
+        flags_print_help(stdout);
+        break;
+    case MODE_VERSION:
+        puts("pinhole " PINHOLE_VERSION);
+        break;
+    }
+    return true;
+}
+
+static bool stdout_flush(Error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL(error, "cannot write to standard output: %s", strerror(errno));
+}
+
+int main(int argc, char *argv[]) {
+    signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    static LogSink sink;
+    sink = log_sink_stderr(LOG_NOTE);
+    log_sink_use(&sink);
+    Options options;
+    Error error;
+    int status = EXIT_USAGE;
+    if (options_parse(argc, argv, &options, &error)) {
+        sink.level = options.quiet ? LOG_WARNING : options.verbose ? LOG_DETAIL : LOG_NOTE;
+        status = mode_run(&options, &error) && stdout_flush(&error) ? EXIT_DONE : EXIT_FAILED;
+    }
+    if (status != EXIT_DONE)
+        log_line(LOG_ERROR, "%s", error.message);
+    options_free(&options);
+    if (display_was_abandoned()) {
+        fflush(stdout);
+        _Exit(status);
+    }
+    return status;
+}

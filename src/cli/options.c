@@ -1,0 +1,312 @@
+#include "cli/options.h"
+
+#include "base/memory.h"
+#include "engine/destination.h"
+#include "import/import.h"
+#include "platform/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const HEADINGS[SECTION_COUNT] = {
+    [SECTION_SCENE] = "Scene",
+    [SECTION_VIEW] = "View",
+    [SECTION_LOOK] = "Light and look",
+    [SECTION_SAMPLING] = "Sampling",
+    [SECTION_FILES] = "Files",
+    [SECTION_SEQUENCES] = "Sequences, written to a pattern such as -o name_####.png",
+    [SECTION_WINDOW] = "Window",
+    [SECTION_BENCHMARK] = "Benchmark",
+    [SECTION_DEVICES] = "Devices",
+    [SECTION_MESSAGES] = "Messages",
+};
+
+static const char *const INTEROP_NAMES[] = {"auto", "shared", "copy", NULL};
+
+#define INTO(type, member) SETTING_AT(type, Options, member)
+#define WITHIN SETTING_WITHIN
+#define SELECTS(chosen) INTO(MODE, mode), .least = (chosen)
+
+// The flags that only the program has. SETTINGS holds the rest.
+// clang-format off
+static const Setting FLAGS[] = {
+    {SECTION_FILES, "--output", "FILE", "render to a .png, .exr or .pfm file, with no window; may repeat",
+     INTO(LIST, outputs)},
+    {SECTION_FILES, "--resume", "FILE", "continue this EXR; without -o, replace it", INTO(TEXT, resume)},
+    {SECTION_FILES, "--autosave", "SECONDS", "how often an EXR render saves itself; 0 is never (60)",
+     INTO(NUMBER, autosave), WITHIN(0, 1e9), .initial = "60"},
+    {SECTION_FILES, "--merge", NULL, "combine the EXR parts that are named in place of a scene", SELECTS(MODE_MERGE)},
+    {SECTION_FILES, "--json", "FILE", "write the figures of a render or a benchmark; - is standard output",
+     INTO(TEXT, json)},
+    {SECTION_FILES, "--write-cameras", "FILE", "write the cameras and the ids' names as a transforms.json",
+     INTO(TEXT, written_cameras)},
+
+    {SECTION_SEQUENCES, "--turntable", "N", "circle the target in N frames", INTO(COUNT, turntable), WITHIN(1, 1e6)},
+    {SECTION_SEQUENCES, "--cameras", "FILE", "a frame for each camera of a NeRF-style transforms.json",
+     INTO(TEXT, cameras)},
+    {SECTION_SEQUENCES, "--sequence", "FIRST:LAST", "these frames of the animation, the turntable or the cameras",
+     INTO(RANGE, sequence), WITHIN(0, 1e7)},
+    {SECTION_SEQUENCES, "--frame-rate", "N", "frames in a second of animation (--fps if given, else 24)",
+     INTO(NUMBER, frame_rate), WITHIN(0.001, 1e6)},
+    {SECTION_SEQUENCES, "--skip-existing", NULL, "leave out frames whose files are there", INTO(SWITCH, skip_existing)},
+
+    {SECTION_WINDOW, "--fps", "N", "the frame rate to hold (60)", INTO(NUMBER, window.fps), WITHIN(0.1, 1e4)},
+    {SECTION_WINDOW, "--watch", NULL, "reload the scene when its file changes", INTO(SWITCH, window.watch)},
+    {SECTION_WINDOW, "--interop", NULL, "share the picture with OpenGL, or copy it (auto)",
+     INTO(WORD, window.interop), .words = INTEROP_NAMES},
+
+    {SECTION_BENCHMARK, "--benchmark", NULL, "time frames of one sample a pixel", SELECTS(MODE_BENCHMARK)},
+    {SECTION_BENCHMARK, "--headless", NULL, "do so without a window", INTO(SWITCH, headless)},
+    {SECTION_BENCHMARK, "--frames", "N", "how many to time (200, or 20 s)", INTO(COUNT, frames), WITHIN(1, 1e6)},
+    {SECTION_BENCHMARK, "--motion", NULL, "move the camera along a fixed path", INTO(SWITCH, motion)},
+
+    {SECTION_DEVICES, "--list-devices", NULL, "list the OpenCL devices", SELECTS(MODE_LIST_DEVICES)},
+    {SECTION_DEVICES, "--self-test", NULL, "check the compiler, a known picture, transfers and sharing",
+     SELECTS(MODE_SELF_TEST)},
+
+    {SECTION_MESSAGES, "--info", NULL, "describe the scene, and render nothing", SELECTS(MODE_INFO)},
+    {SECTION_MESSAGES, "--quiet", NULL, "print only warnings and errors", INTO(SWITCH, quiet)},
+    {SECTION_MESSAGES, "--verbose", NULL, "print details and timings", INTO(SWITCH, verbose)},
+    {SECTION_MESSAGES, "--help", NULL, "list the flags", SELECTS(MODE_HELP)},
+    {SECTION_MESSAGES, "--version", NULL, "print the version", SELECTS(MODE_VERSION)},
+    {0},
+};
+// clang-format on
+
+void flags_visit(FlagVisit *visit, FILE *stream) {
+    const Setting *const tables[] = {FLAGS, SETTINGS};
+    for (Section section = 0; section < SECTION_COUNT; section++) {
+        const char *heading = HEADINGS[section];
+        for (size_t i = 0; i < COUNT_OF(tables); i++) {
+            for (const Setting *flag = tables[i]; flag->flag; flag++) {
+                if (flag->section != section)
+                    continue;
+                visit(heading, flag, stream);
+                heading = NULL;
+            }
+        }
+    }
+}
+
+static void flag_print(const char *heading, const Setting *flag, FILE *stream) {
+    enum { COLUMN = 24 };
+    if (heading)
+        fprintf(stream, "\n%s:\n", heading);
+    char synopsis[80];
+    setting_synopsis(flag, synopsis, sizeof synopsis);
+    bool fits = strlen(synopsis) < COLUMN;
+    if (!fits)
+        fprintf(stream, "  %s\n", synopsis);
+    fprintf(stream, "  %-*s %s\n", COLUMN, fits ? synopsis : "", flag->help);
+}
+
+void flags_print_help(FILE *stream) {
+    fprintf(stream,
+            "pinhole is a realtime path tracer viewer.\n\n"
+            "Usage: pinhole [SCENE] [FLAGS]              a window; with no SCENE, the showcase\n"
+            "       pinhole [SCENE] -o FILE [FLAGS]      render to a file\n"
+            "       pinhole [SCENE] --benchmark [FLAGS]  time frames\n"
+            "       pinhole --merge PART.exr... -o FILE  combine the parts of a render\n\n"
+            "SCENE is a %s file. Defaults are in brackets.\n",
+            scene_extensions());
+    flags_visit(flag_print, stream);
+    fputs("\nExit status: 0 done, 1 failed, 2 wrong usage. In the window, H lists the keys.\n", stream);
+}
+
+typedef struct Parser {
+    int argc, index;
+    char *const *argv;
+    Options *options;
+    const Setting *mode_flag;
+    bool denoiser_given;
+} Parser;
+
+// *owner becomes the struct that the flag fills.
+static const Setting *flag_find(Options *options, const char *argument, void **owner, Error *error) {
+    size_t length = strcspn(argument, "=");
+    if (length == 2 && (argument[1] == 'o' || argument[1] == 'h')) {
+        argument = argument[1] == 'o' ? "--output" : "--help";
+        length = strlen(argument);
+    }
+    size_t distance = 3; // farther ones are no likely slips
+    const Setting *setting = setting_nearest(SETTINGS, argument, length, &distance);
+    const Setting *own = setting_nearest(FLAGS, argument, length, &distance), *nearest = own ? own : setting;
+    *owner = own ? (void *)options : &options->settings;
+    if (distance == 0)
+        return nearest;
+    if (nearest)
+        error_set(error, "unknown flag %.*s; did you mean %s?", (int)length, argument, nearest->flag);
+    else
+        error_set(error, "unknown flag %.*s; --help lists the flags", (int)length, argument);
+    return NULL;
+}
+
+// Takes the flag at the parser's index, and moves on to its value if that stands apart.
+static bool flag_take(Parser *parser, Error *error) {
+    const char *argument = parser->argv[parser->index], *equals = strchr(argument, '=');
+    void *owner;
+    const Setting *flag = flag_find(parser->options, argument, &owner, error);
+    if (!flag)
+        return false;
+    parser->denoiser_given |= strcmp(flag->flag, "--denoise") == 0;
+    parser->options->size_given |= strcmp(flag->flag, "--size") == 0;
+    if (flag->kind == SETTING_MODE) {
+        if (parser->mode_flag && parser->mode_flag != flag && (Mode)flag->least != MODE_HELP)
+            return FAIL(error, "%s and %s cannot be combined", parser->mode_flag->flag, flag->flag);
+        parser->mode_flag = flag;
+    }
+    if (flag->kind == SETTING_MODE || flag->kind == SETTING_SWITCH)
+        return equals ? FAIL(error, "%s takes no value", flag->flag)
+                      : setting_parse(flag, "true", owner, error);
+    if (equals)
+        return setting_parse(flag, equals + 1, owner, error);
+    if (parser->index + 1 < parser->argc)
+        return setting_parse(flag, parser->argv[++parser->index], owner, error);
+    char synopsis[80];
+    setting_synopsis(flag, synopsis, sizeof synopsis);
+    return FAIL(error, "%s needs a value: %s", argument, synopsis);
+}
+
+static bool arguments_take(Parser *parser, Error *error) {
+    TextList *names = &parser->options->parts;
+    bool flags_ended = false;
+    for (; parser->index < parser->argc && parser->options->mode != MODE_HELP; parser->index++) {
+        const char *argument = parser->argv[parser->index];
+        if (flags_ended || *argument != '-')
+            names->items[names->count++] = argument;
+        else if (strcmp(argument, "--") == 0)
+            flags_ended = true;
+        else if (!flag_take(parser, error))
+            return false;
+    }
+    return true;
+}
+
+// The defaults that depend on other flags.
+static void defaults_fill(Options *options, bool denoiser_given) {
+    if (*options->resume && !options->outputs.count)
+        options->outputs.items[options->outputs.count++] = options->resume;
+    if (options->mode == MODE_WINDOW && options->outputs.count)
+        options->mode = MODE_RENDER;
+    if (!denoiser_given && options->mode == MODE_WINDOW)
+        options->settings.denoiser = DENOISER_NEURAL;
+    if (!options->frame_rate)
+        options->frame_rate = options->window.fps ? options->window.fps : 24;
+    if (!options->window.fps)
+        options->window.fps = 60;
+}
+
+bool devices_all_chosen(const Options *options) {
+    return strcmp(options->settings.device, "all") == 0;
+}
+
+bool options_have_frames(const Options *options) {
+    return options->turntable || *options->cameras || options->sequence.given;
+}
+
+typedef struct Rule {
+    bool broken;
+    const char *message;
+} Rule;
+
+static bool modes_check(const Options *options, Error *error) {
+    const Settings *settings = &options->settings;
+    Mode mode = options->mode;
+    bool render = mode == MODE_RENDER, benchmark = mode == MODE_BENCHMARK, merge = mode == MODE_MERGE;
+    bool window = mode == MODE_WINDOW, frames = options_have_frames(options);
+    bool all_devices = devices_all_chosen(options);
+    bool writes = options->outputs.count > 0;
+    const Rule rules[] = {
+        {merge && !options->parts.count, "--merge needs the EXR files to combine"},
+        {merge && !writes, "--merge needs -o FILE"},
+        {merge && settings->denoiser == DENOISER_FAST,
+         "--denoise fast does not go with --merge: use --denoise neural, or --resume the merged EXR"},
+        {*options->resume && !render, "--resume continues a render, so it goes with no other mode"},
+        {*options->resume && frames, "--resume continues one picture; for a sequence use --skip-existing"},
+        {options->turntable && !render, "--turntable needs a render to a pattern: -o name_####.png"},
+        {options->sequence.given && !render, "--sequence needs a render to a pattern: -o name_####.png"},
+        {*options->cameras && !render, "--cameras needs a render to a pattern: -o name_####.png"},
+        {*options->cameras && options->turntable, "--cameras and --turntable cannot be combined"},
+        {*options->cameras && (settings->eye.given || settings->target.given || settings->up.given),
+         "--cameras places the camera, so it does not go with --eye, --target or --up"},
+        {*options->written_cameras && !render, "--write-cameras needs a render to a file: -o FILE"},
+        {*options->cameras && strcmp(options->cameras, options->written_cameras) == 0,
+         "--write-cameras would overwrite the list that --cameras reads; give it another name"},
+        {options->skip_existing && !frames, "--skip-existing needs --turntable, --cameras or --sequence"},
+        {settings->noise && (window || benchmark), "--noise needs a render to a file: -o FILE"},
+        {settings->aovs && (window || benchmark), "--aov needs a render to a file: -o FILE"},
+        {settings->denoiser == DENOISER_OIDN && (window || benchmark),
+         "--denoise oidn needs a render to a file: -o FILE"},
+        {options->headless && window, "--headless needs --benchmark or -o FILE"},
+        {options->motion && !benchmark, "--motion needs --benchmark"},
+        {options->frames && (window || render),
+         "--frames needs --benchmark; for a sequence use --turntable N"},
+        {*options->json && !benchmark && !render, "--json needs --benchmark or a render to a file"},
+        {all_devices && (window || render || merge), "--device all needs --benchmark or --self-test"},
+        {options->window.interop == INTEROP_CHOICE_SHARED && (render || options->headless),
+         "--interop shared needs a window"},
+        {options->window.watch && !window, "--watch needs the window"},
+        {benchmark && writes && (!options->headless || all_devices),
+         "--benchmark writes frames to -o only with --headless, on one device"},
+        {options->quiet && options->verbose, "--quiet and --verbose cannot be combined"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].broken)
+            return FAIL(error, "%s", rules[i].message);
+    return true;
+}
+
+static bool outputs_check(const Options *options, Error *error) {
+    bool benchmark = options->mode == MODE_BENCHMARK;
+    bool numbered = options_have_frames(options) || benchmark;
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        const char *path = options->outputs.items[i];
+        OutputFormat format = output_format(path);
+        if (format == OUTPUT_UNKNOWN)
+            return FAIL(error, "-o %s: the name must end in .png, .exr or .pfm", path);
+        if (benchmark && format == OUTPUT_EXR)
+            return FAIL(error, "-o %s: --benchmark writes its frames as .png or .pfm", path);
+        if (numbered && !output_is_pattern(path))
+            return FAIL(error, "-o %s: the name needs # for the frame's number, as in name_####.png", path);
+    }
+    return true;
+}
+
+// In `--json scene.glb` the value has been forgotten, and the scene would be overwritten.
+static bool json_check(const char *flag, const char *path, Error *error) {
+    return !path_is_scene(path) ||
+           FAIL(error, "%s %s would overwrite a scene; name a .json file", flag, path);
+}
+
+bool options_parse(int argc, char *const argv[], Options *options, Error *error) {
+    *options = (Options){.argv = argv, .launched_at = clock_seconds()};
+    settings_reset(&options->settings);
+    for (const Setting *flag = FLAGS; flag->flag; flag++)
+        setting_reset(flag, options);
+    Parser parser = {.argc = argc, .index = 1, .argv = argv, .options = options};
+    if (!(options->outputs.items = memory_new((size_t)argc, sizeof(char *), error)) ||
+        !(options->parts.items = memory_new((size_t)argc, sizeof(char *), error)) ||
+        !arguments_take(&parser, error))
+        return false;
+    defaults_fill(options, parser.denoiser_given);
+    if (options->mode == MODE_HELP || options->mode == MODE_VERSION)
+        return true;
+    if (options->mode != MODE_MERGE) {
+        if (options->parts.count > 1)
+            return FAIL(error, "only one scene can be opened, but both '%s' and '%s' are named",
+                        options->parts.items[0], options->parts.items[1]);
+        if (!settings_set_file(&options->settings, options->parts.items[0], error))
+            return false;
+        options->parts.count = 0;
+    }
+    return modes_check(options, error) && outputs_check(options, error) &&
+           json_check("--json", options->json, error) &&
+           json_check("--write-cameras", options->written_cameras, error) &&
+           settings_check(&options->settings, error);
+}
+
+void options_free(Options *options) {
+    free(options->outputs.items);
+    free(options->parts.items);
+    options->outputs = options->parts = (TextList){0};
+}

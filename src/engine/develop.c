@@ -1,0 +1,125 @@
+#include "engine/develop.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/signature.h"
+#include "resolve/exposure.h"
+
+void developer_free(Developer *developer) {
+    oidn_close(&developer->oidn);
+}
+
+bool develop_denoise(const Developer *developer, Error *error) {
+    const Engine *engine = developer->engine;
+    Resolver *resolver = engine->assets.resolver;
+    DenoiserChoice denoiser = engine_denoiser(engine);
+    if (developer->keeps_histories) {
+        resolver_swap_histories(resolver);
+        bool ok = resolver_denoise(resolver, engine->renderer, denoiser, error);
+        resolver_swap_histories(resolver);
+        if (!ok)
+            return false;
+    } else {
+        resolver_forget(resolver, denoiser);
+    }
+    return resolver_denoise(resolver, engine->renderer, denoiser, error);
+}
+
+static bool host_film_denoise(Developer *developer, Picture *picture, Error *error) {
+    const Engine *engine = developer->engine;
+    HostFilm *film = &picture->film;
+    if (picture->denoiser == DENOISER_OIDN)
+        return (developer->oidn || (developer->oidn = oidn_open(error))) &&
+               oidn_denoise(developer->oidn, film, picture->denoised, error);
+    if (!host_film_supply_first_hits(film, error))
+        return false;
+    if (picture->denoiser == DENOISER_NEURAL && PASSES_ALL & ~host_film_pass_set(film))
+        log_line(LOG_NOTE, "these samples were gathered without --denoise neural, so it has less to go by");
+    return tiles_denoise(engine->renderer, engine->compute, engine->assets.resolver, picture->denoiser,
+                         engine->settings.tile_size, film, signature_orientation(picture->signature),
+                         picture->denoised, error);
+}
+
+// A picture whose film has no passes on the host gets no floats of the result either.
+static bool picture_denoise(Developer *developer, Picture *picture, bool on_device, Error *error) {
+    if (picture->film.passes[PASS_COLOR] &&
+        !(picture->denoised = memory_new(host_film_pixel_count(&picture->film), 4 * sizeof(float), error)))
+        return false;
+    if (!on_device)
+        return host_film_denoise(developer, picture, error);
+    return develop_denoise(developer, error) &&
+           (!picture->denoised ||
+            resolver_read_denoised(developer->engine->assets.resolver, picture->denoised, error));
+}
+
+static bool fits_an_image(const Engine *engine) {
+    const Device *device = &engine->compute->device;
+    return engine->settings.size[0] <= device->max_image_width &&
+           engine->settings.size[1] <= device->max_image_height;
+}
+
+static bool picture_show(const Developer *developer, Picture *picture, bool on_device, Error *error) {
+    const Engine *engine = developer->engine;
+    const HostFilm *film = &picture->film;
+    Resolver *resolver = engine->assets.resolver;
+    OptionalNumber exposure =
+        engine->settings.exposure.given ? engine->settings.exposure : developer->exposure;
+    Look *look = &picture->look;
+    *look = (Look){
+        .exposure = exposure.value, .tonemap = engine->settings.tonemap, .denoised = picture->denoiser};
+    if (!(picture->rgba = memory_new(host_film_pixel_count(film), 4, error)))
+        return false;
+    if (on_device && fits_an_image(engine))
+        return (exposure.given || resolver_meter(resolver, engine->renderer, &look->exposure, error)) &&
+               resolver_draw_pixels(resolver, engine->renderer, look, picture->rgba, film->width,
+                                    film->height, error);
+    if (!exposure.given)
+        look->exposure = exposure_choose(film->passes[PASS_COLOR], film->width, film->height);
+    return resolver_develop(resolver, picture_color(picture), film->width, film->height, look, picture->rgba,
+                            error);
+}
+
+static bool picture_complete(Developer *developer, Picture *picture, bool on_device, Error *error) {
+    picture->denoiser = engine_denoiser(developer->engine);
+    picture->depth_scale = developer->engine->settings.depth_scale;
+    return (!picture->denoiser || picture_denoise(developer, picture, on_device, error)) &&
+           (!developer->shows || picture_show(developer, picture, on_device, error));
+}
+
+bool develop_film(Developer *developer, Picture *picture, Error *error) {
+    return picture_complete(developer, picture, false, error);
+}
+
+// Whether the renderer holds the whole film, with all that the denoiser reads.
+static bool is_on_device(const Render *render) {
+    DenoiserChoice denoiser = render->engine->settings.denoiser;
+    return tiler_count(&render->tiler) == 1 && denoiser != DENOISER_OIDN &&
+           (denoiser != DENOISER_NEURAL || render->tiler.settings.neural);
+}
+
+bool develop_needs_only_device(const Render *render) {
+    return is_on_device(render) && fits_an_image(render->engine);
+}
+
+bool develop_render(Developer *developer, Render *render, bool merged, Picture *picture, Error *error) {
+    const Engine *engine = developer->engine;
+    picture->film = render->film;
+    render->film = (HostFilm){0};
+    return (picture->signature = signature_create(&engine->settings, &engine->assets, error)) &&
+           picture_complete(developer, picture, !merged && is_on_device(render), error);
+}
+
+bool develop_fix_exposure(Developer *developer, Error *error) {
+    enum { SIDE = 192, SAMPLES = 16 };
+    Engine *engine = developer->engine;
+    if (!developer->shows || engine->settings.exposure.given)
+        return true;
+    RenderSettings small = engine_film_settings(engine, PASSES_COLOR);
+    uint32_t longer = MAX(MAX(small.width, small.height), SIDE);
+    small.width = MAX(small.width * SIDE / longer, 1);
+    small.height = MAX(small.height * SIDE / longer, 1);
+    small.sample_offset = 0;
+    developer->exposure.given = true;
+    return engine_restart(engine, &small, error) && renderer_trace(engine->renderer, SAMPLES, error) &&
+           resolver_meter(engine->assets.resolver, engine->renderer, &developer->exposure.value, error);
+}

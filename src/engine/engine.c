@@ -1,0 +1,298 @@
+#include "engine/engine.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "engine/devices.h"
+#include "engine/view.h"
+#include "platform/clock.h"
+#include "scene/pose.h"
+
+#include <stdlib.h>
+
+// Exchanges what the engine holds with what a load has made, so that freeing the load frees the old.
+#define EXCHANGE(type, engine, load, member)                                                                 \
+    do {                                                                                                     \
+        type old = (engine)->assets.member;                                                                  \
+        (engine)->assets.member = (load)->made.member;                                                       \
+        (load)->made.member = old;                                                                           \
+    } while (0)
+
+Engine *engine_create(const EngineConfig *config, Error *error) {
+    Engine *engine = memory_new(1, sizeof *engine, error);
+    if (engine) {
+        engine->config = *config;
+        settings_reset(&engine->settings);
+    }
+    return engine;
+}
+
+// Frees all that lives on the device. The scene stays, with its edits.
+static void device_leave(Engine *engine) {
+    Assets *assets = &engine->assets;
+    renderer_destroy(&engine->renderer);
+    resolver_destroy(&assets->resolver);
+    kernels_destroy(&assets->kernels);
+    environment_destroy(&assets->environment);
+    device_scene_destroy(&assets->device_scene);
+    if (!engine->config.compute_get)
+        compute_destroy(&engine->compute);
+}
+
+void engine_destroy(Engine **engine) {
+    if (!*engine)
+        return;
+    device_leave(*engine);
+    assets_free(&(*engine)->assets);
+    free(*engine);
+    *engine = NULL;
+}
+
+bool denoiser_is_built_in(DenoiserChoice denoiser) {
+    return denoiser == DENOISER_FAST || denoiser == DENOISER_NEURAL;
+}
+
+PassSet denoiser_passes(DenoiserChoice denoiser) {
+    return denoiser == DENOISER_NEURAL ? PASSES_ALL
+           : denoiser == DENOISER_FAST ? PASSES_COLOR | PASSES_GUIDES | PASSES_STATISTICS
+           : denoiser == DENOISER_OIDN ? PASSES_COLOR | 1u << PASS_ALBEDO | 1u << PASS_NORMAL
+                                       : PASSES_COLOR;
+}
+
+PassSet settings_passes(const Settings *settings) {
+    return denoiser_passes(settings->denoiser) | settings->aovs | (settings->noise ? PASSES_STATISTICS : 0);
+}
+
+unsigned passes_tools(PassSet passes) {
+    return passes & (PASSES_GUIDES | PASSES_CENTRE) ? TOOL_GUIDES : 0;
+}
+
+static unsigned settings_tools(const Settings *settings) {
+    return passes_tools(settings_passes(settings)) |
+           (denoiser_is_built_in(settings->denoiser) ? TOOL_RESOLVER : 0) |
+           (settings->denoiser == DENOISER_NEURAL ? TOOL_NETWORK : 0);
+}
+
+static unsigned stale_for(const Engine *engine, const Settings *settings) {
+    return engine->stale | settings_stale(&engine->settings, settings) |
+           (engine->has_scene ? 0 : STALE_SCENE);
+}
+
+// A feature is only ever added to a scene's kernels, so that a slider compiles once at most.
+bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load) {
+    const Assets *assets = &engine->assets;
+    unsigned stale = stale_for(engine, settings), parts = 0;
+    tools |= engine->tools | settings_tools(settings);
+    unsigned new_tools = tools & ~engine->tools;
+    uint32_t features = engine->features;
+    if (stale & STALE_SCENE)
+        parts |= LOAD_SCENE;
+    else if (stale & STALE_EDITS)
+        features |= device_scene_features(&assets->scene);
+    if (stale & STALE_ENVIRONMENT || !assets->environment)
+        parts |= LOAD_ENVIRONMENT;
+    if (stale & STALE_KERNELS || new_tools & TOOL_GUIDES || !assets->kernels ||
+        !kernels_support(assets->kernels, features))
+        parts |= LOAD_KERNELS;
+    if (tools & (TOOL_RESOLVER | TOOL_NETWORK) &&
+        (stale & STALE_KERNELS || new_tools & TOOL_NETWORK || !assets->resolver))
+        parts |= LOAD_RESOLVER;
+    *load = (Load){.config = engine->config,
+                   .settings = *settings,
+                   .parts = parts,
+                   .tools = tools,
+                   .compute = engine->compute,
+                   .features = features,
+                   .kernels = assets->kernels};
+    return parts;
+}
+
+bool engine_adopt(Engine *engine, Load *load, Error *error) {
+    if (!engine->renderer && !(engine->renderer = renderer_create(load->compute, error)))
+        return false;
+    unsigned redone = engine->compute ? 0 : STALE_DEVICE;
+    engine->compute = load->compute;
+    load->opened_device = false;
+    if (load->parts & LOAD_SCENE) {
+        EXCHANGE(Scene, engine, load, scene);
+        EXCHANGE(Camera, engine, load, camera);
+        EXCHANGE(DeviceScene *, engine, load, device_scene);
+        EXCHANGE(json_t *, engine, load, scene_signature);
+        engine->assets.added_meshes = 0;
+        engine->times = load->times;
+        engine->has_scene = true;
+        redone |= STALE_SCENE | STALE_POSE | STALE_EDITS | STALE_VIEW;
+    }
+    if (load->parts & LOAD_ENVIRONMENT) {
+        EXCHANGE(Environment *, engine, load, environment);
+        EXCHANGE(json_t *, engine, load, environment_signature);
+        redone |= STALE_ENVIRONMENT;
+    }
+    if (load->parts & LOAD_KERNELS) {
+        EXCHANGE(Kernels *, engine, load, kernels);
+        engine->features = load->features;
+        redone |= STALE_KERNELS;
+    }
+    if (load->parts & LOAD_RESOLVER)
+        EXCHANGE(Resolver *, engine, load, resolver);
+    engine->tools = load->tools;
+    engine->stale &= ~redone;
+    settings_copy(&load->settings, &engine->settings, redone);
+    return true;
+}
+
+static bool load_now(Engine *engine, Load *load, Error *error) {
+    bool ok = load_run(load, error) && engine_adopt(engine, load, error);
+    load_free(load);
+    return ok;
+}
+
+// The old device is left only once the new one has opened.
+static bool device_change(Engine *engine, const Settings *settings, Error *error) {
+    Compute *compute = device_open(text_or_null(settings->device), engine->config.host_rank, error);
+    if (!compute)
+        return false;
+    device_leave(engine);
+    engine->compute = compute;
+    settings_copy(settings, &engine->settings, STALE_DEVICE);
+    return true;
+}
+
+// The neural denoiser follows what has moved since the pose before.
+static bool scene_repose(Engine *engine, const Settings *settings, Error *error) {
+    Scene *scene = engine_edit(engine);
+    return (settings->denoiser != DENOISER_NEURAL || scene_track_motion(scene, error)) &&
+           scene_arrange(scene, settings, &engine->config, error);
+}
+
+static bool camera_choose(Engine *engine, const Settings *settings, Error *error) {
+    return view_choose(&engine->assets.scene, settings, engine->config.circles, &engine->assets.camera,
+                       error);
+}
+
+// All that is stale on the host stays so until the whole update has succeeded, since the next one may come
+// with the former settings again.
+static bool host_update(Engine *engine, const Settings *settings, unsigned stale, Error *error) {
+    engine->stale |= stale & (STALE_POSE | STALE_VIEW);
+    return (!(stale & STALE_POSE) || scene_repose(engine, settings, error)) &&
+           (!(stale & (STALE_POSE | STALE_VIEW)) || camera_choose(engine, settings, error));
+}
+
+// A copy that fails to follow the scene is given up, and built anew by the next update.
+static bool device_scene_refresh(Engine *engine, Error *error) {
+    Assets *assets = &engine->assets;
+    bool ok = true;
+    if (!assets->device_scene)
+        ok = (assets->device_scene = device_scene_build(&assets->scene, BVH_EFFORT_THOROUGH, error)) &&
+             device_scene_upload(assets->device_scene, &assets->scene, engine->compute, NULL, error);
+    else if (engine->stale & STALE_EDITS)
+        ok = device_scene_update(assets->device_scene, &assets->scene, error);
+    if (!ok)
+        device_scene_destroy(&assets->device_scene);
+    return ok;
+}
+
+bool engine_update(Engine *engine, const Settings *settings, unsigned tools, Error *error) {
+    unsigned stale = stale_for(engine, settings);
+    bool changes_device = stale & STALE_DEVICE && engine->compute && !engine->config.compute_get;
+    Load load;
+    if (!settings_check(settings, error) || (changes_device && !device_change(engine, settings, error)) ||
+        (!(stale & STALE_SCENE) && !host_update(engine, settings, stale, error)) ||
+        (engine_plan(engine, settings, tools, &load) && !load_now(engine, &load, error)) ||
+        !device_scene_refresh(engine, error))
+        return false;
+    if (settings != &engine->settings)
+        engine->settings = *settings;
+    engine->stale = 0;
+    return true;
+}
+
+bool engine_open_for_developing(Engine *engine, const Settings *settings, unsigned tools, Error *error) {
+    Load load = {.config = engine->config,
+                 .settings = *settings,
+                 .parts = LOAD_RESOLVER,
+                 .tools = tools | settings_tools(settings)};
+    engine->settings = *settings;
+    return !(load.tools & TOOL_RESOLVER) || load_now(engine, &load, error);
+}
+
+void engine_invalidate(Engine *engine, unsigned stale) {
+    engine->stale |= stale;
+}
+
+Scene *engine_edit(Engine *engine) {
+    engine->stale |= STALE_EDITS;
+    return &engine->assets.scene;
+}
+
+bool engine_add_mesh(Engine *engine, const MeshArrays *arrays, uint32_t *object, Error *error) {
+    if (!scene_add_mesh(engine_edit(engine), arrays, object, error))
+        return false;
+    engine->stale |= STALE_VIEW;
+    const struct {
+        const void *data;
+        size_t words;
+    } parts[] = {{&arrays->material, 1},
+                 {arrays->indices, (size_t)3 * arrays->triangle_count},
+                 {arrays->positions, (size_t)3 * arrays->vertex_count},
+                 {arrays->normals, (size_t)3 * arrays->vertex_count},
+                 {arrays->uvs, (size_t)2 * arrays->vertex_count},
+                 {arrays->colors, (size_t)4 * arrays->vertex_count}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i].data)
+            engine->assets.added_meshes =
+                hash_bytes(engine->assets.added_meshes, parts[i].data, 4 * parts[i].words);
+    return true;
+}
+
+bool engine_seek(Engine *engine, float seconds, Error *error) {
+    Settings *settings = &engine->settings;
+    settings->at = (OptionalNumber){true, seconds};
+    return scene_repose(engine, settings, error) &&
+           (!engine->assets.scene.camera_count || camera_choose(engine, settings, error));
+}
+
+void engine_set_camera(Engine *engine, const Camera *camera) {
+    engine->assets.camera = *camera;
+}
+
+RenderSettings engine_film_settings(const Engine *engine, PassSet passes) {
+    const Settings *settings = &engine->settings;
+    return (RenderSettings){.camera = engine->assets.camera,
+                            .width = settings->size[0],
+                            .height = settings->size[1],
+                            .bounces = settings->bounces,
+                            .seed = settings->seed,
+                            .sample_offset = settings->sample_offset,
+                            .clamp = settings->clamp.value,
+                            .environment_rotation = settings->environment_rotation,
+                            .environment_strength = settings->environment_strength,
+                            .transparent = settings->transparent,
+                            .guides = passes & PASSES_GUIDES,
+                            .neural = passes & PASSES_NEURAL,
+                            .adaptive = passes & PASSES_STATISTICS};
+}
+
+RenderInputs engine_inputs(const Engine *engine) {
+    return (RenderInputs){engine->assets.device_scene, engine->assets.environment, engine->assets.kernels};
+}
+
+bool engine_restart(Engine *engine, const RenderSettings *film, Error *error) {
+    RenderInputs inputs = engine_inputs(engine);
+    return renderer_restart(engine->renderer, &inputs, film, error);
+}
+
+void engine_note_frame(Engine *engine) {
+    const LoadTimes *times = &engine->times;
+    if (engine->first_frame)
+        return;
+    engine->first_frame = 1000 * (clock_seconds() - engine->config.launched_at);
+    log_line(LOG_DETAIL,
+             "first frame after %.0f ms: load %.0f, BVH %.0f, context %.0f, compile %.0f, upload %.0f",
+             engine->first_frame, times->read, times->bvh, times->context, times->compile, times->upload);
+}
+
+DenoiserChoice engine_denoiser(const Engine *engine) {
+    const Resolver *resolver = engine->assets.resolver;
+    return resolver ? resolver_denoiser(resolver, engine->settings.denoiser) : engine->settings.denoiser;
+}

@@ -1,0 +1,86 @@
+// The engine owns the scene, its copy on the device, the kernels and the film. A caller hands it settings or
+// edits the scene, and the engine redoes the least that it must. The window, renders to files, the benchmark
+// and the library all drive it. One thread at a time may use an engine, and engines share nothing.
+#pragma once
+
+#include "engine/load.h"
+#include "scene/edit.h"
+
+// Callers may read every member, and change them only through the functions below.
+typedef struct Engine {
+    EngineConfig config;
+    Settings settings; // those in force
+    Assets assets;     // zeroed until the first update has succeeded
+    Compute *compute;
+    Renderer *renderer; // it holds the film
+    LoadTimes times;    // of the latest load of a scene
+    double first_frame; // milliseconds since EngineConfig.launched_at; 0 until engine_note_frame
+
+    bool has_scene;
+    unsigned stale;    // Stale bits of what the next update must redo, whatever its settings
+    unsigned tools;    // Tool bits of what has been compiled
+    uint32_t features; // that the kernels were compiled for
+} Engine;
+
+// It neither reads nor opens anything yet.
+Engine *engine_create(const EngineConfig *config, Error *error);
+
+// Safe on NULL; clears the handle.
+void engine_destroy(Engine **engine);
+
+// Puts the settings in force, and brings everything up to date with them and with the edits. `tools` names
+// those that the caller needs beyond the settings' own; once made, they stay. A scene, a map or a name that
+// is refused leaves the former settings in force. Restart the film afterwards.
+bool engine_update(Engine *engine, const Settings *settings, unsigned tools, Error *error);
+
+// The same for an engine that never gets a scene, and only develops films that were rendered elsewhere.
+// It opens a device only if a tool needs one.
+bool engine_open_for_developing(Engine *engine, const Settings *settings, unsigned tools, Error *error);
+
+// The slow part of engine_update, in steps, for a caller that must not wait. engine_plan describes it, and
+// returns whether there is any. load_run may then run on another thread, and engine_adopt puts the result,
+// and the settings that it was made for, in force. Between the two, no update may replace the kernels.
+bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load);
+bool engine_adopt(Engine *engine, Load *load, Error *error);
+
+// Has the next update redo what these Stale bits name. STALE_SCENE reads the file again, for instance.
+void engine_invalidate(Engine *engine, unsigned stale);
+
+// The scene, for the functions of scene/edit.h. The next update takes the edits to the device.
+Scene *engine_edit(Engine *engine);
+
+// scene_add_mesh. A camera that frames the scene will take the new mesh in.
+bool engine_add_mesh(Engine *engine, const MeshArrays *arrays, uint32_t *object, Error *error);
+
+// Moves to another moment of the animation, on the host; the next update takes it to the device. A camera of
+// the scene follows the animation, but one that only frames the scene stays where it is.
+bool engine_seek(Engine *engine, float seconds, Error *error);
+
+// Replaces the view that the settings chose, until they choose another.
+void engine_set_camera(Engine *engine, const Camera *camera);
+
+// What the settings and the camera ask of a film that gathers these passes.
+RenderSettings engine_film_settings(const Engine *engine, PassSet passes);
+
+RenderInputs engine_inputs(const Engine *engine);
+
+// Empties the film, and sets what it is to hold.
+bool engine_restart(Engine *engine, const RenderSettings *film, Error *error);
+
+// Call it when a frame is done. The first call sets Engine.first_frame, and logs the times.
+void engine_note_frame(Engine *engine);
+
+// The denoiser that serves for the one that the settings ask for.
+DenoiserChoice engine_denoiser(const Engine *engine);
+
+// Whether it runs on the film's device.
+bool denoiser_is_built_in(DenoiserChoice denoiser);
+
+// The passes that a denoiser reads.
+PassSet denoiser_passes(DenoiserChoice denoiser);
+
+// The colour, the passes that the settings name, and those that their denoiser and adaptive sampling read.
+PassSet settings_passes(const Settings *settings);
+
+// The Tool bits that these passes need.
+unsigned passes_tools(PassSet passes);

@@ -1,0 +1,203 @@
+#include "engine/load.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "compute/drivers.h"
+#include "engine/devices.h"
+#include "engine/signature.h"
+#include "engine/view.h"
+#include "import/import.h"
+#include "platform/clock.h"
+#include "platform/task.h"
+#include "scene/edit.h"
+#include "scene/pose.h"
+
+// What the threads of one load share. Each task writes only its own members of the load.
+typedef struct Loader {
+    Load *load;
+    ComputeGate gate;
+    double kernels_milliseconds, resolver_milliseconds;
+    Task scene, environment, trees, checksums, kernels, resolver;
+} Loader;
+
+static double milliseconds_since(double start) {
+    return 1000 * (clock_seconds() - start);
+}
+
+bool scene_arrange(Scene *scene, const Settings *settings, const EngineConfig *config, Error *error) {
+    uint32_t variant = NONE, animation = NONE;
+    if (*settings->variant && !scene_find_variant(scene, settings->variant, &variant, error))
+        return FAIL(error, "--variant: %s", error->message);
+    if (*settings->animation && !scene_find_animation(scene, settings->animation, &animation, error))
+        return FAIL(error, "--animation: %s", error->message);
+    if (animation == NONE && (settings->at.given || config->plays)) {
+        if (!scene->animation_count)
+            return FAIL(error, "%s: the scene has no animation", config->plays ? "--sequence" : "--at");
+        animation = 0;
+    }
+    scene_select_variant(scene, variant);
+    scene_pose(scene, animation, settings->at.value);
+    return scene_set_ground(scene, settings->ground, error);
+}
+
+static bool trees_build(void *context, Error *error) {
+    Load *load = context;
+    double start = clock_seconds();
+    load->made.device_scene = device_scene_build(&load->made.scene, BVH_EFFORT_THOROUGH, error);
+    load->times.bvh = milliseconds_since(start);
+    return load->made.device_scene;
+}
+
+static bool checksums_take(void *context, Error *error) {
+    Load *load = context;
+    return (load->made.scene_signature = signature_of_scene(&load->made.scene, error));
+}
+
+// Only a large scene has to wait for the device.
+static bool scene_admit(void *gate, SceneSize size, Error *error) {
+    if (device_scene_check_fit(size, NULL, error))
+        return true;
+    const Compute *compute = compute_gate_pass(gate, error);
+    return compute && device_scene_check_fit(size, &compute->device, error);
+}
+
+static bool scene_read(void *context, Error *error) {
+    Loader *loader = context;
+    Load *load = loader->load;
+    const Settings *settings = &load->settings;
+    Scene *scene = &load->made.scene;
+    double start = clock_seconds();
+    ImportOptions import = {.scene = text_or_null(settings->scene),
+                            .allow_outside_files = settings->allow_outside_files,
+                            .admit = scene_admit,
+                            .admit_context = &loader->gate};
+    bool empty = load->config.starts_empty && !*settings->file;
+    if (!(empty ? scene_create_empty(scene, error)
+                : import_scene(text_or_null(settings->file), &import, scene, error)) ||
+        !scene_arrange(scene, settings, &load->config, error) ||
+        !view_choose(scene, settings, load->config.circles, &load->made.camera, error))
+        return false;
+    load->times.read = milliseconds_since(start);
+    uint32_t features = device_scene_features(scene) | load->config.features;
+    if (!load->kernels ||
+        (load->config.keeps_kernels ? !kernels_support(load->kernels, features) : features != load->features))
+        load->parts |= LOAD_KERNELS;
+    if (load->parts & LOAD_KERNELS)
+        load->features = features;
+    task_start(&loader->trees, trees_build, load);
+    if (load->config.signs)
+        task_start(&loader->checksums, checksums_take, load);
+    return true;
+}
+
+static bool environment_read(void *context, Error *error) {
+    Load *load = context;
+    const char *name = load->settings.environment;
+    return (load->made.environment = environment_load(name, error)) &&
+           (!load->config.signs ||
+            (load->made.environment_signature = signature_of_environment(name, error)));
+}
+
+static bool kernels_compile(void *context, Error *error) {
+    Loader *loader = context;
+    Load *load = loader->load;
+    KernelOptions options = {.features = load->features,
+                             .integrator = load->settings.integrator,
+                             .guides = load->tools & TOOL_GUIDES,
+                             .kernel_folder = text_or_null(load->settings.kernel_folder)};
+    double start = clock_seconds();
+    load->made.kernels = kernels_create(load->compute, &options, error);
+    loader->kernels_milliseconds = milliseconds_since(start);
+    return load->made.kernels;
+}
+
+static bool resolver_compile(void *context, Error *error) {
+    Loader *loader = context;
+    Load *load = loader->load;
+    const char *folder = text_or_null(load->settings.kernel_folder);
+    double start = clock_seconds();
+    bool ok = (load->made.resolver = resolver_create(load->compute, folder, error)) &&
+              (!(load->tools & TOOL_NETWORK) || resolver_add_neural(load->made.resolver, folder, error));
+    loader->resolver_milliseconds = milliseconds_since(start);
+    return ok;
+}
+
+static void compute_obtain(Load *load, Error *error) {
+    const EngineConfig *config = &load->config;
+    double start = clock_seconds();
+    if (config->compute_get) {
+        load->compute = config->compute_get(config->compute_context, error);
+    } else {
+        load->compute = device_open(text_or_null(load->settings.device), config->host_rank, error);
+        load->opened_device = true;
+    }
+    load->times.context = milliseconds_since(start);
+}
+
+// Files are read while the context is made. A bad file is the better thing to report, if both fail.
+static bool files_read(Loader *loader, Error *error) {
+    Load *load = loader->load;
+    unsigned parts = load->parts;
+    if (!load->compute && !load->config.compute_get)
+        drivers_configure(); // it changes the environment, so the other threads must not have started
+    compute_gate_close(&loader->gate);
+    if (parts & LOAD_SCENE)
+        task_start(&loader->scene, scene_read, loader);
+    if (parts & LOAD_ENVIRONMENT)
+        task_start(&loader->environment, environment_read, load);
+    if (!load->compute)
+        compute_obtain(load, error);
+    compute_gate_open(&loader->gate, load->compute, error);
+    bool ok = task_finish(&loader->scene, true, error);
+    compute_gate_free(&loader->gate);
+    return task_finish(&loader->environment, ok, error) && load->compute;
+}
+
+static bool assets_upload(Load *load, Error *error) {
+    Assets *made = &load->made;
+    double start = clock_seconds();
+    bool ok = (!made->environment || environment_upload(made->environment, load->compute, error)) &&
+              (!made->device_scene ||
+               device_scene_upload(made->device_scene, &made->scene, load->compute, NULL, error));
+    load->times.upload = milliseconds_since(start);
+    return ok;
+}
+
+bool load_run(Load *load, Error *error) {
+    Loader loader = {.load = load};
+    bool ok = files_read(&loader, error);
+    if (ok && load->parts & LOAD_KERNELS)
+        task_start(&loader.kernels, kernels_compile, &loader);
+    if (ok && load->parts & LOAD_RESOLVER)
+        task_start(&loader.resolver, resolver_compile, &loader);
+    load->step = LOAD_BUILDING;
+    ok = task_finish(&loader.trees, ok, error) && assets_upload(load, error);
+    ok = task_finish(&loader.checksums, ok, error);
+    load->step = LOAD_COMPILING;
+    if (ok && !load->config.shows_steps && !task_wait(&loader.kernels, 2))
+        log_line(LOG_NOTE, "compiling kernels for %s; later runs take them from the cache",
+                 load->compute->device.name);
+    ok = task_finish(&loader.kernels, ok, error);
+    ok = task_finish(&loader.resolver, ok, error);
+    load->times.compile = MAX(loader.kernels_milliseconds, loader.resolver_milliseconds);
+    load->step = LOAD_DONE;
+    return ok;
+}
+
+void assets_free(Assets *assets) {
+    resolver_destroy(&assets->resolver);
+    kernels_destroy(&assets->kernels);
+    environment_destroy(&assets->environment);
+    device_scene_destroy(&assets->device_scene);
+    scene_free(&assets->scene);
+    json_decref(assets->scene_signature);
+    json_decref(assets->environment_signature);
+    *assets = (Assets){0};
+}
+
+void load_free(Load *load) {
+    assets_free(&load->made);
+    if (load->opened_device)
+        compute_destroy(&load->compute);
+    load->opened_device = false;
+}

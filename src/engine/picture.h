@@ -1,0 +1,39 @@
+// A finished picture, and the metadata of its files. It holds nothing of the device or the engine.
+#pragma once
+
+#include "engine/host_film.h"
+#include "image/write.h"
+#include "resolve/resolver.h"
+
+#include <jansson.h>
+
+typedef struct Picture {
+    HostFilm film;   // has no passes where only `rgba` is written
+    float *denoised; // NULL, or laid out like PASS_COLOR
+    uint8_t *rgba;   // NULL, or the 8-bit pixels of a PNG
+    json_t *signature;
+    Look look;
+    DenoiserChoice denoiser;
+    float depth_scale; // as in Settings
+} Picture;
+
+// Safe on a zeroed picture; leaves it zeroed.
+void picture_free(Picture *picture);
+
+// The colours to show: denoised, if they were.
+const float *picture_color(const Picture *picture);
+
+#define NOTE_SETTINGS "pinhole.settings"
+#define NOTE_SAMPLE_SET "pinhole.sampleSet"
+
+enum { NOTES_MAX = 8 };
+
+// They hold no dates or timings, so that equal renders give equal files.
+typedef struct Notes {
+    ImageNote items[NOTES_MAX];
+    size_t count;
+} Notes;
+
+// Call notes_free whatever the result.
+bool notes_create(Notes *notes, const Picture *picture, Error *error);
+void notes_free(Notes *notes);

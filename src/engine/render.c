@@ -1,0 +1,225 @@
+#include "engine/render.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "platform/clock.h"
+#include "platform/input_limits.h"
+
+#include <math.h>
+
+// Long enough to keep the device busy, and short enough to answer a request to stop.
+static const double ROUND_SECONDS = 0.2;
+
+// A tiled round moves the whole film to the device and back, so it takes more samples.
+enum { MOST_TILED_ROUND_SAMPLES = 32 };
+
+// What a round has left in the pixels that it has covered so far.
+typedef struct RoundResult {
+    uint32_t least, most;
+    double squared_noise; // each tile's, by its share of the picture
+    bool refined;         // adaptive sampling has nothing left to do within the round's limit
+} RoundResult;
+
+static bool is_tiled(const Render *render) {
+    return tiler_count(&render->tiler) > 1;
+}
+
+static void progress_update(Render *render, double samples) {
+    const Limits *limits = &render->limits;
+    double fraction = fmax((samples - render->first_samples) / (limits->samples - render->first_samples),
+                           render->seconds / limits->seconds);
+    if (limits->noise && render->noise) // the error falls with the root of the time
+        fraction = fmax(pow(limits->noise / render->noise, 2), render->seconds / limits->seconds);
+    if (render->watch && !render->watch(render->watch_context, fmin(fraction, 1), (uint32_t)samples))
+        render->asked_to_stop = true;
+}
+
+// Tiled rounds double, rather than follow the clock, so that each run rounds alike when it restores a tile.
+static uint32_t round_samples(const Render *render) {
+    const SampleSet *samples = &render->film.samples;
+    double pace = render->seconds_per_path * (double)host_film_pixel_count(&render->film);
+    double wanted = is_tiled(render) ? MIN(samples->most, MOST_TILED_ROUND_SAMPLES)
+                    : pace           ? ROUND_SECONDS / pace
+                                     : 1;
+    if (pace)
+        wanted = fmin(wanted, (render->limits.seconds - render->seconds) / pace);
+    return (uint32_t)fmin(fmax(wanted, 1), render->limits.samples - samples->least);
+}
+
+// Works on what the renderer holds, towards `target` samples. Adaptive sampling of a whole picture does one
+// round.
+static bool region_trace(Render *render, Region region, uint32_t target, RoundResult *result, Error *error) {
+    Renderer *renderer = render->tiler.renderer;
+    RenderProgress before = renderer_progress(renderer);
+    double start = clock_seconds();
+    bool ok, refined = false;
+    if (render->limits.noise) {
+        do
+            ok = renderer_refine(renderer, render->limits.noise, target, &refined, error);
+        while (ok && !refined && is_tiled(render));
+    } else {
+        ok = renderer_trace(renderer, target - before.samples, error);
+    }
+    double seconds = clock_seconds() - start;
+    RenderProgress after = renderer_progress(renderer);
+    render->seconds += seconds;
+    render->total_seconds += seconds;
+    render->total_paths += after.paths - before.paths;
+    render->total_rays += after.rays - before.rays;
+    render->total_dropped += after.dropped_samples - before.dropped_samples;
+    result->least = MIN(result->least, after.samples);
+    result->most = MAX(result->most, after.most_samples);
+    result->squared_noise +=
+        pow(after.noise, 2) * region.width * region.height / host_film_pixel_count(&render->film);
+    result->refined = result->refined && refined;
+    return ok;
+}
+
+static bool tiles_trace(Render *render, uint32_t target, RoundResult *result, Error *error) {
+    Tiler *tiler = &render->tiler;
+    HostFilm *film = &render->film;
+    size_t count = tiler_count(tiler);
+    for (size_t i = 0; i < count; i++) {
+        Region region = tiler_region(tiler, i);
+        if (!tiler_load(tiler, film, region, error) || !region_trace(render, region, target, result, error) ||
+            !tiler_store(tiler, film, render->passes & ~PASSES_CENTRE, region, error))
+            return false;
+        progress_update(render, target - (target - film->samples.least) * (double)(count - 1 - i) / count);
+    }
+    return true;
+}
+
+static Stop stop_reason(const Render *render, const RoundResult *result, uint32_t target) {
+    const Limits *limits = &render->limits;
+    bool clean = result->most > 1 && render->noise <= limits->noise; // one sample has no variance
+    if (limits->noise && result->refined && (clean || result->most < target))
+        return STOP_NOISE;
+    if (limits->noise ? result->refined && target == limits->samples : result->least >= limits->samples)
+        return STOP_SAMPLES;
+    if (render->seconds >= limits->seconds)
+        return STOP_TIME;
+    return render->asked_to_stop ? STOP_ASKED : STOP_NOT_YET;
+}
+
+static bool round_trace(Render *render, Error *error) {
+    SampleSet *samples = &render->film.samples;
+    uint32_t added = round_samples(render), target = samples->least + added;
+    if (render->limits.noise) {
+        enum { LEAST_TO_JUDGE = 16 };
+        uint32_t doubled = MAX(2 * samples->most, LEAST_TO_JUDGE);
+        target = is_tiled(render) ? MIN(doubled, render->limits.samples) : render->limits.samples;
+    }
+    RoundResult result = {.least = UINT32_MAX, .refined = true};
+    double earlier_seconds = render->seconds;
+    if (!(is_tiled(render) ? tiles_trace(render, target, &result, error)
+                           : region_trace(render, tiler_region(&render->tiler, 0), target, &result, error)))
+        return false;
+    render->seconds_per_path =
+        (render->seconds - earlier_seconds) / added / (double)host_film_pixel_count(&render->film);
+    render->noise = sqrt(result.squared_noise);
+    sample_set_advance(samples, result.least, result.most, render->limits.samples);
+    progress_update(render, samples->most);
+    render->stop = stop_reason(render, &result, target);
+    return true;
+}
+
+bool render_check_memory(const Settings *settings, PassSet passes, bool shown, Error *error) {
+    size_t bytes = passes_pixel_bytes(passes) + (settings->denoiser ? passes_pixel_bytes(PASSES_COLOR) : 0) +
+                   (shown ? 4 : 0);
+    return limit_check_memory((double)bytes * settings->size[0] * settings->size[1], "the picture", error) ||
+           FAIL(error, "--size %ux%u: %s", settings->size[0], settings->size[1], error->message);
+}
+
+// A film that has been made counts against the free memory, so tiles are cut anew only when they must be.
+void render_prepare(Render *render, PassSet passes) {
+    const Engine *engine = render->engine;
+    const Settings *settings = &engine->settings;
+    Tiler *tiler = &render->tiler;
+    RenderInputs inputs = engine_inputs(engine);
+    bool same_scene = tiler->inputs.device_scene == inputs.device_scene;
+    bool same_cut = same_scene && render->passes == passes && render->tile_size == settings->tile_size &&
+                    tiler->settings.width == settings->size[0] && tiler->settings.height == settings->size[1];
+    if (!same_scene || settings->bounces > tiler->settings.bounces)
+        render->seconds_per_path = 0;
+    render->passes = passes;
+    render->tile_size = settings->tile_size;
+    tiler->renderer = engine->renderer;
+    tiler->inputs = inputs;
+    tiler->settings = engine_film_settings(engine, passes);
+    if (same_cut)
+        return;
+    tiler_cut(tiler, settings->tile_size,
+              tiler_most_pixels(engine->compute, &tiler->settings, denoiser_is_built_in(settings->denoiser)));
+    if (is_tiled(render))
+        log_line(LOG_DETAIL, "rendering in %zu tiles of %ux%u", tiler_count(tiler), tiler->tile_width,
+                 tiler->tile_height);
+}
+
+HostFilm render_empty_film(const Settings *settings) {
+    return (HostFilm){
+        .width = settings->size[0], .height = settings->size[1], .samples.base = settings->sample_offset};
+}
+
+bool limits_are_default(const Settings *settings) {
+    return !settings->spp && !settings->time && !settings->noise;
+}
+
+Limits limits_choose(const Settings *settings, const HostFilm *film) {
+    bool usual = limits_are_default(settings);
+    uint32_t samples = settings->spp ? settings->spp : usual ? DEFAULT_SAMPLES : RENDER_MAX_SAMPLES;
+    return (Limits){.samples = MIN(samples, RENDER_MAX_SAMPLES - film->samples.base),
+                    .seconds = settings->time ? settings->time
+                               : usual        ? DEFAULT_SECONDS
+                                              : INFINITY,
+                    .noise = settings->noise};
+}
+
+bool render_start(Render *render, HostFilm *film, Limits limits, Error *error) {
+    host_film_free(&render->film);
+    render->film = *film;
+    *film = (HostFilm){0};
+    render->limits = limits;
+    render->first_samples = render->film.samples.least;
+    render->stop = render->first_samples >= limits.samples ? STOP_SAMPLES : STOP_NOT_YET;
+    render->asked_to_stop = false;
+    render->seconds = 0;
+    render->noise = 0;
+    return is_tiled(render)
+               ? host_film_allocate(&render->film, render->passes & ~PASSES_CENTRE, error)
+               : tiler_load(&render->tiler, &render->film, tiler_region(&render->tiler, 0), error);
+}
+
+bool render_run(Render *render, double seconds, Error *error) {
+    double deadline = clock_seconds() + seconds;
+    while (render->stop == STOP_NOT_YET) {
+        if (!round_trace(render, error))
+            return false;
+        if (clock_seconds() >= deadline)
+            break;
+    }
+    return true;
+}
+
+// Samples do not change the passes of the pixels' centres, so those are traced once, and only if missing.
+bool render_read(Render *render, Error *error) {
+    Tiler *tiler = &render->tiler;
+    HostFilm *film = &render->film;
+    PassSet centre = render->passes & PASSES_CENTRE & ~host_film_pass_set(film);
+    PassSet gathered = render->seconds > 0 ? render->passes & ~PASSES_CENTRE : 0;
+    if (!host_film_allocate(film, render->passes, error))
+        return false;
+    if (!is_tiled(render))
+        return tiler_store(tiler, film, gathered | centre, tiler_region(tiler, 0), error);
+    for (size_t i = 0; centre && i < tiler_count(tiler); i++) {
+        Region region = tiler_region(tiler, i);
+        if (!tiler_load(tiler, &(HostFilm){0}, region, error) ||
+            !tiler_store(tiler, film, centre, region, error))
+            return false;
+    }
+    return true;
+}
+
+void render_free(Render *render) {
+    host_film_free(&render->film);
+    host_film_free(&render->tiler.staging);
+}

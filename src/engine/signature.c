@@ -1,0 +1,235 @@
+#include "engine/signature.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "engine/json_write.h"
+#include "platform/file.h"
+#include "scene/rig.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <zlib.h>
+
+// The members that are no settings. Format 1 has only the first two.
+static const char SCENE_NAME[] = "scene name";     // only for people to read: a scene may be moved or renamed
+static const char SCENE_SUM[] = "scene";           // the sum of its files' CRC-32s
+static const char SCENE_DIGEST[] = "scene digest"; // of the same, in order, so that swapped files differ
+static const char EDITS[] = "edits";               // a hash of the scene, if it was edited after reading
+static const char REDUCTIONS[] = "reductions";     // of textures and the map, to fit the device
+static const char ESTIMATOR[] = "estimator";
+
+// Rises whenever the same settings would draw samples that cannot be averaged with the former ones.
+// Files of format 1 were all made by version 1.
+static const char ESTIMATOR_VERSION[] = "1";
+
+enum { FORMAT_1_DIGITS = 7 };
+
+static bool __attribute__((format(printf, 3, 4)))
+member_set(json_t *signature, const char *key, const char *format, ...) {
+    Text text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return json_object_set_new(signature, key, json_printable(text)) == 0;
+}
+
+static const char *member_text(const json_t *signature, const char *key) {
+    return json_string_value(json_object_get(signature, key));
+}
+
+static json_t *signature_finish(json_t *signature, bool ok, Error *error) {
+    if (ok)
+        return signature;
+    json_decref(signature);
+    error_set(error, OUT_OF_MEMORY);
+    return NULL;
+}
+
+static bool file_checksum(const char *path, uint32_t *checksum, Error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return FAIL(error, "%s: %s", path, strerror(errno));
+    unsigned char block[1 << 16];
+    uLong crc = 0;
+    for (size_t size; (size = fread(block, 1, sizeof block, stream)) > 0;)
+        crc = crc32(crc, block, (uInt)size);
+    bool ok = !ferror(stream) || FAIL(error, "%s: %s", path, strerror(errno));
+    fclose(stream);
+    *checksum = (uint32_t)crc;
+    return ok;
+}
+
+json_t *signature_of_scene(const Scene *scene, Error *error) {
+    // The showcase has no files, and may differ between releases.
+    uint32_t sum = scene->files.count ? 0 : (uint32_t)scene_triangle_count(scene);
+    uLong digest = 0;
+    for (uint32_t i = 0; i < scene->files.count; i++) {
+        uint32_t crc = 0;
+        if (!file_checksum(scene->files.names[i], &crc, error))
+            return NULL;
+        sum += crc;
+        digest = crc32(digest, (Bytef[]){crc, crc >> 8, crc >> 16, crc >> 24}, 4);
+    }
+    json_t *signature = json_object();
+    const char *name = scene->files.count ? path_file_name(scene->files.names[0])
+                       : sum              ? "the showcase"
+                                          : "an empty scene";
+    bool ok = member_set(signature, SCENE_NAME, "%s", name) &&
+              member_set(signature, SCENE_SUM, "checksum %08x", sum) &&
+              member_set(signature, SCENE_DIGEST, "%08lx", digest);
+    return signature_finish(signature, ok, error);
+}
+
+json_t *signature_of_environment(const char *name, Error *error) {
+    bool is_map = path_is_radiance(name);
+    uint32_t checksum = 0;
+    if (is_map && !file_checksum(name, &checksum, error))
+        return NULL;
+    json_t *signature = json_object();
+    return signature_finish(
+        signature,
+        signature && (!is_map || member_set(signature, "--env", "a map of checksum %08x", checksum)), error);
+}
+
+// A switch is recorded by being there.
+static bool settings_record(json_t *signature, const Settings *settings) {
+    for (const Setting *setting = SETTINGS; setting->flag; setting++) {
+        Text text;
+        bool is_switch = setting->kind == SETTING_SWITCH;
+        if (setting->recorded && setting_format(setting, settings, 0, text) &&
+            (!is_switch || strcmp(text, "true") == 0) &&
+            !member_set(signature, setting->flag, "%s", is_switch ? "" : text))
+            return false;
+    }
+    return true;
+}
+
+// Of all that an edit can change.
+static uint64_t edits_hash(const Assets *assets) {
+    const Scene *scene = &assets->scene;
+    uint64_t hash =
+        hash_bytes(assets->added_meshes, scene->rig->values, scene->rig->value_count * sizeof(float));
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        hash = hash_bytes(hash, &scene->instances[i].hidden, sizeof(bool));
+    for (uint32_t i = 0; i < scene->material_count; i++)
+        hash = hash_bytes(hash, &scene->materials[i].factors, sizeof(MaterialFactors));
+    for (uint32_t i = 0; i < scene->light_count; i++) {
+        hash = hash_bytes(hash, scene->lights[i].intensity, sizeof scene->lights[i].intensity);
+        hash = hash_bytes(hash, &scene->lights[i].hidden, sizeof(bool));
+    }
+    return hash;
+}
+
+json_t *signature_create(const Settings *settings, const Assets *assets, Error *error) {
+    Settings resolved = *settings;
+    settings_take_camera(&resolved, &assets->camera);
+    resolved.clamp.given = true;
+    json_t *signature = json_deep_copy(assets->scene_signature);
+    bool ok = member_set(signature, ESTIMATOR, "%s", ESTIMATOR_VERSION) &&
+              settings_record(signature, &resolved) &&
+              json_object_update(signature, assets->environment_signature) == 0 &&
+              (!settings->noise || member_set(signature, "--noise", "%s", "")) &&
+              (!assets->scene.edit_count || member_set(signature, EDITS, "%016" PRIx64, edits_hash(assets)));
+    return signature_finish(signature, ok, error);
+}
+
+// Respells a setting's value: a file may be from another release, and a colour is recorded as it was typed.
+// A member that is missing has its default. Returns NULL where there is no value.
+static const char *value_respell(const char *key, const char *text, int digits, Text respelt) {
+    const Setting *setting = settings_row(key);
+    if (!setting || !setting->recorded || setting->kind == SETTING_SWITCH)
+        return text;
+    Settings scratch;
+    Error ignored;
+    setting_reset(setting, &scratch);
+    if (text && !setting_parse(setting, text, &scratch, &ignored))
+        return text;
+    if (strcmp(key, "--env") == 0 &&
+        setting_parse(settings_row("--eye"), scratch.environment, &scratch, &ignored))
+        setting = settings_row("--eye"); // which is three numbers too
+    return setting_format(setting, &scratch, digits, respelt) ? respelt : NULL;
+}
+
+static bool setting_match(const json_t *recorded, const json_t *wanted, const char *key, Error *error) {
+    bool rounded = !member_text(recorded, ESTIMATOR) || !member_text(wanted, ESTIMATOR);
+    Text old_text, text;
+    const char *was = value_respell(key, member_text(recorded, key), rounded ? FORMAT_1_DIGITS : 0, old_text);
+    const char *is = value_respell(key, member_text(wanted, key), rounded ? FORMAT_1_DIGITS : 0, text);
+    if (was && is ? strcmp(was, is) == 0 : was == is)
+        return true;
+    if (!was)
+        return FAIL(error, "it was rendered without %s", key);
+    if (!is)
+        return FAIL(error, "it was rendered with %s%s%.400s", key, *was ? " " : "", was);
+    return FAIL(error, "it was rendered with %s %.400s, not %.400s", key, was, is);
+}
+
+static const char *member_or(const json_t *signature, const char *key, const char *otherwise) {
+    const char *text = member_text(signature, key);
+    return text ? text : otherwise;
+}
+
+// `otherwise` stands for a missing member. If it is NULL, a missing one matches any.
+static bool members_differ(const json_t *recorded, const json_t *wanted, const char *key,
+                           const char *otherwise) {
+    const char *was = member_or(recorded, key, otherwise), *is = member_or(wanted, key, otherwise);
+    return was && is && strcmp(was, is) != 0;
+}
+
+static bool sources_match(const json_t *recorded, const json_t *wanted, Error *error) {
+    const char *old_name = member_or(recorded, SCENE_NAME, "one"),
+               *name = member_or(wanted, SCENE_NAME, "one");
+    if (members_differ(recorded, wanted, SCENE_SUM, ""))
+        return FAIL(error, "it was rendered from another scene: %s (%s), not %s (%s)", old_name,
+                    member_or(recorded, SCENE_SUM, "no checksum"), name,
+                    member_or(wanted, SCENE_SUM, "no checksum"));
+    if (members_differ(recorded, wanted, SCENE_DIGEST, NULL))
+        return FAIL(error, "it was rendered from another scene: files of %s have changed places since", name);
+    if (members_differ(recorded, wanted, EDITS, ""))
+        return FAIL(error, "it was rendered with other edits to %s", name);
+    if (members_differ(recorded, wanted, REDUCTIONS, NULL))
+        return FAIL(error,
+                    "it was rendered with %.99s, not with %.99s; use a device with as much memory as then",
+                    member_text(recorded, REDUCTIONS), member_text(wanted, REDUCTIONS));
+    if (members_differ(recorded, wanted, ESTIMATOR, "1"))
+        return FAIL(error,
+                    "it was rendered with version %.20s of the estimator, not %.20s; use the same release",
+                    member_or(recorded, ESTIMATOR, "1"), member_or(wanted, ESTIMATOR, "1"));
+    return true;
+}
+
+bool signature_match(const json_t *recorded, const json_t *wanted, Error *error) {
+    if (!sources_match(recorded, wanted, error) || !setting_match(recorded, wanted, "--size", error))
+        return false; // first, since another size moves a camera that frames the scene
+    json_t *both[] = {(json_t *)wanted, (json_t *)recorded};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        for (void *at = json_object_iter(both[i]); at; at = json_object_iter_next(both[i], at)) {
+            const char *key = json_object_iter_key(at);
+            if (*key == '-' && !setting_match(recorded, wanted, key, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool signature_is_transparent(const json_t *signature) {
+    return member_text(signature, "--transparent");
+}
+
+static void vector_get(const json_t *signature, const char *flag, float vector[3]) {
+    Settings scratch = {0};
+    Error ignored;
+    setting_parse(settings_row("--eye"), member_or(signature, flag, ""), &scratch, &ignored);
+    memcpy(vector, scratch.eye.value, sizeof scratch.eye.value);
+}
+
+Camera signature_orientation(const json_t *signature) {
+    Camera camera = {0};
+    vector_get(signature, "--eye", camera.eye);
+    vector_get(signature, "--target", camera.target);
+    vector_get(signature, "--up", camera.up);
+    return camera;
+}

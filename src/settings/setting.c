@@ -1,0 +1,276 @@
+#include "settings/setting.h"
+
+#include "base/memory.h"
+#include "render/passes.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NUMBERS = 4, LONGEST_FLAG = 32 };
+
+// How each kind is stored and, if it consists of numbers, written.
+typedef struct Form {
+    size_t size;
+    int count;              // of numbers
+    bool whole;             // they are uint32_t, not float
+    bool optional;          // `bool given` comes before them
+    const char *separators; // the first is the one that is written
+    const char *wanted;     // for messages
+} Form;
+
+static const Form FORMS[] = {
+    [SETTING_SWITCH] = {.size = sizeof(bool)},
+    [SETTING_TEXT] = {.size = sizeof(Text)},
+    [SETTING_COUNT] = {sizeof(uint32_t), 1, true, false, "", "a whole number"},
+    [SETTING_NUMBER] = {sizeof(float), 1, false, false, "", "a number"},
+    [SETTING_OPTIONAL] = {sizeof(OptionalNumber), 1, false, true, "", "a number"},
+    [SETTING_EXPOSURE] = {sizeof(OptionalNumber), 1, false, true, "", "a number"},
+    [SETTING_VECTOR] = {sizeof(OptionalVector), 3, false, true, ",", "three numbers"},
+    [SETTING_INTRINSICS] = {sizeof(Intrinsics), 4, false, true, ",", "four numbers"},
+    [SETTING_SIZE] = {2 * sizeof(uint32_t), 2, true, false, "xX", "two whole numbers"},
+    [SETTING_RANGE] = {sizeof(FrameRange), 2, true, true, ":", "two whole numbers in rising order"},
+    [SETTING_WORD] = {.size = sizeof(unsigned)},
+    [SETTING_PASSES] = {.size = sizeof(PassSet)},
+    [SETTING_LIST] = {.size = sizeof(TextList)},
+    [SETTING_MODE] = {.size = sizeof(unsigned)},
+};
+
+_Static_assert(sizeof(SettingKind) == sizeof(unsigned), "enums are stored as unsigned");
+
+static size_t number_offset(const Form *form, int index) {
+    return (form->optional ? offsetof(OptionalNumber, value) : 0) + (size_t)index * sizeof(float);
+}
+
+static double number_get(const Form *form, const char *member, int index) {
+    const void *number = member + number_offset(form, index);
+    return form->whole ? (double)*(const uint32_t *)number : (double)*(const float *)number;
+}
+
+static bool numbers_parse(const Setting *setting, const char *text, char *member) {
+    const Form *form = &FORMS[setting->kind];
+    double values[MOST_NUMBERS] = {0};
+    for (int i = 0; i < form->count; i++) {
+        char *end;
+        if (form->whole && !isdigit((unsigned char)*text))
+            return false;
+        values[i] = form->whole ? (double)strtoull(text, &end, 10) : strtod(text, &end);
+        if (end == text || !(values[i] >= setting->least && values[i] <= setting->most))
+            return false;
+        if (i + 1 == form->count ? *end != 0 : !*end || !strchr(form->separators, *end))
+            return false;
+        text = end + 1;
+    }
+    if (setting->kind == SETTING_RANGE && values[0] > values[1])
+        return false;
+    if (form->optional)
+        *(bool *)member = true;
+    for (int i = 0; i < form->count; i++) {
+        void *number = member + number_offset(form, i);
+        if (form->whole)
+            *(uint32_t *)number = (uint32_t)values[i];
+        else
+            *(float *)number = (float)values[i];
+    }
+    return true;
+}
+
+// NULL past the last. A pass that cannot be chosen has an empty word.
+static const char *word_at(const Setting *setting, unsigned index) {
+    if (setting->kind != SETTING_PASSES)
+        return setting->words ? setting->words[index] : NULL;
+    return index >= PASS_COUNT ? NULL : PASSES[index].encoding ? PASSES[index].name : "";
+}
+
+static bool word_find(const Setting *setting, const char *text, size_t length, unsigned *found) {
+    const char *word;
+    for (unsigned index = 0; length && (word = word_at(setting, index)); index++) {
+        if (strlen(word) == length && strncmp(word, text, length) == 0) {
+            *found = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool passes_parse(const Setting *setting, const char *text, PassSet *passes) {
+    for (PassSet named = 0;; text++) {
+        size_t length = strcspn(text, ",");
+        unsigned pass;
+        if (!word_find(setting, text, length, &pass))
+            return false;
+        named |= 1u << pass;
+        text += length;
+        if (!*text) {
+            *passes |= named;
+            return true;
+        }
+    }
+}
+
+static bool member_parse(const Setting *setting, const char *text, void *member) {
+    switch (setting->kind) {
+    case SETTING_SWITCH:
+        if (strcmp(text, "true") != 0 && strcmp(text, "false") != 0)
+            return false;
+        *(bool *)member = *text == 't';
+        return true;
+    case SETTING_TEXT:
+        if (*text)
+            memmove(member, text, strlen(text) + 1);
+        return *text;
+    case SETTING_WORD:
+        return word_find(setting, text, strlen(text), member);
+    case SETTING_PASSES:
+        return passes_parse(setting, text, member);
+    case SETTING_LIST: {
+        TextList *list = member;
+        if (*text)
+            list->items[list->count++] = text;
+        return *text;
+    }
+    case SETTING_MODE:
+        *(unsigned *)member = (unsigned)setting->least;
+        return true;
+    default:
+        if (setting->kind != SETTING_EXPOSURE || strcmp(text, "auto") != 0)
+            return numbers_parse(setting, text, member);
+        *(OptionalNumber *)member = (OptionalNumber){0};
+        return true;
+    }
+}
+
+bool setting_parse(const Setting *setting, const char *text, void *owner, Error *error) {
+    if (strlen(text) >= sizeof(Text))
+        return FAIL(error, "%s takes at most %zu bytes", setting->flag, sizeof(Text) - 1);
+    if (member_parse(setting, text, (char *)owner + setting->offset))
+        return true;
+    if (setting->kind == SETTING_SWITCH)
+        return FAIL(error, "%s cannot be '%s'; it is true or false", setting->flag, text);
+    char synopsis[80];
+    setting_synopsis(setting, synopsis, sizeof synopsis);
+    const char *wanted = FORMS[setting->kind].wanted;
+    if (!wanted)
+        return FAIL(error, "%s cannot be '%s'; write %s", setting->flag, text, synopsis);
+    return FAIL(error, "%s cannot be '%s'; write %s, with %s from %.10g to %.10g", setting->flag, text,
+                synopsis, wanted, setting->least, setting->most);
+}
+
+void setting_reset(const Setting *setting, void *owner) {
+    char *member = (char *)owner + setting->offset;
+    memset(member, 0, FORMS[setting->kind].size);
+    if (setting->initial)
+        member_parse(setting, setting->initial, member);
+}
+
+static void text_append(char *text, size_t size, const char *separator, const char *more) {
+    size_t length = strlen(text);
+    snprintf(text + length, size - length, "%.1s%s", separator, more);
+}
+
+// A float gets the fewest digits that read back as the same one, and within its limits.
+static void number_format(const Setting *setting, double value, int digits, char text[32]) {
+    if (FORMS[setting->kind].whole || digits) {
+        snprintf(text, 32, "%.*g", FORMS[setting->kind].whole ? 10 : digits, value + 0.0); // -0 becomes 0
+        return;
+    }
+    for (digits = 6; digits <= 17; digits++) {
+        snprintf(text, 32, "%.*g", digits, value + 0.0);
+        double read = strtod(text, NULL);
+        if (read >= setting->least && read <= setting->most && (float)read == (float)value)
+            return;
+    }
+}
+
+static void numbers_format(const Setting *setting, const char *member, int digits, Text text) {
+    const Form *form = &FORMS[setting->kind];
+    if (form->optional ? !*(const bool *)member : setting->least > 0 && number_get(form, member, 0) == 0)
+        return;
+    for (int i = 0; i < form->count; i++) {
+        char number[32];
+        number_format(setting, number_get(form, member, i), digits, number);
+        text_append(text, sizeof(Text), i ? form->separators : "", number);
+    }
+}
+
+bool setting_format(const Setting *setting, const void *owner, int digits, Text text) {
+    const void *member = (const char *)owner + setting->offset;
+    *text = 0;
+    switch (setting->kind) {
+    case SETTING_SWITCH:
+        text_append(text, sizeof(Text), "", *(const bool *)member ? "true" : "false");
+        break;
+    case SETTING_TEXT:
+        text_append(text, sizeof(Text), "", member);
+        break;
+    case SETTING_WORD:
+        text_append(text, sizeof(Text), "", setting->words[*(const unsigned *)member]);
+        break;
+    case SETTING_PASSES:
+        for (Pass pass = 0; pass < PASS_COUNT; pass++)
+            if (*(const PassSet *)member >> pass & 1)
+                text_append(text, sizeof(Text), *text ? "," : "", PASSES[pass].name);
+        break;
+    default:
+        numbers_format(setting, member, digits, text);
+    }
+    return *text;
+}
+
+bool setting_differs(const Setting *setting, const void *owner, const void *other) {
+    const Form *form = &FORMS[setting->kind];
+    const char *a = (const char *)owner + setting->offset, *b = (const char *)other + setting->offset;
+    if (!form->count)
+        return (setting->kind == SETTING_TEXT ? strcmp(a, b) : memcmp(a, b, form->size)) != 0;
+    if (form->optional && !(*(const bool *)a && *(const bool *)b))
+        return *(const bool *)a != *(const bool *)b;
+    for (int i = 0; i < form->count; i++)
+        if (number_get(form, a, i) != number_get(form, b, i))
+            return true;
+    return false;
+}
+
+void setting_copy(const Setting *setting, const void *from, void *to) {
+    memmove((char *)to + setting->offset, (const char *)from + setting->offset, FORMS[setting->kind].size);
+}
+
+void setting_synopsis(const Setting *setting, char *text, size_t size) {
+    snprintf(text, size, "%s%s%s%s", strcmp(setting->flag, "--output") == 0 ? "-o, " : "", setting->flag,
+             setting->value ? " " : "", setting->value ? setting->value : "");
+    const char *separator = " ", *word;
+    for (unsigned index = 0; (word = word_at(setting, index)); index++) {
+        if (!*word)
+            continue;
+        text_append(text, size, separator, word);
+        separator = setting->kind == SETTING_WORD ? "|" : ",";
+    }
+}
+
+// Levenshtein's distance.
+static size_t edit_distance(const char *typed, size_t length, const char *flag) {
+    size_t row[LONGEST_FLAG + 1], flag_length = MIN(strlen(flag), LONGEST_FLAG);
+    for (size_t j = 0; j <= flag_length; j++)
+        row[j] = j;
+    for (size_t i = 0; i < length; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= flag_length; j++) {
+            size_t replaced = diagonal + (typed[i] != flag[j - 1]);
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[flag_length];
+}
+
+const Setting *setting_nearest(const Setting *table, const char *typed, size_t length, size_t *distance) {
+    const Setting *nearest = NULL;
+    for (const Setting *setting = table; setting->flag; setting++) {
+        size_t edits = edit_distance(typed, length, setting->flag);
+        if (edits < *distance) {
+            *distance = edits;
+            nearest = setting;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,203 @@
+#include "settings/settings.h"
+
+#include <cglm/vec3.h>
+#include <float.h>
+#include <string.h>
+
+const char *const TONEMAP_NAMES[] = {"neutral", "agx", "aces", "none", NULL};
+const char *const DENOISER_NAMES[] = {"off", "fast", "oidn", "neural", NULL};
+const char *const INTEGRATOR_NAMES[] = {"auto", "megakernel", "wavefront", NULL};
+
+#define INTO(type, member) SETTING_AT(type, Settings, member)
+#define WITHIN SETTING_WITHIN
+#define FARTHEST 1e18 // its square is still a float
+
+// A picture is held whole in host memory, at 16 bytes a pixel or more.
+enum { MOST_PIXELS = 1 << 30 };
+
+// Files keep what is recorded for good, so a recorded setting must never change its flag or its default.
+// clang-format off
+const Setting SETTINGS[] = {
+    {SECTION_SCENE, "--scene", "NAME|INDEX", "which scene of a glTF file (its default)",
+     INTO(TEXT, scene), .stale = STALE_SCENE, .recorded = true},
+    {SECTION_SCENE, "--variant", "NAME|INDEX", "a material variant",
+     INTO(TEXT, variant), .stale = STALE_POSE, .recorded = true},
+    {SECTION_SCENE, "--animation", "NAME|INDEX", "the animation that poses the scene",
+     INTO(TEXT, animation), .stale = STALE_POSE, .recorded = true},
+    {SECTION_SCENE, "--at", "SECONDS", "the moment of that animation, or of the first (0)",
+     INTO(OPTIONAL, at), WITHIN(0, 1e9), .stale = STALE_POSE, .recorded = true},
+    {SECTION_SCENE, "--ground", NULL, "add a floor that catches shadows",
+     INTO(SWITCH, ground), .stale = STALE_POSE, .recorded = true},
+    {SECTION_SCENE, "--allow-outside-files", NULL, "let the scene open files outside its folder",
+     INTO(SWITCH, allow_outside_files), .stale = STALE_SCENE},
+
+    {SECTION_VIEW, "--camera", "NAME|INDEX", "a camera of the scene (its first, else a view that frames it)",
+     INTO(TEXT, camera), .stale = STALE_VIEW},
+    {SECTION_VIEW, "--eye", "X,Y,Z", "where the camera is",
+     INTO(VECTOR, eye), WITHIN(-FARTHEST, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--target", "X,Y,Z", "what it looks at",
+     INTO(VECTOR, target), WITHIN(-FARTHEST, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--up", "X,Y,Z", "its upward direction (0,1,0)",
+     INTO(VECTOR, up), WITHIN(-FARTHEST, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--fov", "DEG", "vertical field of view",
+     INTO(OPTIONAL, fov), WITHIN(0.001, 179.9), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--intrinsics", "FX,FY,CX,CY", "focal lengths and principal point, in pixels from the top left",
+     INTO(INTRINSICS, intrinsics), WITHIN(-1e9, 1e9), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--ortho-height", "HEIGHT", "an orthographic view this high, in scene units",
+     INTO(OPTIONAL, ortho_height), WITHIN(0, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--near", "DISTANCE", "hide what is closer than this",
+     INTO(OPTIONAL, near), WITHIN(0, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--aperture", "RADIUS", "lens radius for depth of field, in scene units (0)",
+     INTO(OPTIONAL, aperture), WITHIN(0, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+    {SECTION_VIEW, "--focus", "DISTANCE", "distance of the sharp plane (0: that of the target)",
+     INTO(OPTIONAL, focus), WITHIN(0, FARTHEST), .stale = STALE_VIEW, .recorded = true},
+
+    {SECTION_LOOK, "--env", "FILE|sky|studio|none|R,G,B", "a .hdr or .exr map, a built-in one, or uniform radiance (sky)",
+     INTO(TEXT, environment), .initial = "sky", .stale = STALE_ENVIRONMENT, .recorded = true, .always_printed = true},
+    {SECTION_LOOK, "--env-rotation", "DEG", "turn the environment about +Y (0)",
+     INTO(NUMBER, environment_rotation), WITHIN(-1e6, 1e6), .stale = STALE_FILM, .recorded = true},
+    {SECTION_LOOK, "--env-strength", "X", "scale the environment (1)",
+     INTO(NUMBER, environment_strength), WITHIN(0, 1e12), .initial = "1", .stale = STALE_FILM, .recorded = true},
+    {SECTION_LOOK, "--exposure", "EV|auto", "auto rescues a dark or burnt picture and leaves others at 0 (auto)",
+     INTO(EXPOSURE, exposure), WITHIN(-64, 64), .stale = STALE_LOOK},
+    {SECTION_LOOK, "--tonemap", NULL, "tone mapper for the window and PNG (neutral)",
+     INTO(WORD, tonemap), .words = TONEMAP_NAMES, .stale = STALE_LOOK},
+    {SECTION_LOOK, "--denoise", NULL, "oidn is Open Image Denoise (off; neural in the window)",
+     INTO(WORD, denoiser), .words = DENOISER_NAMES, .stale = STALE_LOOK},
+    {SECTION_LOOK, "--transparent", NULL, "the environment lights the scene, but the background has alpha 0",
+     INTO(SWITCH, transparent), .stale = STALE_FILM, .recorded = true},
+
+    {SECTION_SAMPLING, "--size", "WxH", "in pixels (1280x720)",
+     INTO(SIZE, size), WITHIN(1, RENDER_MAX_SIDE), .initial = "1280x720", .stale = STALE_VIEW, .recorded = true,
+     .always_printed = true},
+    {SECTION_SAMPLING, "--spp", "N", "stop at this many samples a pixel (with -o and no limit: 256, or 30 s)",
+     INTO(COUNT, spp), WITHIN(1, RENDER_MAX_SAMPLES)},
+    {SECTION_SAMPLING, "--time", "SECONDS", "stop after tracing this long",
+     INTO(NUMBER, time), WITHIN(1e-6, 1e9)},
+    {SECTION_SAMPLING, "--noise", "THRESHOLD", "sample adaptively, and stop at this relative error, such as 0.02",
+     INTO(NUMBER, noise), WITHIN(1e-6, 1)},
+    {SECTION_SAMPLING, "--bounces", "N", "most scattering events on a path; 1 is direct light (12)",
+     INTO(COUNT, bounces), WITHIN(0, RENDER_MAX_BOUNCES), .initial = "12", .stale = STALE_FILM, .recorded = true,
+     .always_printed = true},
+    {SECTION_SAMPLING, "--clamp", "X", "limit on indirect samples; 0 is off (0 with -o)",
+     INTO(OPTIONAL, clamp), WITHIN(0, FLT_MAX), .stale = STALE_FILM, .recorded = true},
+    {SECTION_SAMPLING, "--seed", "N", "chooses the noise (0)",
+     INTO(COUNT, seed), WITHIN(0, UINT32_MAX), .stale = STALE_FILM, .recorded = true},
+    {SECTION_SAMPLING, "--sample-offset", "N", "start the sample sequence here, to render a part for --merge (0)",
+     INTO(COUNT, sample_offset), WITHIN(0, RENDER_MAX_SAMPLES - 1), .stale = STALE_FILM},
+
+    {SECTION_FILES, "--aov", NULL, "passes: layers in an EXR, or a file each beside a PNG or PFM",
+     INTO(PASSES, aovs)},
+    {SECTION_FILES, "--depth-scale", "X", "a depth PNG holds depth times X (a scale for each picture)",
+     INTO(NUMBER, depth_scale), WITHIN(1e-18, FARTHEST)},
+    {SECTION_FILES, "--tile-size", "N", "render in tiles this wide and high (only where the picture does not fit)",
+     INTO(COUNT, tile_size), WITHIN(1, RENDER_MAX_SIDE)},
+
+    {SECTION_DEVICES, "--device", "INDEX|TEXT|cpu|gpu|all", "TEXT is part of a name; all is for --benchmark (the best GPU)",
+     INTO(TEXT, device), .stale = STALE_DEVICE},
+    {SECTION_DEVICES, "--integrator", NULL, "how paths are spread over kernels (auto)",
+     INTO(WORD, integrator), .words = INTEGRATOR_NAMES, .stale = STALE_KERNELS},
+    {SECTION_DEVICES, "--kernel-dir", "DIR", "compile the kernels from this folder; F5 does so again",
+     INTO(TEXT, kernel_folder), .stale = STALE_KERNELS},
+    {0},
+};
+// clang-format on
+
+void settings_reset(Settings *settings) {
+    *settings->file = 0;
+    for (const Setting *setting = SETTINGS; setting->flag; setting++)
+        setting_reset(setting, settings);
+}
+
+const Setting *settings_row(const char *flag) {
+    for (const Setting *setting = SETTINGS; setting->flag; setting++)
+        if (strcmp(setting->flag, flag) == 0)
+            return setting;
+    return NULL;
+}
+
+bool settings_set_file(Settings *settings, const char *path, Error *error) {
+    if (path && !*path)
+        return FAIL(error, "the scene's name is empty");
+    if (path && strlen(path) >= sizeof(Text))
+        return FAIL(error, "%.100s...: the name is longer than %zu bytes", path, sizeof(Text) - 1);
+    memmove(settings->file, path ? path : "", path ? strlen(path) + 1 : 1);
+    return true;
+}
+
+bool settings_check(const Settings *settings, Error *error) {
+    OptionalVector eye = settings->eye, target = settings->target, up = settings->up;
+    const Intrinsics *intrinsics = &settings->intrinsics;
+    if (eye.given && target.given && glm_vec3_eqv(eye.value, target.value))
+        return FAIL(error, "--eye and --target are the same point");
+    if (up.given && glm_vec3_eq(up.value, 0))
+        return FAIL(error, "--up cannot be 0,0,0");
+    if (intrinsics->given && (settings->fov.given || settings->ortho_height.value > 0))
+        return FAIL(error, "--intrinsics sets the angle of view, so it does not go with %s",
+                    settings->fov.given ? "--fov" : "--ortho-height");
+    if (intrinsics->given && !(fminf(intrinsics->focal[0], intrinsics->focal[1]) >= 1e-3f))
+        return FAIL(error, "--intrinsics: the focal lengths FX and FY must be at least 0.001 pixels");
+    if ((uint64_t)settings->size[0] * settings->size[1] > MOST_PIXELS)
+        return FAIL(error, "--size %ux%u is past the limit of %d pixels (32768x32768)", settings->size[0],
+                    settings->size[1], MOST_PIXELS);
+    if (settings->sample_offset + settings->spp > RENDER_MAX_SAMPLES)
+        return FAIL(error, "--sample-offset and --spp add up to more than %d", RENDER_MAX_SAMPLES);
+    return true;
+}
+
+unsigned settings_stale(const Settings *before, const Settings *after) {
+    unsigned stale = strcmp(before->file, after->file) != 0 ? STALE_SCENE : 0;
+    for (const Setting *setting = SETTINGS; setting->flag; setting++)
+        stale |= setting_differs(setting, before, after) ? setting->stale : 0;
+    return stale;
+}
+
+void settings_copy(const Settings *from, Settings *to, unsigned stale) {
+    if (stale & STALE_SCENE)
+        memmove(to->file, from->file, sizeof(Text));
+    for (const Setting *setting = SETTINGS; setting->flag; setting++)
+        if (setting->stale & stale)
+            setting_copy(setting, from, to);
+}
+
+void settings_forget_camera(Settings *settings) {
+    for (const Setting *setting = SETTINGS; setting->flag; setting++)
+        if (setting->section == SECTION_VIEW)
+            setting_reset(setting, settings);
+}
+
+static OptionalVector vector_given(const float value[3]) {
+    return (OptionalVector){true, {value[0], value[1], value[2]}};
+}
+
+void settings_take_camera(Settings *settings, const Camera *camera) {
+    settings_forget_camera(settings);
+    settings->eye = vector_given(camera->eye);
+    settings->target = vector_given(camera->target);
+    settings->up = vector_given(camera->up);
+    if (camera->ortho_height <= 0 && (camera->shift[0] != 0 || camera->shift[1] != 0 || camera->squeeze != 0))
+        settings->intrinsics = camera_intrinsics(camera, settings->size);
+    else
+        settings->fov = (OptionalNumber){true, camera->fov};
+    settings->ortho_height = (OptionalNumber){true, camera->ortho_height};
+    settings->near = (OptionalNumber){true, camera->near};
+    settings->aperture = (OptionalNumber){true, camera->aperture};
+    settings->focus = (OptionalNumber){true, camera->focus};
+}
+
+Intrinsics camera_intrinsics(const Camera *camera, const uint32_t size[2]) {
+    double focal = 0.5 * size[1] / tan(camera->fov * GLM_PI / 360);
+    return (Intrinsics){
+        true,
+        {(float)(focal * (camera->squeeze != 0 ? camera->squeeze : 1)), (float)focal},
+        {(float)((0.5 + camera->shift[0]) * size[0]), (float)((0.5 + camera->shift[1]) * size[1])}};
+}
+
+void camera_set_intrinsics(Camera *camera, const Intrinsics *intrinsics, const uint32_t size[2]) {
+    const float *focal = intrinsics->focal;
+    camera->ortho_height = 0;
+    camera->fov = (float)(atan(0.5 * size[1] / focal[1]) * 360 / GLM_PI);
+    camera->squeeze = focal[0] == focal[1] ? 0 : focal[0] / focal[1];
+    for (int axis = 0; axis < 2; axis++)
+        camera->shift[axis] = (float)((double)intrinsics->centre[axis] / size[axis] - 0.5);
+}

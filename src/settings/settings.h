@@ -1,0 +1,86 @@
+// All that says what to render and how, and the one table that describes it. Flags, --help, the man page,
+// completion, the library's names, the printed command and the check on resuming come from that table.
+#pragma once
+
+#include "resolve/resolver.h"
+#include "settings/setting.h"
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so the order is for reading
+typedef struct Settings {
+    // The scene
+    Text file; // empty for the showcase. It has no flag, and so no row.
+    Text scene, variant, animation;
+    OptionalNumber at; // seconds into the animation
+    bool ground, allow_outside_files;
+
+    // The view
+    Text camera;
+    OptionalVector eye, target, up;
+    OptionalNumber fov, ortho_height, near, aperture, focus;
+    Intrinsics intrinsics;
+
+    // Light and look
+    Text environment;
+    float environment_rotation, environment_strength;
+    OptionalNumber exposure; // EV; not given means auto
+    enum Tonemap tonemap;
+    DenoiserChoice denoiser;
+    bool transparent;
+
+    // Sampling
+    uint32_t size[2]; // width and height
+    uint32_t spp;     // 0 if not given, like the next two
+    float time, noise;
+    uint32_t bounces, seed, sample_offset;
+    OptionalNumber clamp; // if not given it is 0, except that the window may choose its own
+
+    // The result
+    PassSet aovs;
+    float depth_scale;  // 0 for a scale of each picture's own
+    uint32_t tile_size; // 0 for tiles only where the picture does not fit
+
+    // The device
+    Text device;
+    Integrator integrator;
+    Text kernel_folder;
+} Settings;
+
+// Ended by a row with no flag.
+extern const Setting SETTINGS[];
+
+// The words that some settings take, indexed by their enums and ended by NULL.
+extern const char *const TONEMAP_NAMES[];
+extern const char *const DENOISER_NAMES[];
+extern const char *const INTEGRATOR_NAMES[];
+
+void settings_reset(Settings *settings);
+
+// NULL if there is none.
+const Setting *settings_row(const char *flag);
+
+// `path` is NULL for the showcase.
+bool settings_set_file(Settings *settings, const char *path, Error *error);
+
+// Fails for values that are each valid, but do not go together.
+bool settings_check(const Settings *settings, Error *error);
+
+// The Stale bits of all that differs.
+unsigned settings_stale(const Settings *before, const Settings *after);
+
+// Copies the settings that make any of these Stale bits stale.
+void settings_copy(const Settings *from, Settings *to, unsigned stale);
+
+// Gives every setting of the view the camera's value, for a picture of the settings' size.
+void settings_take_camera(Settings *settings, const Camera *camera);
+
+// Returns the settings of the view to their defaults.
+void settings_forget_camera(Settings *settings);
+
+// Conversions for a perspective camera, and a picture of this width and height.
+Intrinsics camera_intrinsics(const Camera *camera, const uint32_t size[2]);
+void camera_set_intrinsics(Camera *camera, const Intrinsics *intrinsics, const uint32_t size[2]);
+
+// For the functions that take NULL for "not given".
+static inline const char *text_or_null(const Text text) {
+    return *text ? text : NULL;
+}

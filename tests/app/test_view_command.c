@@ -1,0 +1,90 @@
+#include "check.h"
+
+#include "base/memory.h"
+#include "cli/options.h"
+#include "settings/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// What bash makes of the command's words, parsed as options.
+static Settings read_back(const Settings *settings, const Camera *camera) {
+    Error error;
+    char *command = command_format(settings, camera, "out.png", &error);
+    require_ok(command);
+    for (const char *at = command; *at; at++)
+        assert_true((unsigned char)*at >= ' ');
+    setenv("COMMAND", command, 1);
+    free(command);
+    FILE *shell = popen("bash -c 'eval \"set -- $COMMAND\"; printf \"%s\\0\" \"$@\"'", "r");
+    require(shell, "cannot run bash");
+    static char words[4096];
+    size_t size = fread(words, 1, sizeof words, shell);
+    assert_int_equal(pclose(shell), 0);
+    char *arguments[100];
+    int count = 0;
+    for (char *word = words; word < words + size; word += strlen(word) + 1)
+        arguments[count++] = word;
+    Options parsed;
+    require_ok(options_parse(count, arguments, &parsed, &error));
+    options_free(&parsed);
+    return parsed.settings;
+}
+
+static Settings plain(void) {
+    Settings settings;
+    settings_reset(&settings);
+    settings.size[0] = 64;
+    settings.size[1] = 48;
+    settings.bounces = 3;
+    return settings;
+}
+
+static const Camera VIEW = {.eye = {0.1f, -1.0f / 3, 16777215},
+                            .target = {1e-7f, 0, 0},
+                            .up = {1, 1, 0},
+                            .fov = 39.597755f,
+                            .near = 0.01f,
+                            .aperture = 0.02f,
+                            .focus = 7};
+
+static void names_stay_text(void **state) {
+    (void)state;
+    const char *names[] = {"a b",    "it's", "$(echo no) `echo no` $HOME *", "two\nlines\x1b[31m'\\",
+                           "Größe❤", "~"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Settings settings = plain();
+        snprintf(settings.file, sizeof(Text), "%s", names[i]);
+        snprintf(settings.variant, sizeof(Text), "%s", names[i]);
+        Settings parsed = read_back(&settings, &VIEW);
+        assert_string_equal(parsed.file, names[i]);
+        assert_string_equal(parsed.variant, names[i]);
+    }
+}
+
+static void numbers_read_back_exactly(void **state) {
+    (void)state;
+    Settings settings = plain();
+    settings.exposure = (OptionalNumber){true, -1.1f};
+    settings.environment_rotation = 100.0f / 3;
+    settings.tonemap = TONEMAP_AGX;
+    settings.integrator = INTEGRATOR_WAVEFRONT;
+    Settings parsed = read_back(&settings, &VIEW);
+    assert_memory_equal(parsed.eye.value, VIEW.eye, sizeof VIEW.eye);
+    assert_memory_equal(parsed.target.value, VIEW.target, sizeof VIEW.target);
+    assert_memory_equal(parsed.up.value, VIEW.up, sizeof VIEW.up);
+    assert_true(parsed.fov.value == VIEW.fov && parsed.near.value == VIEW.near);
+    assert_true(parsed.aperture.value == VIEW.aperture && parsed.focus.value == VIEW.focus);
+    assert_true(parsed.exposure.value == -1.1f &&
+                parsed.environment_rotation == settings.environment_rotation);
+    assert_true(parsed.tonemap == TONEMAP_AGX && parsed.bounces == 3 && parsed.size[1] == 48);
+    assert_int_equal(parsed.integrator, INTEGRATOR_WAVEFRONT);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(numbers_read_back_exactly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
