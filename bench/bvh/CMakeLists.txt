@@ -5,3 +5,7 @@ target_link_libraries(pinhole_bvh_walk PUBLIC pinhole_bvh PkgConfig::CGLM)
 add_executable(pinhole_bvh_bench main.c)
 target_link_libraries(pinhole_bvh_bench PRIVATE pinhole_bvh_walk pinhole_import)
 set_target_properties(pinhole_bvh_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(pinhole_update_bench update.c)
+target_link_libraries(pinhole_update_bench PRIVATE pinhole_render pinhole_import)
+set_target_properties(pinhole_update_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -55,3 +55,10 @@ bool binary_tree_reinsert(BinaryTree *tree, uint32_t most_tries, Error *error);
 // Makes the 4-wide tree of least surface area cost. A triangle test costs `item_cost` node visits.
 bool binary_tree_collapse(const BinaryTree *tree, uint32_t most_leaf_items, float item_cost, Bvh *bvh,
                           Error *error);
+
+// bvh_build_triangles, quickly, with every triangle in exactly one leaf. One that would be left out stands as
+// a point.
+bool bvh_build_keeping_all(const float *corners, size_t count, Bvh *bvh, Error *error);
+
+// Fills the node's grid and its children's bounds from 1 to 4 boxes, as shared/bvh_node.h describes.
+void bvh_node_quantize(BvhNode *node, const Box *boxes, int count);

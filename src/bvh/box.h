@@ -71,3 +71,28 @@ static inline float box_area(Box box) {
     Lanes faces = size * (Lanes){size[1], size[2], size[0], size[3]};
     return faces[0] + faces[1] + faces[2];
 }
+
+// Beyond 1e15, areas overflow a float.
+static inline bool point_is_usable(const float point[3]) {
+    return fabsf(point[0]) <= 1e15f && fabsf(point[1]) <= 1e15f && fabsf(point[2]) <= 1e15f;
+}
+
+static inline bool triangle_has_area(const float corners[9]) {
+    double u[3], v[3];
+    for (int axis = 0; axis < 3; axis++) {
+        u[axis] = (double)corners[3 + axis] - corners[axis];
+        v[axis] = (double)corners[6 + axis] - corners[axis];
+    }
+    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
+}
+
+// Empty for a triangle that has no area or an unusable corner.
+static inline Box triangle_box(const float corners[9]) {
+    Box box = box_empty();
+    for (int i = 0; i < 9; i += 3) {
+        if (!point_is_usable(corners + i))
+            return box_empty();
+        box = box_with_point(box, lanes_of_point(corners + i));
+    }
+    return triangle_has_area(corners) ? box : box_empty();
+}

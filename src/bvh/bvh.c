@@ -8,9 +8,6 @@
 
 enum { CHUNK_ITEMS = 1 << 16 };
 
-// Beyond this, areas overflow a float.
-static const float FARTHEST = 1e15f;
-
 typedef struct Recipe {
     uint32_t spare_percent; // further leaves that spatial splits may make
     uint32_t items_a_try;   // of reinsertion
@@ -27,39 +24,26 @@ typedef struct Input {
     const float *corners; // or
     const Bounds *boxes;
     size_t count;
+    bool keeps_all; // even triangles that are of no use as they are now
     BinaryNode *leaves;
     uint32_t kept[BVH_MAX_ITEMS / CHUNK_ITEMS];
 } Input;
 
-static bool point_is_usable(const float point[3]) {
-    return fabsf(point[0]) <= FARTHEST && fabsf(point[1]) <= FARTHEST && fabsf(point[2]) <= FARTHEST;
-}
-
-static bool triangle_has_area(const float corners[9]) {
-    double u[3], v[3];
-    for (int axis = 0; axis < 3; axis++) {
-        u[axis] = (double)corners[3 + axis] - corners[axis];
-        v[axis] = (double)corners[6 + axis] - corners[axis];
-    }
-    return u[0] * v[1] != u[1] * v[0] || u[1] * v[2] != u[2] * v[1] || u[2] * v[0] != u[0] * v[2];
-}
-
 // Empty for an item that is left out.
 static Box input_item_box(const Input *input, size_t item) {
-    Box box = box_empty();
     if (input->boxes) {
         const Bounds *bounds = &input->boxes[item];
-        if (point_is_usable(bounds->min) && point_is_usable(bounds->max))
-            box = (Box){lanes_of_point(bounds->min), lanes_of_point(bounds->max)};
-        return box;
+        return point_is_usable(bounds->min) && point_is_usable(bounds->max)
+                   ? (Box){lanes_of_point(bounds->min), lanes_of_point(bounds->max)}
+                   : box_empty();
     }
     const float *corners = input->corners + 9 * item;
-    for (size_t i = 0; i < 9; i += 3) {
-        if (!point_is_usable(corners + i))
-            return box_empty();
-        box = box_with_point(box, lanes_of_point(corners + i));
+    Box box = triangle_box(corners);
+    if (box_is_empty(box) && input->keeps_all) {
+        Lanes place = point_is_usable(corners) ? lanes_of_point(corners) : (Lanes){0};
+        box = (Box){place, place};
     }
-    return triangle_has_area(corners) ? box : box_empty();
+    return box;
 }
 
 static void input_read_chunk(void *context, size_t chunk) {
@@ -98,18 +82,19 @@ static bool build_from_leaves(BinaryTree *tree, uint32_t count, uint32_t room, c
     return true;
 }
 
-static bool build(const float *corners, const Bounds *boxes, size_t count, BvhEffort effort, Bvh *bvh,
-                  Error *error) {
+static bool build(Input *input, BvhEffort effort, Bvh *bvh, Error *error) {
+    size_t count = input->count;
     *bvh = (Bvh){0};
     if (count > BVH_MAX_ITEMS)
         return FAIL(error, "%zu %s are more than the %d that one BVH holds", count,
-                    boxes ? "instances" : "triangles", BVH_MAX_ITEMS);
+                    input->boxes ? "instances" : "triangles", BVH_MAX_ITEMS);
     uint32_t room = (uint32_t)MIN(count * RECIPES[effort].spare_percent / 100, BVH_MAX_ITEMS - count);
-    BinaryTree tree = {.capacity = (uint32_t)count + room, .corners = corners};
+    BinaryTree tree = {.capacity = (uint32_t)count + room, .corners = input->corners};
     tree.nodes = memory_new(2 * (size_t)tree.capacity, sizeof(BinaryNode), error);
     if (!tree.nodes)
         return false;
-    uint32_t kept = input_read(&(Input){corners, boxes, count, tree.nodes, {0}});
+    input->leaves = tree.nodes;
+    uint32_t kept = input_read(input);
     bool done = !kept || build_from_leaves(&tree, kept, room, &RECIPES[effort], bvh, error);
     if (!done)
         bvh_free(bvh);
@@ -118,11 +103,16 @@ static bool build(const float *corners, const Bounds *boxes, size_t count, BvhEf
 }
 
 bool bvh_build_triangles(const float *corners, size_t count, BvhEffort effort, Bvh *bvh, Error *error) {
-    return build(corners, NULL, count, effort, bvh, error);
+    return build(&(Input){.corners = corners, .count = count}, effort, bvh, error);
 }
 
 bool bvh_build_boxes(const Bounds *boxes, size_t count, Bvh *bvh, Error *error) {
-    return build(NULL, boxes, count, BVH_EFFORT_QUICK, bvh, error);
+    return build(&(Input){.boxes = boxes, .count = count}, BVH_EFFORT_QUICK, bvh, error);
+}
+
+bool bvh_build_keeping_all(const float *corners, size_t count, Bvh *bvh, Error *error) {
+    return build(&(Input){.corners = corners, .count = count, .keeps_all = true}, BVH_EFFORT_QUICK, bvh,
+                 error);
 }
 
 void bvh_free(Bvh *bvh) {

@@ -29,3 +29,25 @@ bool bvh_build_triangles(const float *corners, size_t count, BvhEffort effort, B
 bool bvh_build_boxes(const Bounds *boxes, size_t count, Bvh *bvh, Error *error);
 
 void bvh_free(Bvh *bvh);
+
+// A tree's shape, for triangles that move. It gives the same tree for the same corners, whatever came before.
+typedef struct BvhTopology BvhTopology;
+
+// `corners` are those of a typical pose; triangles that have no area there may have one later.
+BvhTopology *bvh_topology_create(const float *corners, size_t count, Error *error);
+
+// A tree over as many triangles in another pose, with at most a node and an item for each. It keeps the
+// topology and only measures the boxes anew, unless the pose is so different that a new tree is worth its
+// time.
+bool bvh_refit(const BvhTopology *topology, const float *corners, Bvh *bvh, Error *error);
+
+void bvh_topology_destroy(BvhTopology **topology);
+
+static inline bool bvh_child_is_used(const BvhNode *node, int child) {
+    return (node->low_x >> 8 * child & 0xff) <= (node->high_x >> 8 * child & 0xff);
+}
+
+// Where a leaf's items begin in Bvh.items.
+static inline uint32_t bvh_leaf_first(uint32_t leaf) {
+    return (leaf & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
+}

@@ -1,48 +1,33 @@
 #include "render/device_scene_internal.h"
 
 #include "base/memory.h"
+#include "render/device_scene/lights.h"
+#include "shared/features.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Meshes that are used several times are flattened too if that copies no more triangles than this in all.
-// A small scene then needs no top tree.
-enum { FREE_TRIANGLE_COPIES = 1 << 16 };
-
 // Its corners, its indices and its share of the nodes.
 enum { LEAST_TRIANGLE_BYTES = sizeof(Triangle) + 12 + 8 };
 
-static const char *const ARRAY_PURPOSES[SCENE_ARRAY_COUNT] = {
-    "the BVH",        "the triangles",        "the instances", "the mesh parts", "the vertex attributes",
-    "the materials",  "the texture bindings", "the textures",  "the lights",     "the emissive triangles",
-    "the light tree", "the light tree"};
-
-void *device_scene_array_new(DeviceScene *device_scene, SceneArray array, size_t count, size_t item_size,
-                             Error *error) {
-    free(device_scene->host[array].data);
-    device_scene->host[array] = (HostArray){memory_new(count, item_size, error), count * item_size};
-    return device_scene->host[array].data;
+static uint32_t features_of(const Scene *scene, const MeshUse *uses) {
+    uint32_t features = scene->light_count ? FEATURE_PUNCTUAL : 0;
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        features |= uses[m] == MESH_INSTANCED ? FEATURE_INSTANCES : 0;
+        for (uint32_t p = 0; uses[m] != MESH_UNUSED && p < scene->meshes[m].primitive_count; p++) {
+            const Primitive *primitive = &scene->meshes[m].primitives[p];
+            features |= material_features(&scene->materials[primitive->material]) |
+                        (primitive->colors ? FEATURE_VERTEX_COLORS : 0);
+        }
+    }
+    return features;
 }
 
-MeshUse *device_scene_mesh_uses(const Scene *scene, Error *error) {
-    MeshUse *uses = memory_new(scene->mesh_count, sizeof *uses, error);
-    if (!uses)
-        return NULL;
-    uint64_t copies = 0;
-    for (uint32_t i = 0; i < scene->instance_count; i++) {
-        uint32_t index = scene->instances[i].mesh;
-        if (scene->instances[i].hidden)
-            continue;
-        uses[index] = uses[index] == MESH_UNUSED ? MESH_FLATTENED : MESH_INSTANCED;
-        const Mesh *mesh = &scene->meshes[index];
-        for (uint32_t p = 0;
-             uses[index] == MESH_INSTANCED && p < mesh->primitive_count && copies <= FREE_TRIANGLE_COPIES;
-             p++)
-            copies += MAX(mesh->primitives[p].triangle_count, 1);
-    }
-    for (uint32_t i = 0; copies <= FREE_TRIANGLE_COPIES && i < scene->mesh_count; i++)
-        uses[i] = MIN(uses[i], MESH_FLATTENED);
-    return uses;
+uint32_t device_scene_features(const Scene *scene) {
+    MeshUse *uses = mesh_uses(scene, &(Error){0});
+    uint32_t features = uses ? features_of(scene, uses) : FEATURES_ALL; // slower, but right for any scene
+    free(uses);
+    return features;
 }
 
 bool device_scene_check_fit(SceneSize size, const Device *device, Error *error) {
@@ -60,41 +45,48 @@ bool device_scene_check_fit(SceneSize size, const Device *device, Error *error) 
                 device->memory_bytes >> 20, device->max_buffer_bytes >> 20);
 }
 
+static bool geometry_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    Geometry *geometry = &device_scene->geometry;
+    forest_destroy(&device_scene->forest);
+    if (!geometry_build(geometry, scene, &device_scene->arrays, error) ||
+        !(device_scene->forest =
+              forest_build(scene, geometry, device_scene->effort, &device_scene->arrays, error)))
+        return false;
+    device_scene->info.last_transforms = geometry->last_transforms;
+    device_scene->info.flat_instance = forest_flat_instance(device_scene->forest);
+    return true;
+}
+
+static bool lights_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    device_scene->lights_hash = lights_hash(scene);
+    return lights_build(scene, &device_scene->geometry, &device_scene->arrays, &device_scene->info, error);
+}
+
 DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *error) {
     DeviceScene *device_scene = memory_new(1, sizeof *device_scene, error);
-    MeshUse *uses = device_scene ? device_scene_mesh_uses(scene, error) : NULL;
-    bool ok = uses && device_scene_build_instances(device_scene, scene, error) &&
-              device_scene_build_attributes(device_scene, scene, uses, error) &&
-              device_scene_build_trees(device_scene, scene, uses, effort, error) &&
-              device_scene_build_lights(device_scene, scene, error);
-    free(uses);
-    if (!ok) {
-        device_scene_destroy(&device_scene);
+    if (!device_scene)
         return NULL;
-    }
-    device_scene->features = device_scene_features(scene);
     device_scene->effort = effort;
     device_scene->pose = scene->pose_count;
+    if (geometry_stage(device_scene, scene, error) && lights_stage(device_scene, scene, error) &&
+        snapshot_take(&device_scene->snapshot, scene, error))
+        device_scene->features = features_of(scene, device_scene->geometry.uses);
+    else
+        device_scene_destroy(&device_scene);
     return device_scene;
 }
 
-// Moves the arrays that wait on the host to the device.
-static bool upload_arrays(DeviceScene *device_scene, Error *error) {
-    for (int i = 0; i < SCENE_ARRAY_COUNT; i++) {
-        HostArray *array = &device_scene->host[i];
-        if (array->data && !buffer_create(&device_scene->buffers[i], device_scene->compute, array->size,
-                                          array->data, ARRAY_PURPOSES[i], error))
-            return false;
-        free(array->data);
-        array->data = NULL;
-    }
-    return true;
+// Uploads the materials, and all else that is staged.
+static bool materials_upload(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    return materials_build(scene, device_scene->textures, &device_scene->arrays, error) &&
+           scene_arrays_upload(&device_scene->arrays, error);
 }
 
 bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute,
                          const DeviceScene *same_images, Error *error) {
-    device_scene->compute = compute;
-    if (!upload_arrays(device_scene, error)) // first, since textures can shrink to what is left
+    device_scene->arrays.compute = compute;
+    if (!scene_arrays_upload(&device_scene->arrays,
+                             error)) // first, since textures can shrink to what is left
         return false;
     if (same_images) {
         device_scene->textures = same_images->textures;
@@ -102,39 +94,72 @@ bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute 
     } else {
         device_scene->textures = texture_store_create(compute, scene, error);
     }
-    return device_scene->textures && device_scene_build_materials(device_scene, scene, error) &&
-           upload_arrays(device_scene, error);
+    return device_scene->textures && materials_upload(device_scene, scene, error);
 }
 
-bool device_scene_update_materials(DeviceScene *device_scene, const Scene *scene, Error *error) {
-    device_scene->features = device_scene_features(scene);
-    return device_scene_build_materials(device_scene, scene, error) &&
-           (device_scene->emission_hash == device_scene_emission_hash(scene) ||
-            device_scene_build_lights(device_scene, scene, error)) &&
-           upload_arrays(device_scene, error);
+// Refits what has been deformed, and places what has moved.
+static bool geometry_update(DeviceScene *device_scene, const Scene *scene, const Changes *changes,
+                            Error *error) {
+    const Geometry *geometry = &device_scene->geometry;
+    SceneArrays *arrays = &device_scene->arrays;
+    for (uint32_t m = 0; m < scene->mesh_count; m++)
+        if (changes->meshes[m] && geometry->uses[m] != MESH_UNUSED &&
+            !(geometry_update_mesh(geometry, scene, m, arrays, error) &&
+              forest_update_mesh(device_scene->forest, scene, geometry, m, arrays, error)))
+            return false;
+    return forest_update_instances(device_scene->forest, scene, changes->instances, arrays, error);
+}
+
+static bool emitters_changed(const Scene *scene, const Changes *changes) {
+    for (uint32_t i = 0; changes->geometry && i < scene->instance_count; i++) {
+        uint32_t mesh = scene->instances[i].mesh;
+        if ((changes->instances[i] || changes->meshes[mesh]) && mesh_glows(scene, &scene->meshes[mesh]))
+            return true;
+    }
+    return false;
+}
+
+static bool changes_apply(DeviceScene *device_scene, const Scene *scene, const Changes *changes,
+                          Error *error) {
+    Geometry *geometry = &device_scene->geometry;
+    SceneArrays *arrays = &device_scene->arrays;
+    bool reassigned = !changes->layout && geometry_assign_materials(geometry, scene);
+    if (changes->layout ? !geometry_stage(device_scene, scene, error)
+                        : changes->geometry && !geometry_update(device_scene, scene, changes, error))
+        return false;
+    if (reassigned && !forest_update_materials(device_scene->forest, geometry, arrays, error))
+        return false;
+    bool relight = changes->layout || reassigned || device_scene->lights_hash != lights_hash(scene) ||
+                   emitters_changed(scene, changes);
+    if ((relight && !lights_stage(device_scene, scene, error)) ||
+        !materials_upload(device_scene, scene, error))
+        return false;
+    device_scene->features = features_of(scene, geometry->uses);
+    device_scene->pose += changes->pose;
+    return !changes->pose ||
+           snapshot_advance(&device_scene->snapshot, scene, changes, geometry, arrays, error);
 }
 
 bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error) {
-    DeviceScene *fresh = device_scene_build(scene, device_scene->effort, error);
-    bool ok = fresh && device_scene_upload(fresh, scene, device_scene->compute, device_scene, error);
-    if (ok) {
-        DeviceScene old = *device_scene;
-        *device_scene = *fresh;
-        *fresh = old;
-    }
-    device_scene_destroy(&fresh);
+    Changes changes;
+    bool ok = changes_find(&changes, &device_scene->snapshot, scene, error) &&
+              changes_apply(device_scene, scene, &changes, error);
+    changes_free(&changes);
     return ok;
+}
+
+uint64_t device_scene_uploaded_bytes(const DeviceScene *device_scene) {
+    return device_scene->arrays.uploaded_bytes;
 }
 
 void device_scene_destroy(DeviceScene **device_scene) {
     if (!*device_scene)
         return;
-    for (int i = 0; i < SCENE_ARRAY_COUNT; i++) {
-        free((*device_scene)->host[i].data);
-        buffer_free(&(*device_scene)->buffers[i]);
-    }
+    scene_arrays_free(&(*device_scene)->arrays);
     texture_store_release(&(*device_scene)->textures);
-    free((*device_scene)->first_parts);
+    geometry_free(&(*device_scene)->geometry);
+    forest_destroy(&(*device_scene)->forest);
+    snapshot_free(&(*device_scene)->snapshot);
     free(*device_scene);
     *device_scene = NULL;
 }

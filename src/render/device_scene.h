@@ -25,13 +25,18 @@ DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *err
 bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute,
                          const DeviceScene *same_images, Error *error);
 
-// Takes over changed material factors, and rebuilds the light tree if emission changed. This one uses the
-// queue. Afterwards compare device_scene_features with the kernels', and restart the renderer.
-bool device_scene_update_materials(DeviceScene *device_scene, const Scene *scene, Error *error);
-
-// Brings an uploaded device scene up to date after edits, scene_pose or scene_select_variant. It uses the
-// queue. Afterwards compare device_scene_features with the kernels', and restart the renderer. After a
-// failure the device scene can only be destroyed.
+// Brings an uploaded device scene up to date with its scene, after any edits, scene_pose and
+// scene_select_variant. It then renders exactly as one built from that scene with the same effort would.
+//
+// What the chosen animation drives, and what has ever been moved or hidden, has a tree of its own and is
+// updated in place. When that set changes or a mesh is added, all geometry is built again. Motion vectors
+// lead to the scene as of the update before.
+//
+// It uses the queue. Afterwards compare device_scene_features with the kernels', and restart the renderer.
+// After a failure the device scene can only be destroyed.
 bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error);
+
+// All that uploads and updates have sent so far, apart from the textures.
+uint64_t device_scene_uploaded_bytes(const DeviceScene *device_scene);
 
 void device_scene_destroy(DeviceScene **device_scene);

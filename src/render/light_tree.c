@@ -1,7 +1,7 @@
 #include "render/light_tree.h"
 
 #include "base/memory.h"
-#include "render/device_scene_internal.h"
+#include "render/device_scene/geometry.h"
 
 #include <cglm/vec3.h>
 #include <float.h>

@@ -22,7 +22,7 @@ bool drafts_apply(Viewer *viewer, Error *error) {
         drafts_reset(content, &stage->scene);
         content->edited = true;
         viewer->viewport.changes |= CHANGE_SCENE;
-        return device_scene_update_materials(stage->device_scene, &stage->scene, error);
+        return device_scene_update(stage->device_scene, &stage->scene, error);
     }
     drafts_swap(content, &stage->scene);
     if (!content->job.kind) {

@@ -84,10 +84,6 @@ static float *triangles_make(Shape *shape, size_t count) {
     return corners;
 }
 
-static uint32_t leaf_first(uint32_t link) {
-    return (link & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
-}
-
 static uint32_t leaf_count(uint32_t link) {
     return (link & (BVH_MAX_LEAF_ITEMS - 1)) + 1;
 }
@@ -113,7 +109,7 @@ static bool child_holds(const BvhNode *node, int child, const double point[3]) {
 static bool tree_leads_to(const Bvh *bvh, uint32_t link, const double point[3], uint32_t item) {
     if (link & BVH_LEAF) {
         for (uint32_t i = 0; i < leaf_count(link); i++)
-            if (bvh->items[leaf_first(link) + i] == item)
+            if (bvh->items[bvh_leaf_first(link) + i] == item)
                 return true;
         return false;
     }
@@ -130,7 +126,7 @@ typedef struct Census {
 
 static void check_subtree(const Bvh *bvh, uint32_t link, uint32_t pending, Census *census) {
     if (link & BVH_LEAF) {
-        assert_true(leaf_first(link) + leaf_count(link) <= bvh->item_count);
+        assert_true(bvh_leaf_first(link) + leaf_count(link) <= bvh->item_count);
         census->items += leaf_count(link);
         census->largest_leaf = MAX(census->largest_leaf, leaf_count(link));
         return;
@@ -332,6 +328,40 @@ static void test_threads_do_not_change_the_tree(void **state) {
     free(race.corners);
 }
 
+// The same triangles are sheared, which keeps the topology, or dealt out anew, which must not.
+static void test_a_refitted_tree_holds_the_new_pose(void **state) {
+    (void)state;
+    enum { COUNT = 3000, FLAT_AT_REST = 7, BROKEN = 11 };
+    float *rest = triangles_make(shape_soup, COUNT), *posed = triangles_make(shape_soup, COUNT);
+    memcpy(rest + (size_t)9 * FLAT_AT_REST, rest + (size_t)9 * FLAT_AT_REST + 3, sizeof(float[3]));
+    Error error;
+    BvhTopology *topology = bvh_topology_create(rest, COUNT, &error);
+    require_ok(topology);
+    for (int shuffled = 0; shuffled < 2; shuffled++) {
+        if (shuffled) {
+            uint64_t random = 5;
+            for (size_t i = 0; i < COUNT; i++)
+                shape_soup(i, &random, posed + 9 * i);
+        }
+        for (size_t i = 0; i < (size_t)9 * COUNT; i += 3)
+            posed[i] = 100 * (posed[i] + 0.3f * posed[i + 1]), posed[i + 1] *= 100, posed[i + 2] *= 100;
+        posed[(size_t)9 * BROKEN] = NAN;
+        Bvh bvh;
+        require_ok(bvh_refit(topology, posed, &bvh, &error));
+        Census census = {0};
+        check_subtree(&bvh, 0, 0, &census);
+        assert_int_equal(census.items, COUNT - 1);
+        assert_int_equal(bvh.item_count, COUNT - shuffled); // only a new tree has no gap for the broken one
+        for (uint32_t item = 0; item < COUNT; item++)
+            if (item != BROKEN)
+                check_triangle_is_found(&bvh, posed, item);
+        bvh_free(&bvh);
+    }
+    bvh_topology_destroy(&topology);
+    free(rest);
+    free(posed);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_small_count),
@@ -341,6 +371,7 @@ int main(void) {
         cmocka_unit_test(test_boxes_get_a_leaf_each),
         cmocka_unit_test(test_thorough_tree_saves_work),
         cmocka_unit_test(test_threads_do_not_change_the_tree),
+        cmocka_unit_test(test_a_refitted_tree_holds_the_new_pose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

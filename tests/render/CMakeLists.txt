@@ -9,6 +9,8 @@ foreach(name traversal sampling furnace lights surfaces film overload resolver g
   pinhole_c_test(${name} device render_test_support)
 endforeach()
 
+pinhole_c_test(edits device render_test_support)
+
 # A benchmark, built with the tests because it too reaches into the renderer.
 add_executable(profile_stages ${PROJECT_SOURCE_DIR}/bench/profile_stages.c)
 target_link_libraries(profile_stages PRIVATE pinhole_resolve pinhole_import)

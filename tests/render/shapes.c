@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "check.h"
+#include "scene/pose.h"
+#include "scene/rig.h"
 
 #include <string.h>
 
@@ -187,4 +189,102 @@ Scene scene_of_everything(void) {
     add_light(&scene,
               (Light){.type = LIGHT_DIRECTIONAL, .direction = {0, 0.6f, -0.8f}, .intensity = {1, 1, 2}});
     return scene;
+}
+
+static void *copied(const void *items, size_t count, size_t item_size) {
+    Error error;
+    void *copy = memory_copy(items, count, item_size, &error);
+    require_ok(copy);
+    return copy;
+}
+
+uint32_t add_node(Scene *scene, const char *name, uint32_t parent, uint32_t mesh) {
+    static const float REST[NODE_WEIGHTS + 1] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0};
+    Rig *rig = scene->rig = scene->rig ? scene->rig : grown(NULL, 0, sizeof(Rig));
+    rig->nodes = grown(rig->nodes, rig->node_count, sizeof(Node));
+    rig->nodes[rig->node_count] = (Node){.name = name ? copied(name, strlen(name) + 1, 1) : NULL,
+                                         .parent = parent,
+                                         .values = rig->value_count,
+                                         .weight_count = 1};
+    rig->rest = grown(rig->rest, rig->node_count, sizeof REST);
+    memcpy(rig->rest + rig->value_count, REST, sizeof REST);
+    rig->value_count += COUNT_OF(REST);
+    if (mesh != NONE) {
+        rig->attachments = grown(rig->attachments, rig->attachment_count, sizeof(Attachment));
+        rig->attachments[rig->attachment_count++] = (Attachment){.node = rig->node_count, .mesh = mesh};
+    }
+    return rig->node_count++;
+}
+
+void attach_light(Scene *scene, uint32_t node) {
+    scene->rig->light_nodes = grown(scene->rig->light_nodes, scene->light_count - 1, sizeof(uint32_t));
+    scene->rig->light_nodes[scene->light_count - 1] = node;
+}
+
+void add_track(Scene *scene, uint32_t node, uint32_t offset, uint32_t width, const float *end) {
+    if (!scene->animation_count)
+        scene->animations = grown(NULL, 0, sizeof(Animation));
+    scene->animation_count = 1;
+    Animation *animation = scene->animations;
+    AnimationTrack track = {.target = scene->rig->nodes[node].values + offset,
+                            .width = width,
+                            .key_count = 2,
+                            .is_rotation = offset == NODE_ROTATION,
+                            .times = copied((float[]){0, 1}, 2, sizeof(float)),
+                            .keys = new_floats(2 * (size_t)width)};
+    memcpy(track.keys, scene->rig->rest + track.target, width * sizeof(float));
+    memcpy(track.keys + width, end, width * sizeof(float));
+    animation->tracks = grown(animation->tracks, animation->track_count, sizeof track);
+    animation->tracks[animation->track_count++] = track;
+}
+
+static Deformer *add_deformer(Scene *scene) {
+    Rig *rig = scene->rig;
+    uint32_t mesh = rig->attachments[rig->attachment_count - 1].mesh;
+    const Primitive *primitive = scene->meshes[mesh].primitives;
+    rig->deformers = grown(rig->deformers, rig->deformer_count, sizeof(Deformer));
+    Deformer *deformer = &rig->deformers[rig->deformer_count++];
+    *deformer = (Deformer){.mesh = mesh, .node = rig->node_count - 1, .skin = NONE};
+    deformer->rest[DEFORM_POSITION] = copied(primitive->positions, primitive->vertex_count, sizeof(Point));
+    if (primitive->normals)
+        deformer->rest[DEFORM_NORMAL] = copied(primitive->normals, primitive->vertex_count, sizeof(Point));
+    return deformer;
+}
+
+void add_skin(Scene *scene, uint32_t lower, uint32_t upper) {
+    Rig *rig = scene->rig;
+    Deformer *deformer = add_deformer(scene);
+    const Primitive *primitive = scene->meshes[deformer->mesh].primitives;
+    rig->attachments[rig->attachment_count - 1].node = NONE;
+    rig->skins = grown(rig->skins, rig->skin_count, sizeof(Skin));
+    Skin *skin = &rig->skins[deformer->skin = rig->skin_count++];
+    *skin = (Skin){2, copied((uint32_t[]){lower, upper}, 2, sizeof(uint32_t)), (void *)new_floats(32)};
+    for (int i = 0; i < 8; i++)
+        skin->inverse_binds[i / 4][i % 4][i % 4] = 1;
+    deformer->influence_count = 1;
+    deformer->influences = new_floats(2 * (size_t)primitive->vertex_count);
+    for (size_t v = 0; v < primitive->vertex_count; v++) {
+        deformer->influences[2 * v] = primitive->positions[3 * v + 1] > 0;
+        deformer->influences[2 * v + 1] = 1;
+    }
+}
+
+void add_morph(Scene *scene, Point stretch) {
+    Deformer *deformer = add_deformer(scene);
+    const Primitive *primitive = scene->meshes[deformer->mesh].primitives;
+    deformer->targets = grown(NULL, 0, sizeof(MorphTarget));
+    deformer->target_count = 1;
+    float *offsets = deformer->targets->offsets[DEFORM_POSITION] =
+        new_floats(3 * (size_t)primitive->vertex_count);
+    for (size_t i = 0; i < 3 * (size_t)primitive->vertex_count; i++)
+        offsets[i] = primitive->positions[i] * (float[]){stretch.x, stretch.y, stretch.z}[i % 3];
+}
+
+void finish_rig(Scene *scene) {
+    Error error;
+    free(scene->instances);
+    scene->instances = NULL;
+    scene->instance_count = 0;
+    require_ok(rig_finish(scene, &error));
+    scene_pose(scene, NONE, 0);
 }

@@ -45,3 +45,22 @@ float *new_floats(size_t count);
 
 // Something of every kernel feature but instancing, within 2 of the origin, to be seen from +Z.
 Scene scene_of_everything(void);
+
+// The rest gives a scene a rig, as a reader does, so that it can be posed and edited. Only the meshes on
+// nodes are then shown. `name` may be NULL, and `parent` and `mesh` NONE. Returns the node.
+uint32_t add_node(Scene *scene, const char *name, uint32_t parent, uint32_t mesh);
+
+// Puts the latest light on a node.
+void attach_light(Scene *scene, uint32_t node);
+
+// Adds to animation 0: in one second, the node's numbers at `offset` (see scene/rig.h) go from rest to `end`.
+void add_track(Scene *scene, uint32_t node, uint32_t offset, uint32_t width, const float *end);
+
+// For the mesh of the latest node: binds its vertices above y = 0 to `upper`, and the others to `lower`.
+void add_skin(Scene *scene, uint32_t lower, uint32_t upper);
+
+// For the mesh of the latest node: a morph target that adds each vertex's position times `stretch`.
+void add_morph(Scene *scene, Point stretch);
+
+// Completes the rig, and poses it at rest.
+void finish_rig(Scene *scene);

@@ -218,7 +218,7 @@ static void edited_materials_take_effect(void **state) {
     scene.materials[1] = glow(1e4f);
     scene.materials[0] = matte(0.5f);
     Error error;
-    require_ok(device_scene_update_materials(shot.device_scene, &scene, &error));
+    require_ok(device_scene_update(shot.device_scene, &scene, &error));
     RenderSettings view = view_from((Point){0, 0, 0.5f}, (Point){0}, 0.01f);
     float *pixels = shot_render(&shot, &view, 4);
     require_near(pixels_mean(pixels, 256).g, 0.5 * 4 / M_PI, 0.005); // only light sampling gets this close

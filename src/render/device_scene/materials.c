@@ -1,12 +1,79 @@
-// Materials in the device's form, and the kernel features that a scene needs.
-#include "render/device_scene_internal.h"
+#include "render/device_scene/materials.h"
 
+#include "base/log.h"
 #include "base/memory.h"
+#include "image/reduce.h"
 #include "shared/features.h"
 #include "shared/scattering.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { ALIGNMENT = 8 }; // of a 16-bit texel
+
+// Half of the free memory is left for the film and the queues. Offsets are 32-bit counts of words.
+static uint64_t texture_budget(const Compute *compute) {
+    uint64_t budget = MIN(buffer_bytes_left(compute) / 2, compute->device.max_buffer_bytes);
+    return MIN(budget, 4ull * UINT32_MAX);
+}
+
+// Copies it to `texels + *offset`, and moves the offset past it.
+static bool store_image(const Image *image, uint32_t side, uint8_t *texels, size_t *offset,
+                        TextureBinding *layout, Error *error) {
+    if (MAX(image->width, image->height) > side) {
+        Image half = {0};
+        bool ok = image_halve(image, &half, error) && store_image(&half, side, texels, offset, layout, error);
+        image_free(&half);
+        return ok;
+    }
+    memcpy(texels + *offset, image->pixels, image_bytes(image));
+    layout->first_word = (uint32_t)(*offset / 4);
+    *offset += (image_bytes(image) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    layout->width = image->width;
+    layout->height = image->height;
+    layout->flags = image->format == PIXEL_RGBA16 ? TEXTURE_16_BIT : 0;
+    return true;
+}
+
+static bool store_fill(TextureStore *store, Compute *compute, const Scene *scene, Error *error) {
+    uint64_t padding = (uint64_t)scene->image_count * ALIGNMENT, budget = texture_budget(compute);
+    budget -= MIN(padding, budget);
+    uint32_t side = images_fitting_side(scene->images, scene->image_count, budget);
+    uint64_t full = images_reduced_bytes(scene->images, scene->image_count, IMAGE_ANY_SIDE);
+    if (full > budget)
+        log_line(LOG_WARNING,
+                 "the textures need %.0f MiB and %s has room for %.0f MiB; reducing them to %u pixels a side",
+                 (double)full / (1 << 20), compute->device.name, (double)budget / (1 << 20), side);
+    size_t size = 0;
+    uint8_t *texels =
+        memory_new(images_reduced_bytes(scene->images, scene->image_count, side) + padding, 1, error);
+    bool ok = texels;
+    for (uint32_t i = 0; ok && i < scene->image_count; i++)
+        ok = store_image(&scene->images[i], side, texels, &size, &store->layouts[i], error);
+    ok = ok && buffer_create(&store->texels, compute, size, texels, "the textures", error);
+    free(texels);
+    return ok;
+}
+
+TextureStore *texture_store_create(Compute *compute, const Scene *scene, Error *error) {
+    TextureStore *store = memory_new(1, sizeof *store, error);
+    if (!store)
+        return NULL;
+    store->users = 1;
+    if (!(store->layouts = memory_new(scene->image_count, sizeof *store->layouts, error)) ||
+        !store_fill(store, compute, scene, error))
+        texture_store_release(&store);
+    return store;
+}
+
+void texture_store_release(TextureStore **store) {
+    if (*store && --(*store)->users == 0) {
+        buffer_free(&(*store)->texels);
+        free((*store)->layouts);
+        free(*store);
+    }
+    *store = NULL;
+}
 
 static bool is_bound(const Material *material, enum TextureSlot slot) {
     return material->textures[slot].image != NONE;
@@ -16,7 +83,7 @@ static bool is_black(const float color[3]) {
     return color[0] <= 0.0f && color[1] <= 0.0f && color[2] <= 0.0f;
 }
 
-static uint32_t pass_features(const Material *material) {
+static uint32_t layer_features(const Material *material) {
     const MaterialFactors *factors = &material->factors;
     bool solid = factors->flags & MATERIAL_SOLID;
     uint32_t features = 0;
@@ -38,33 +105,15 @@ static uint32_t pass_features(const Material *material) {
     return features;
 }
 
-static uint32_t material_features(const Material *material) {
+uint32_t material_features(const Material *material) {
     uint32_t flags = material->factors.flags;
-    uint32_t features = flags & MATERIAL_UNLIT ? FEATURE_EMITTERS : pass_features(material);
+    uint32_t features = flags & MATERIAL_UNLIT ? FEATURE_EMITTERS : layer_features(material);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         features |= is_bound(material, slot) ? FEATURE_TEXTURES : 0;
     features |= is_black(material->factors.emissive) ? 0 : FEATURE_EMITTERS;
     features |= flags & MATERIAL_DOUBLE_SIDED ? 0 : FEATURE_SINGLE_SIDED;
     features |= flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND) ? FEATURE_ALPHA : 0;
     return features | (flags & MATERIAL_SHADOW_CATCHER ? FEATURE_SHADOW_CATCHER : 0);
-}
-
-uint32_t device_scene_features(const Scene *scene) {
-    Error ignored;
-    MeshUse *uses = device_scene_mesh_uses(scene, &ignored);
-    if (!uses)
-        return FEATURES_ALL; // slower, but right for any scene
-    uint32_t features = scene->light_count ? FEATURE_PUNCTUAL : 0;
-    for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        features |= uses[m] == MESH_INSTANCED ? FEATURE_INSTANCES : 0;
-        for (uint32_t p = 0; uses[m] != MESH_UNUSED && p < scene->meshes[m].primitive_count; p++) {
-            const Primitive *primitive = &scene->meshes[m].primitives[p];
-            features |= material_features(&scene->materials[primitive->material]) |
-                        (primitive->colors ? FEATURE_VERTEX_COLORS : 0);
-        }
-    }
-    free(uses);
-    return features;
 }
 
 static MaterialFactors factors_for_device(const Material *material) {
@@ -91,16 +140,15 @@ static TextureBinding binding_of(const TextureRef *texture, const TextureStore *
     return binding;
 }
 
-bool device_scene_build_materials(DeviceScene *device_scene, const Scene *scene, Error *error) {
+bool materials_build(const Scene *scene, const TextureStore *textures, SceneArrays *arrays, Error *error) {
     uint32_t bound = 0;
     for (uint32_t m = 0; m < scene->material_count; m++)
         for (int slot = 0; slot < SLOT_COUNT; slot++)
             bound += is_bound(&scene->materials[m], slot);
-    DeviceMaterial *materials = device_scene_array_new(device_scene, ARRAY_MATERIALS, scene->material_count,
-                                                       sizeof *materials, error);
+    DeviceMaterial *materials =
+        scene_arrays_stage(arrays, ARRAY_MATERIALS, scene->material_count, sizeof *materials, error);
     TextureBinding *bindings =
-        materials ? device_scene_array_new(device_scene, ARRAY_BINDINGS, bound, sizeof *bindings, error)
-                  : NULL;
+        materials ? scene_arrays_stage(arrays, ARRAY_BINDINGS, bound, sizeof *bindings, error) : NULL;
     if (!bindings)
         return false;
     for (uint32_t m = 0, next = 0; m < scene->material_count; m++) {
@@ -109,7 +157,7 @@ bool device_scene_build_materials(DeviceScene *device_scene, const Scene *scene,
         for (int slot = 0; slot < SLOT_COUNT; slot++) {
             materials[m].textures[slot] = is_bound(material, slot) ? next : NONE;
             if (is_bound(material, slot))
-                bindings[next++] = binding_of(&material->textures[slot], device_scene->textures);
+                bindings[next++] = binding_of(&material->textures[slot], textures);
         }
     }
     return true;

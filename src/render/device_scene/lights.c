@@ -1,6 +1,4 @@
-// Collects punctual lights and emissive triangles for the light tree. Triangles that the tree leaves out
-// still shine: scattered rays find them.
-#include "render/device_scene_internal.h"
+#include "render/device_scene/lights.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -31,12 +29,17 @@ static float emitted_brightness(const Material *material) {
     return material->factors.flags & MATERIAL_UNLIT ? 0.0f : brightness(material->factors.emissive);
 }
 
-uint64_t device_scene_emission_hash(const Scene *scene) {
+uint64_t lights_hash(const Scene *scene) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < scene->material_count; i++) {
         const Material *material = &scene->materials[i];
-        float emission[] = {emitted_brightness(material), material->factors.flags & MATERIAL_DOUBLE_SIDED};
-        hash = hash_bytes(hash, emission, sizeof emission);
+        float emission[] = {emitted_brightness(material), material->factors.flags & MATERIAL_DOUBLE_SIDED, i};
+        if (emission[0] > 0.0f)
+            hash = hash_bytes(hash, emission, sizeof emission);
+    }
+    for (uint32_t i = 0; i < scene->light_count; i++) { // from its type to its last member, without padding
+        size_t first = offsetof(Light, type), end = offsetof(Light, hidden) + sizeof(bool);
+        hash = hash_bytes(hash, (const char *)&scene->lights[i] + first, end - first);
     }
     return hash;
 }
@@ -131,6 +134,10 @@ static size_t trail_words(const Scene *scene, const Mesh *mesh) {
     return words ? words + mesh->primitive_count : 0;
 }
 
+bool mesh_glows(const Scene *scene, const Mesh *mesh) {
+    return trail_words(scene, mesh) > 0;
+}
+
 static void add_instance(Collection *collection, uint32_t index, uint32_t first_part) {
     const Instance *instance = &collection->scene->instances[index];
     const Mesh *mesh = &collection->scene->meshes[instance->mesh];
@@ -192,21 +199,20 @@ static void add_punctual_lights(Collection *collection, PunctualLight *punctual,
     }
 }
 
-static bool collect(DeviceScene *device_scene, Collection *collection, const size_t *mesh_words,
-                    Error *error) {
+static bool collect(Collection *collection, const size_t *mesh_words, const Geometry *geometry,
+                    SceneArrays *arrays, SceneInfo *info, Error *error) {
     const Scene *scene = collection->scene;
     size_t words = 0;
     for (uint32_t i = 0; i < scene->instance_count; i++)
-        if (words + mesh_words[scene->instances[i].mesh] <= MOST_TRAIL_WORDS)
+        if (!scene->instances[i].hidden && words + mesh_words[scene->instances[i].mesh] <= MOST_TRAIL_WORDS)
             words += mesh_words[scene->instances[i].mesh];
     size_t all_words = scene->instance_count + words;
-    PunctualLight *punctual = device_scene_array_new(device_scene, ARRAY_PUNCTUAL_LIGHTS, scene->light_count,
-                                                     sizeof *punctual, error);
+    PunctualLight *punctual =
+        scene_arrays_stage(arrays, ARRAY_PUNCTUAL_LIGHTS, scene->light_count, sizeof *punctual, error);
     if (!punctual ||
-        !(collection->emitters =
-              device_scene_array_new(device_scene, ARRAY_EMITTERS, words, sizeof(Emitter), error)) ||
+        !(collection->emitters = scene_arrays_stage(arrays, ARRAY_EMITTERS, words, sizeof(Emitter), error)) ||
         !(collection->trails =
-              device_scene_array_new(device_scene, ARRAY_TRAILS, all_words, sizeof(uint32_t), error)) ||
+              scene_arrays_stage(arrays, ARRAY_TRAILS, all_words, sizeof(uint32_t), error)) ||
         !(collection->lights = memory_new(words + scene->light_count, sizeof(TreeLight), error)))
         return false;
     memset(collection->trails, 0xff, all_words * sizeof(uint32_t));
@@ -214,26 +220,26 @@ static bool collect(DeviceScene *device_scene, Collection *collection, const siz
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         size_t needed = mesh_words[scene->instances[i].mesh];
         if (needed && !scene->instances[i].hidden && collection->trail_count + needed <= all_words)
-            add_instance(collection, i, device_scene->first_parts[i]);
+            add_instance(collection, i, geometry->first_parts[i]);
     }
-    device_scene->host[ARRAY_EMITTERS].size = collection->emitter_count * sizeof(Emitter);
-    add_punctual_lights(collection, punctual, &device_scene->info);
+    arrays->staged[ARRAY_EMITTERS].count = collection->emitter_count;
+    add_punctual_lights(collection, punctual, info);
     return true;
 }
 
-bool device_scene_build_lights(DeviceScene *device_scene, const Scene *scene, Error *error) {
+bool lights_build(const Scene *scene, const Geometry *geometry, SceneArrays *arrays, SceneInfo *info,
+                  Error *error) {
     Collection collection = {.scene = scene};
     size_t *mesh_words = memory_new(scene->mesh_count, sizeof *mesh_words, error);
     for (uint32_t i = 0; mesh_words && i < scene->mesh_count; i++)
         mesh_words[i] = trail_words(scene, &scene->meshes[i]);
-    LightNode *nodes = mesh_words && collect(device_scene, &collection, mesh_words, error)
-                           ? device_scene_array_new(device_scene, ARRAY_LIGHT_NODES,
-                                                    2 * collection.light_count, sizeof *nodes, error)
-                           : NULL;
+    LightNode *nodes =
+        mesh_words && collect(&collection, mesh_words, geometry, arrays, info, error)
+            ? scene_arrays_stage(arrays, ARRAY_LIGHT_NODES, 2 * collection.light_count, sizeof *nodes, error)
+            : NULL;
     if (nodes && collection.light_count)
         light_tree_build(collection.lights, collection.light_count, nodes);
-    device_scene->info.has_light_tree = collection.light_count > 0;
-    device_scene->emission_hash = device_scene_emission_hash(scene);
+    info->has_light_tree = collection.light_count > 0;
     free(collection.lights);
     free(mesh_words);
     return nodes;
