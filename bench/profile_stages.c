@@ -56,7 +56,7 @@ static bool profile_load(Profile *profile, const char *path, const char *environ
                                .environment_strength = 1.0f};
     return (profile->compute = compute_create(&profile->devices.devices[0], NULL, error)) &&
            (profile->device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, error)) &&
-           device_scene_upload(profile->device_scene, scene, profile->compute, NULL, error) &&
+           device_scene_upload(profile->device_scene, scene, profile->compute, error) &&
            (profile->environment = environment_load(environment ? environment : "none", error)) &&
            environment_upload(profile->environment, profile->compute, error) &&
            (profile->kernels = kernels_create(profile->compute, &options, error)) &&

@@ -69,7 +69,7 @@ static bool run(Bench *bench, Error *error) {
     return scene_object_find(scene, scene_instance_name(scene, scene->instance_count - 1), &bench->object,
                              error) &&
            (bench->device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, error)) &&
-           device_scene_upload(bench->device_scene, scene, bench->compute, NULL, error) &&
+           device_scene_upload(bench->device_scene, scene, bench->compute, error) &&
            measure(bench, "material", material_change, error) && measure(bench, "move", object_move, error) &&
            measure(bench, "hide", object_hide, error) &&
            (!scene->animation_count || measure(bench, "animation", animation_play, error));

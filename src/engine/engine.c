@@ -184,7 +184,7 @@ static bool device_scene_refresh(Engine *engine, Error *error) {
     bool ok = true;
     if (!assets->device_scene)
         ok = (assets->device_scene = device_scene_build(&assets->scene, BVH_EFFORT_THOROUGH, error)) &&
-             device_scene_upload(assets->device_scene, &assets->scene, engine->compute, NULL, error);
+             device_scene_upload(assets->device_scene, &assets->scene, engine->compute, error);
     else if (engine->stale & STALE_EDITS)
         ok = device_scene_update(assets->device_scene, &assets->scene, error);
     if (!ok)

@@ -156,9 +156,9 @@ static bool files_read(Loader *loader, Error *error) {
 static bool assets_upload(Load *load, Error *error) {
     Assets *made = &load->made;
     double start = clock_seconds();
-    bool ok = (!made->environment || environment_upload(made->environment, load->compute, error)) &&
-              (!made->device_scene ||
-               device_scene_upload(made->device_scene, &made->scene, load->compute, NULL, error));
+    bool ok =
+        (!made->environment || environment_upload(made->environment, load->compute, error)) &&
+        (!made->device_scene || device_scene_upload(made->device_scene, &made->scene, load->compute, error));
     load->times.upload = milliseconds_since(start);
     return ok;
 }

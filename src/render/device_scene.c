@@ -45,16 +45,20 @@ bool device_scene_check_fit(SceneSize size, const Device *device, Error *error) 
                 device->memory_bytes >> 20, device->max_buffer_bytes >> 20);
 }
 
-static bool geometry_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
-    Geometry *geometry = &device_scene->geometry;
-    forest_destroy(&device_scene->forest);
-    if (!geometry_build(geometry, scene, &device_scene->arrays, error) ||
-        !(device_scene->forest =
-              forest_build(scene, geometry, device_scene->effort, &device_scene->arrays, error)))
+static bool layout_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    if (!geometry_build(&device_scene->geometry, scene, &device_scene->arrays, error))
         return false;
-    device_scene->info.last_transforms = geometry->last_transforms;
-    device_scene->info.flat_instance = forest_flat_instance(device_scene->forest);
+    device_scene->info.last_transforms = device_scene->geometry.last_transforms;
     return true;
+}
+
+static bool trees_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
+    forest_destroy(&device_scene->forest);
+    device_scene->forest =
+        forest_build(scene, &device_scene->geometry, device_scene->effort, &device_scene->arrays, error);
+    if (device_scene->forest)
+        device_scene->info.flat_instance = forest_flat_instance(device_scene->forest);
+    return device_scene->forest;
 }
 
 static bool lights_stage(DeviceScene *device_scene, const Scene *scene, Error *error) {
@@ -68,8 +72,8 @@ DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *err
         return NULL;
     device_scene->effort = effort;
     device_scene->pose = scene->pose_count;
-    if (geometry_stage(device_scene, scene, error) && lights_stage(device_scene, scene, error) &&
-        snapshot_take(&device_scene->snapshot, scene, error))
+    if (layout_stage(device_scene, scene, error) && trees_stage(device_scene, scene, error) &&
+        lights_stage(device_scene, scene, error) && snapshot_take(&device_scene->snapshot, scene, error))
         device_scene->features = features_of(scene, device_scene->geometry.uses);
     else
         device_scene_destroy(&device_scene);
@@ -78,23 +82,16 @@ DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *err
 
 // Uploads the materials, and all else that is staged.
 static bool materials_upload(DeviceScene *device_scene, const Scene *scene, Error *error) {
-    return materials_build(scene, device_scene->textures, &device_scene->arrays, error) &&
+    return materials_build(scene, device_scene->image_layouts, &device_scene->arrays, error) &&
            scene_arrays_upload(&device_scene->arrays, error);
 }
 
-bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute,
-                         const DeviceScene *same_images, Error *error) {
+// The textures come after the geometry, since they can shrink to the memory that is left.
+bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute, Error *error) {
     device_scene->arrays.compute = compute;
-    if (!scene_arrays_upload(&device_scene->arrays,
-                             error)) // first, since textures can shrink to what is left
-        return false;
-    if (same_images) {
-        device_scene->textures = same_images->textures;
-        device_scene->textures->users++;
-    } else {
-        device_scene->textures = texture_store_create(compute, scene, error);
-    }
-    return device_scene->textures && materials_upload(device_scene, scene, error);
+    return scene_arrays_upload(&device_scene->arrays, error) &&
+           (device_scene->image_layouts = textures_stage(scene, &device_scene->arrays, error)) &&
+           materials_upload(device_scene, scene, error);
 }
 
 // Refits what has been deformed, and places what has moved.
@@ -123,13 +120,15 @@ static bool changes_apply(DeviceScene *device_scene, const Scene *scene, const C
                           Error *error) {
     Geometry *geometry = &device_scene->geometry;
     SceneArrays *arrays = &device_scene->arrays;
-    bool reassigned = !changes->layout && geometry_assign_materials(geometry, scene);
-    if (changes->layout ? !geometry_stage(device_scene, scene, error)
-                        : changes->geometry && !geometry_update(device_scene, scene, changes, error))
+    bool reassigned = !changes->trees && geometry_assign_materials(geometry, scene);
+    if (changes->layout && !(layout_stage(device_scene, scene, error) && scene_arrays_upload(arrays, error)))
+        return false;
+    if (changes->trees ? !trees_stage(device_scene, scene, error)
+                       : changes->geometry && !geometry_update(device_scene, scene, changes, error))
         return false;
     if (reassigned && !forest_update_materials(device_scene->forest, geometry, arrays, error))
         return false;
-    bool relight = changes->layout || reassigned || device_scene->lights_hash != lights_hash(scene) ||
+    bool relight = changes->trees || reassigned || device_scene->lights_hash != lights_hash(scene) ||
                    emitters_changed(scene, changes);
     if ((relight && !lights_stage(device_scene, scene, error)) ||
         !materials_upload(device_scene, scene, error))
@@ -156,7 +155,7 @@ void device_scene_destroy(DeviceScene **device_scene) {
     if (!*device_scene)
         return;
     scene_arrays_free(&(*device_scene)->arrays);
-    texture_store_release(&(*device_scene)->textures);
+    free((*device_scene)->image_layouts);
     geometry_free(&(*device_scene)->geometry);
     forest_destroy(&(*device_scene)->forest);
     snapshot_free(&(*device_scene)->snapshot);

@@ -20,10 +20,8 @@ bool device_scene_check_fit(SceneSize size, const Device *device, Error *error);
 DeviceScene *device_scene_build(const Scene *scene, BvhEffort effort, Error *error);
 
 // Moves a built device scene to the device, once, and frees its host arrays. Textures that do not fit are
-// reduced, with a warning. `same_images` is NULL, or an uploaded device scene of the same scene in another
-// pose or variant, whose texels are then shared; the two can be destroyed in any order.
-bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute,
-                         const DeviceScene *same_images, Error *error);
+// reduced, with a warning.
+bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute, Error *error);
 
 // Brings an uploaded device scene up to date with its scene, after any edits, scene_pose and
 // scene_select_variant. It then renders exactly as one built from that scene with the same effort would.
@@ -36,7 +34,7 @@ bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute 
 // After a failure the device scene can only be destroyed.
 bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error);
 
-// All that uploads and updates have sent so far, apart from the textures.
+// All that uploads and updates have sent so far.
 uint64_t device_scene_uploaded_bytes(const DeviceScene *device_scene);
 
 void device_scene_destroy(DeviceScene **device_scene);

@@ -12,17 +12,12 @@ struct DeviceScene {
     SceneInfo info;
     uint32_t pose; // the scene's pose_count when built, and 1 more for each update in which time moved on
     SceneArrays arrays;
-    TextureStore *textures;
 
     // For updates.
     BvhEffort effort;
     Geometry geometry;
     Forest *forest;
+    TextureBinding *image_layouts;
     Snapshot snapshot;
     uint64_t lights_hash;
 };
-
-// The buffer that kernels take for that array.
-static inline const Buffer *device_scene_buffer(const DeviceScene *device_scene, SceneArray array) {
-    return array == ARRAY_TEXELS ? &device_scene->textures->texels : &device_scene->arrays.buffers[array];
-}

@@ -57,7 +57,7 @@ bool scene_set_arguments(cl_kernel kernel, const RenderInputs *inputs, const Buf
                          const Frame *frame, Error *error) {
     KernelArgument device_scene[SCENE_ARRAY_COUNT];
     for (int i = 0; i < SCENE_ARRAY_COUNT; i++)
-        device_scene[i] = ARG_BUFFER(*device_scene_buffer(inputs->device_scene, i));
+        device_scene[i] = ARG_BUFFER(inputs->device_scene->arrays.buffers[i]);
     return kernel_set_arguments(kernel, 0, device_scene, SCENE_ARRAY_COUNT, error) &&
            SET_ARGUMENTS(kernel, SCENE_ARRAY_COUNT, error, ARG_BUFFER(inputs->environment->texel_buffer),
                          ARG_BUFFER(inputs->environment->table_buffer),

@@ -26,9 +26,12 @@ static void totals_describe(const Scene *scene, FILE *stream) {
         stored += mesh_triangle_count(&scene->meshes[i]);
     for (uint32_t i = 0; i < scene->image_count; i++)
         pixels += (uint64_t)scene->images[i].width * scene->images[i].height;
+    uint32_t shown = 0;
+    for (uint32_t i = 0; i < scene->instance_count; i++)
+        shown += !scene->instances[i].hidden;
     Bounds b = scene_bounds(scene);
     fprintf(stream, "Triangles: %" PRIu64 " (%" PRIu64 " stored)\n", scene_triangle_count(scene), stored);
-    fprintf(stream, "Meshes: %u\nInstances: %u\n", scene->mesh_count, scene->instance_count);
+    fprintf(stream, "Meshes: %u\nInstances: %u\n", scene->mesh_count, shown);
     fprintf(stream, "Bounds: %g,%g,%g to %g,%g,%g\n", b.min[0], b.min[1], b.min[2], b.max[0], b.max[1],
             b.max[2]);
     fprintf(stream, "Textures: %u (%.1f megapixels)\n", scene->image_count, (double)pixels / 1e6);

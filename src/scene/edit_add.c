@@ -144,7 +144,8 @@ static void object_append(Scene *scene, Mesh mesh, char *name) {
         rig->driven[rig->value_count] = false;
     }
     rig->attachments[attachment] = (Attachment){.node = object, .mesh = scene->mesh_count};
-    rig->links[attachment] = (AttachmentLinks){.object = object, .next = NONE, .first_instance = instance};
+    rig->links[attachment] =
+        (AttachmentLinks){.object = object, .next = NONE, .joint = NONE, .first_instance = instance};
     scene->instances[instance] = (Instance){.mesh = scene->mesh_count};
     scene->meshes[scene->mesh_count++] = mesh;
     scene_pose_object(scene, object, false);

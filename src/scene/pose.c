@@ -82,23 +82,13 @@ static void node_pose(Rig *rig, uint32_t index) {
     object->ever_unseen = parent->ever_unseen || object->ever_hidden;
 }
 
-// A joint of the skin that holds the mesh, or NONE.
-static uint32_t mesh_joint(const Rig *rig, uint32_t mesh) {
-    for (uint32_t i = 0; i < rig->deformer_count; i++) {
-        const Deformer *deformer = &rig->deformers[i];
-        if (deformer->mesh == mesh && deformer->skin != NONE && rig->skins[deformer->skin].joint_count)
-            return rig->skins[deformer->skin].joints[0];
-    }
-    return NONE;
-}
-
 // glTF ignores the node of a skinned mesh, but whoever moves that object expects it to move. So the mesh
 // follows the change that edits made to its node, and to those above it that do not carry the skeleton too.
-static void skin_place(Rig *rig, uint32_t object, uint32_t mesh, mat4 matrix) {
+static void skin_place(Rig *rig, const AttachmentLinks *links, mat4 matrix) {
     mat4 unedited = GLM_MAT4_IDENTITY_INIT, local;
     bool edited = false;
-    uint32_t node = object;
-    for (uint32_t joint = mesh_joint(rig, mesh); node != NONE && node != joint;) {
+    uint32_t node = links->object;
+    for (uint32_t joint = links->joint; node != NONE && node != joint;) {
         if (joint != NONE && joint > node) {
             joint = rig->nodes[joint].parent;
             continue;
@@ -113,7 +103,7 @@ static void skin_place(Rig *rig, uint32_t object, uint32_t mesh, mat4 matrix) {
     if (node != NONE)
         glm_mat4_mul(rig->world[node], unedited, unedited);
     glm_mat4_inv(unedited, local);
-    glm_mat4_mul(rig->world[object], local, matrix);
+    glm_mat4_mul(rig->world[links->object], local, matrix);
 }
 
 static void instance_pose(Instance *instance, const Object *object, mat4 matrix) {
@@ -133,8 +123,8 @@ static void attachment_pose(Scene *scene, uint32_t index) {
     mat4 base = GLM_MAT4_IDENTITY_INIT;
     if (attachment->node != NONE)
         glm_mat4_copy(rig->world[attachment->node], base);
-    else if (object->moves && scene->edit_count)
-        skin_place(rig, links->object, attachment->mesh, base);
+    else if (object->moves)
+        skin_place(rig, links, base);
     for (size_t copy = 0; copy < attachment_instance_count(attachment); copy++) {
         mat4 matrix;
         glm_mat4_copy(base, matrix);

@@ -110,13 +110,13 @@ static bool instances_make(Scene *scene, Error *error) {
 // Lists are built from their ends, so that they keep the file's order.
 static bool objects_link(Scene *scene, Error *error) {
     Rig *rig = scene->rig;
-    uint32_t *skinned_nodes = memory_new(scene->mesh_count, sizeof *skinned_nodes, error);
-    if (!skinned_nodes)
+    uint32_t *mesh_deformers = memory_new(scene->mesh_count, sizeof *mesh_deformers, error);
+    if (!mesh_deformers)
         return false;
-    memset(skinned_nodes, 0xff, scene->mesh_count * sizeof *skinned_nodes);
+    memset(mesh_deformers, 0xff, scene->mesh_count * sizeof *mesh_deformers);
     for (uint32_t i = 0; i < rig->deformer_count; i++) {
         const Deformer *deformer = &rig->deformers[i];
-        skinned_nodes[deformer->mesh] = deformer->node;
+        mesh_deformers[deformer->mesh] = i;
         scene->meshes[deformer->mesh].primitives[deformer->primitive].rest_positions =
             deformer->rest[DEFORM_POSITION];
     }
@@ -130,13 +130,18 @@ static bool objects_link(Scene *scene, Error *error) {
     }
     for (uint32_t i = rig->attachment_count; i-- > 0;) {
         const Attachment *attachment = &rig->attachments[i];
-        uint32_t object = attachment->node == NONE ? skinned_nodes[attachment->mesh] : attachment->node;
+        uint32_t object = attachment->node, deformer = mesh_deformers[attachment->mesh];
+        uint32_t skin = deformer == NONE ? NONE : rig->deformers[deformer].skin;
+        if (object == NONE && deformer != NONE)
+            object = rig->deformers[deformer].node;
+        rig->links[i].joint =
+            skin != NONE && rig->skins[skin].joint_count ? rig->skins[skin].joints[0] : NONE;
         rig->links[i].object = object;
         rig->links[i].next = object == NONE ? NONE : rig->objects[object].first_attachment;
         if (object != NONE)
             rig->objects[object].first_attachment = i;
     }
-    free(skinned_nodes);
+    free(mesh_deformers);
     return true;
 }
 

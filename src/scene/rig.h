@@ -78,6 +78,7 @@ typedef struct Object {
 typedef struct AttachmentLinks {
     uint32_t object; // also for a skinned mesh
     uint32_t next;   // attachment of that object, or NONE
+    uint32_t joint;  // the first of its skin, or NONE
     uint32_t first_instance;
 } AttachmentLinks;
 

@@ -45,7 +45,7 @@ Shot shot_create(const Scene *scene, const char *environment, Integrator integra
     require_ok(kernel_sets[integrator] ||
                (kernel_sets[integrator] = kernels_create(compute, &options, &error)));
     require_ok((shot.device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, &error)) &&
-               device_scene_upload(shot.device_scene, scene, compute, NULL, &error));
+               device_scene_upload(shot.device_scene, scene, compute, &error));
     require_ok((shot.environment = environment_load(environment, &error)) &&
                environment_upload(shot.environment, compute, &error));
     require_ok(shot.renderer = renderer_create(compute, &error));

@@ -259,7 +259,8 @@ static void motion_leads_to_the_update_before(void **state) {
     Scene *scene = &studio.scene;
     Error error;
     require_ok(scene_track_motion(scene, &error));
-    studio_update(&studio);
+    assert_in_range(studio_update(&studio), 1,
+                    studio.shot.device_scene->arrays.buffers[ARRAY_TRIANGLES].size / 2);
     for (int step = 1; step <= 2; step++) { // the first builds the geometry again, and the second does not
         uint32_t pose = studio.shot.device_scene->pose;
         require_ok(scene_object_set(scene, BALL, "translation", NUMBERS(9, 9, 9), &error) &&

@@ -12,7 +12,7 @@ typedef enum SceneArray {
     ARRAY_ATTRIBUTES,
     ARRAY_MATERIALS,
     ARRAY_BINDINGS,
-    ARRAY_TEXELS, // lives in the TextureStore
+    ARRAY_TEXELS,
     ARRAY_PUNCTUAL_LIGHTS,
     ARRAY_EMITTERS,
     ARRAY_LIGHT_NODES,

@@ -59,9 +59,8 @@ bool snapshot_take(Snapshot *snapshot, const Scene *scene, Error *error) {
 }
 
 bool changes_find(Changes *changes, const Snapshot *snapshot, const Scene *scene, Error *error) {
-    *changes = (Changes){.layout = scene->instance_count != snapshot->instance_count ||
-                                   scene->mesh_count != snapshot->mesh_count ||
-                                   (scene->last_transforms != NULL) != snapshot->tracks_motion};
+    *changes = (Changes){.trees = scene->instance_count != snapshot->instance_count ||
+                                  scene->mesh_count != snapshot->mesh_count};
     if (!(changes->instances = memory_new(scene->instance_count, sizeof(bool), error)) ||
         !(changes->meshes = memory_new(scene->mesh_count, sizeof(bool), error)))
         return false;
@@ -69,16 +68,17 @@ bool changes_find(Changes *changes, const Snapshot *snapshot, const Scene *scene
         const Mesh *mesh = &scene->meshes[m];
         const MeshSnapshot *held = m < snapshot->mesh_count ? &snapshot->meshes[m] : NULL;
         changes->geometry |= changes->meshes[m] = !held || held->revision != mesh->revision;
-        changes->layout |= !held || held->deforms != mesh->deforms || (changes->meshes[m] && !mesh->deforms);
+        changes->trees |= !held || held->deforms != mesh->deforms || (changes->meshes[m] && !mesh->deforms);
     }
     for (uint32_t i = 0; i < scene->instance_count; i++) {
         const Instance *now = &scene->instances[i],
                        *held = i < snapshot->instance_count ? &snapshot->instances[i] : NULL;
         changes->geometry |= changes->instances[i] =
             !held || held->hidden != now->hidden || transforms_differ(held->transform, now->transform);
-        changes->layout |= !held || held->mesh != now->mesh || held->moves != now->moves ||
-                           (changes->instances[i] && !instance_is_dynamic(scene, now));
+        changes->trees |= !held || held->mesh != now->mesh || held->moves != now->moves ||
+                          (changes->instances[i] && !instance_is_dynamic(scene, now));
     }
+    changes->layout = changes->trees || (scene->last_transforms != NULL) != snapshot->tracks_motion;
     changes->pose = changes->geometry || changes->layout || scene->pose_count != snapshot->pose_count;
     return true;
 }

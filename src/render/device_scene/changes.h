@@ -15,7 +15,8 @@ typedef struct Changes {
     bool *instances,
         *meshes;   // for each of the scene's: it is new, or has been moved, hidden, shown or deformed
     bool geometry; // any of those
-    bool layout;   // something changed that is not dynamic, so all geometry must be built again
+    bool trees;    // something changed that is not dynamic, so the trees must be built again
+    bool layout;   // so must the parts and attributes: with the trees, or to make room for motion
     bool pose;     // time has moved on, by an edit or by scene_pose
 } Changes;
 

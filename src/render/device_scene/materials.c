@@ -35,7 +35,8 @@ static bool store_image(const Image *image, uint32_t side, uint8_t *texels, size
     return true;
 }
 
-static bool store_fill(TextureStore *store, Compute *compute, const Scene *scene, Error *error) {
+TextureBinding *textures_stage(const Scene *scene, SceneArrays *arrays, Error *error) {
+    const Compute *compute = arrays->compute;
     uint64_t padding = (uint64_t)scene->image_count * ALIGNMENT, budget = texture_budget(compute);
     budget -= MIN(padding, budget);
     uint32_t side = images_fitting_side(scene->images, scene->image_count, budget);
@@ -44,35 +45,17 @@ static bool store_fill(TextureStore *store, Compute *compute, const Scene *scene
         log_line(LOG_WARNING,
                  "the textures need %.0f MiB and %s has room for %.0f MiB; reducing them to %u pixels a side",
                  (double)full / (1 << 20), compute->device.name, (double)budget / (1 << 20), side);
-    size_t size = 0;
-    uint8_t *texels =
-        memory_new(images_reduced_bytes(scene->images, scene->image_count, side) + padding, 1, error);
-    bool ok = texels;
-    for (uint32_t i = 0; ok && i < scene->image_count; i++)
-        ok = store_image(&scene->images[i], side, texels, &size, &store->layouts[i], error);
-    ok = ok && buffer_create(&store->texels, compute, size, texels, "the textures", error);
-    free(texels);
-    return ok;
-}
-
-TextureStore *texture_store_create(Compute *compute, const Scene *scene, Error *error) {
-    TextureStore *store = memory_new(1, sizeof *store, error);
-    if (!store)
-        return NULL;
-    store->users = 1;
-    if (!(store->layouts = memory_new(scene->image_count, sizeof *store->layouts, error)) ||
-        !store_fill(store, compute, scene, error))
-        texture_store_release(&store);
-    return store;
-}
-
-void texture_store_release(TextureStore **store) {
-    if (*store && --(*store)->users == 0) {
-        buffer_free(&(*store)->texels);
-        free((*store)->layouts);
-        free(*store);
+    size_t room = images_reduced_bytes(scene->images, scene->image_count, side) + padding, size = 0;
+    uint8_t *texels = scene_arrays_stage(arrays, ARRAY_TEXELS, room, 1, error);
+    TextureBinding *layouts = texels ? memory_new(scene->image_count, sizeof *layouts, error) : NULL;
+    for (uint32_t i = 0; layouts && i < scene->image_count; i++) {
+        if (!store_image(&scene->images[i], side, texels, &size, &layouts[i], error)) {
+            free(layouts);
+            return NULL;
+        }
     }
-    *store = NULL;
+    arrays->staged[ARRAY_TEXELS].count = size;
+    return layouts;
 }
 
 static bool is_bound(const Material *material, enum TextureSlot slot) {
@@ -130,8 +113,8 @@ static MaterialFactors factors_for_device(const Material *material) {
     return factors;
 }
 
-static TextureBinding binding_of(const TextureRef *texture, const TextureStore *store) {
-    TextureBinding binding = store->layouts[texture->image];
+static TextureBinding binding_of(const TextureRef *texture, const TextureBinding *image_layouts) {
+    TextureBinding binding = image_layouts[texture->image];
     memcpy(binding.to_u, texture->transform[0], sizeof binding.to_u);
     memcpy(binding.to_v, texture->transform[1], sizeof binding.to_v);
     binding.uv_set = texture->uv_set;
@@ -140,7 +123,8 @@ static TextureBinding binding_of(const TextureRef *texture, const TextureStore *
     return binding;
 }
 
-bool materials_build(const Scene *scene, const TextureStore *textures, SceneArrays *arrays, Error *error) {
+bool materials_build(const Scene *scene, const TextureBinding *image_layouts, SceneArrays *arrays,
+                     Error *error) {
     uint32_t bound = 0;
     for (uint32_t m = 0; m < scene->material_count; m++)
         for (int slot = 0; slot < SLOT_COUNT; slot++)
@@ -157,7 +141,7 @@ bool materials_build(const Scene *scene, const TextureStore *textures, SceneArra
         for (int slot = 0; slot < SLOT_COUNT; slot++) {
             materials[m].textures[slot] = is_bound(material, slot) ? next : NONE;
             if (is_bound(material, slot))
-                bindings[next++] = binding_of(&material->textures[slot], textures);
+                bindings[next++] = binding_of(&material->textures[slot], image_layouts);
         }
     }
     return true;

@@ -5,19 +5,13 @@
 #include "scene/scene.h"
 #include "shared/shading.h"
 
-// All of a scene's images in one buffer, which several device scenes may share.
-typedef struct TextureStore {
-    _Atomic unsigned users;
-    Buffer texels;
-    TextureBinding *layouts; // of each image: its size, first word and TEXTURE_16_BIT
-} TextureStore;
-
-// Halves the largest images until all fit the device.
-TextureStore *texture_store_create(Compute *compute, const Scene *scene, Error *error);
-void texture_store_release(TextureStore **store);
+// Stages all images as one array, halving the largest until they fit the memory that the device has left.
+// Returns the layout of each, which is its size, first word and TEXTURE_16_BIT; release with free().
+TextureBinding *textures_stage(const Scene *scene, SceneArrays *arrays, Error *error);
 
 // The Feature bits that kernels need to shade it.
 uint32_t material_features(const Material *material);
 
 // Stages the materials and their bindings.
-bool materials_build(const Scene *scene, const TextureStore *textures, SceneArrays *arrays, Error *error);
+bool materials_build(const Scene *scene, const TextureBinding *image_layouts, SceneArrays *arrays,
+                     Error *error);
