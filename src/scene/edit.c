@@ -21,42 +21,41 @@ const Property OBJECT_PROPERTIES[] = {
 
 // The place of a factor is its offset in MaterialFactors, and that of a switch is its MaterialFlag.
 // The ranges are those that the glTF reader allows.
-#define FACTOR(field, label, type, low, high)                                                                \
-    {                                                                                                        \
-#field, label, PROPERTY_##type, sizeof((MaterialFactors *)0)->field / (sizeof(float)), low, high,    \
-            offsetof(MaterialFactors, field), NULL                                                           \
-    }
+#define NUMBER(field, label, low, high)                                                                      \
+    { #field, label, PROPERTY_NUMBERS, 1, low, high, offsetof(MaterialFactors, field), NULL }
+#define COLOR(field, label, width, high)                                                                     \
+    { #field, label, PROPERTY_COLOR, width, 0, high, offsetof(MaterialFactors, field), NULL }
 
 static const char *const ALPHA_MODES[] = {"opaque", "mask", "blend", NULL};
 static const uint32_t ALPHA_FLAGS[] = {0, MATERIAL_ALPHA_MASK, MATERIAL_ALPHA_BLEND};
 
 const Property MATERIAL_PROPERTIES[] = {
-    FACTOR(base_color, "Base colour", COLOR, 0, 1),
-    FACTOR(metallic, "Metallic", NUMBERS, 0, 1),
-    FACTOR(roughness, "Roughness", NUMBERS, 0, 1),
-    FACTOR(emissive, "Emission", COLOR, 0, 1e15f),
-    FACTOR(normal_scale, "Normal map strength", NUMBERS, -1e4f, 1e4f),
-    FACTOR(specular, "Specular", NUMBERS, 0, 1),
-    FACTOR(specular_color, "Specular colour", COLOR, 0, 1e6f),
-    FACTOR(ior, "Index of refraction", NUMBERS, 0, 1e4f),
-    FACTOR(transmission, "Transmission", NUMBERS, 0, 1),
-    FACTOR(dispersion, "Dispersion", NUMBERS, 0, 100),
-    FACTOR(attenuation_color, "Attenuation colour", COLOR, 0, 1),
-    FACTOR(attenuation_distance, "Attenuation distance", NUMBERS, 0, 1e30f),
-    FACTOR(diffuse_transmission, "Translucency", NUMBERS, 0, 1),
-    FACTOR(diffuse_transmission_color, "Translucency colour", COLOR, 0, 1),
-    FACTOR(sheen_color, "Sheen colour", COLOR, 0, 1),
-    FACTOR(sheen_roughness, "Sheen roughness", NUMBERS, 0, 1),
-    FACTOR(clearcoat, "Clearcoat", NUMBERS, 0, 1),
-    FACTOR(clearcoat_roughness, "Clearcoat roughness", NUMBERS, 0, 1),
-    FACTOR(clearcoat_normal_scale, "Clearcoat normal map strength", NUMBERS, -1e4f, 1e4f),
-    FACTOR(anisotropy, "Anisotropy", NUMBERS, 0, 1),
-    FACTOR(anisotropy_rotation, "Anisotropy rotation", NUMBERS, -1e4f, 1e4f),
-    FACTOR(iridescence, "Iridescence", NUMBERS, 0, 1),
-    FACTOR(iridescence_ior, "Film index of refraction", NUMBERS, 1, 100),
-    FACTOR(iridescence_thickness_min, "Least film thickness", NUMBERS, 0, 1e6f),
-    FACTOR(iridescence_thickness_max, "Greatest film thickness", NUMBERS, 0, 1e6f),
-    FACTOR(alpha_cutoff, "Alpha cutoff", NUMBERS, 0, 2),
+    COLOR(base_color, "Base colour", 4, 1),
+    NUMBER(metallic, "Metallic", 0, 1),
+    NUMBER(roughness, "Roughness", 0, 1),
+    COLOR(emissive, "Emission", 3, 1e15f),
+    NUMBER(normal_scale, "Normal map strength", -1e4f, 1e4f),
+    NUMBER(specular, "Specular", 0, 1),
+    COLOR(specular_color, "Specular colour", 3, 1e6f),
+    NUMBER(ior, "Index of refraction", 0, 1e4f),
+    NUMBER(transmission, "Transmission", 0, 1),
+    NUMBER(dispersion, "Dispersion", 0, 100),
+    COLOR(attenuation_color, "Attenuation colour", 3, 1),
+    NUMBER(attenuation_distance, "Attenuation distance", 0, 1e30f),
+    NUMBER(diffuse_transmission, "Translucency", 0, 1),
+    COLOR(diffuse_transmission_color, "Translucency colour", 3, 1),
+    COLOR(sheen_color, "Sheen colour", 3, 1),
+    NUMBER(sheen_roughness, "Sheen roughness", 0, 1),
+    NUMBER(clearcoat, "Clearcoat", 0, 1),
+    NUMBER(clearcoat_roughness, "Clearcoat roughness", 0, 1),
+    NUMBER(clearcoat_normal_scale, "Clearcoat normal map strength", -1e4f, 1e4f),
+    NUMBER(anisotropy, "Anisotropy", 0, 1),
+    NUMBER(anisotropy_rotation, "Anisotropy rotation", -1e4f, 1e4f),
+    NUMBER(iridescence, "Iridescence", 0, 1),
+    NUMBER(iridescence_ior, "Film index of refraction", 1, 100),
+    NUMBER(iridescence_thickness_min, "Least film thickness", 0, 1e6f),
+    NUMBER(iridescence_thickness_max, "Greatest film thickness", 0, 1e6f),
+    NUMBER(alpha_cutoff, "Alpha cutoff", 0, 2),
     {"alpha_mode", "Alpha mode", PROPERTY_CHOICE, 1, 0, 2, 0, ALPHA_MODES},
     {"double_sided", "Double-sided", PROPERTY_SWITCH, 1, 0, 1, MATERIAL_DOUBLE_SIDED, NULL},
     {"solid", "Solid", PROPERTY_SWITCH, 1, 0, 1, MATERIAL_SOLID, NULL},

@@ -216,16 +216,16 @@ static void ground_lay(Scene *scene, uint32_t object) {
 }
 
 bool scene_set_ground(Scene *scene, bool shown, Error *error) {
-    bool is_new = !scene->ground_id;
-    if (is_new && !shown)
+    if (shown == scene->has_ground)
         return true;
-    if (is_new && !ground_add(scene, error))
+    if (!scene->ground_id && !ground_add(scene, error))
         return false;
+    scene->has_ground = shown;
     uint32_t instance = scene->ground_id - 1, object = rig_instance_object(scene->rig, instance);
-    Object *state = &scene->rig->objects[object];
-    if (shown && (is_new || state->hidden))
+    if (shown)
         ground_lay(scene, object);
-    state->hidden = !shown; // but not ever_hidden, so that the ground stays in the flattened tree
+    // This leaves ever_hidden alone, so that the ground stays in the flattened tree.
+    scene->rig->objects[object].hidden = !shown;
     scene_pose_object(scene, object, false);
     if (scene->last_transforms)
         memcpy(scene->last_transforms[instance], scene->instances[instance].transform,

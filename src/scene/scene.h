@@ -111,6 +111,7 @@ typedef struct Scene {
     NameList files;              // all that it was read from, the scene file first; none for the showcase
     NameList ignored_extensions; // of glTF
     struct Rig *rig;             // what posing needs
+    bool has_ground;             // as scene_set_ground last set it
     uint32_t ground_id;          // of the instance that scene_set_ground added, or 0
     uint64_t edit_count;         // changes made through scene/edit.h, other than scene_set_ground
 } Scene;

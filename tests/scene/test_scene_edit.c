@@ -229,6 +229,9 @@ static void the_ground_is_laid_again_when_it_reappears(void **state) {
     require_ok(scene_set_ground(&scene, false, &error) && scene_set_ground(&scene, true, &error));
     require_near(scene.instances[3].transform[1][3], -5, 0.01);
     assert_true(scene.instance_count == 4 && !scene.instances[3].hidden && !scene.instances[3].moves);
+    require_ok(scene_object_set(&scene, LONE + 1, "visible", NUMBERS(0), &error) &&
+               scene_set_ground(&scene, true, &error));
+    assert_true(scene.instances[3].hidden);
     scene_free(&scene);
 }
 

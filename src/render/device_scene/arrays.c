@@ -45,12 +45,11 @@ static bool run_write(SceneArrays *arrays, const ItemUpdate *update, size_t firs
 }
 
 bool scene_arrays_write_items(SceneArrays *arrays, const ItemUpdate *update, Error *error) {
-    size_t most_gap = MOST_GAP_BYTES / update->item_size;
     for (size_t first = 0; first < update->count; first++) {
         if (!update->stale[first])
             continue;
         size_t last = first;
-        for (size_t i = first + 1; i < update->count && i - last <= most_gap; i++)
+        for (size_t i = first + 1; i < update->count && (i - last) * update->item_size <= MOST_GAP_BYTES; i++)
             last = update->stale[i] ? i : last;
         if (!run_write(arrays, update, first, last + 1 - first, error))
             return false;
