@@ -47,6 +47,18 @@ static double column_length(const double m[4][4], int column) {
     return hypot(m[0][column], hypot(m[1][column], m[2][column]));
 }
 
+bool camera_matrix_check(double matrix[4][4], const char *name, Error *error) {
+    for (size_t i = 0; i < 16; i++)
+        if (!(fabs(matrix[i / 4][i % 4]) <= 1e17))
+            return FAIL(error, "%s must hold finite numbers of at most 1e17, not %g", name,
+                        matrix[i / 4][i % 4]);
+    if (matrix[3][0] != 0 || matrix[3][1] != 0 || matrix[3][2] != 0)
+        return FAIL(error, "the last row of %s must be 0, 0, 0, 1; is it transposed?", name);
+    double volume = column_length(matrix, 0) * column_length(matrix, 1) * column_length(matrix, 2);
+    return determinant(matrix) > 0.99 * volume ||
+           FAIL(error, "%s is mirrored, sheared or flat, and a camera can only be turned", name);
+}
+
 static bool matrix_read(const json_t *rows, double matrix[4][4], Error *error) {
     bool ok = json_array_size(rows) == 3 || json_array_size(rows) == 4;
     for (size_t i = 0; ok && i < 12; i++) {
@@ -56,13 +68,10 @@ static bool matrix_read(const json_t *rows, double matrix[4][4], Error *error) {
     }
     if (!ok)
         return FAIL(error, "\"transform_matrix\" must be three or four rows of four numbers");
-    const json_t *last = json_array_get(rows, 3);
     for (size_t i = 0; i < 3; i++)
-        if (json_number_value(json_array_get(last, i)) != 0)
-            return FAIL(error, "the last row of \"transform_matrix\" must be 0, 0, 0, 1; is it transposed?");
-    double volume = column_length(matrix, 0) * column_length(matrix, 1) * column_length(matrix, 2);
-    return determinant(matrix) > 0.99 * volume ||
-           FAIL(error, "\"transform_matrix\" is mirrored, sheared or flat, and a camera can only be turned");
+        matrix[3][i] = json_number_value(json_array_get(json_array_get(rows, 3), i));
+    matrix[3][3] = 1;
+    return camera_matrix_check(matrix, "\"transform_matrix\"", error);
 }
 
 static bool camera_read(Members members, ListedCamera *camera, Error *error) {
@@ -140,21 +149,25 @@ static double focal_length(const ListedCamera *listed, const uint32_t size[2], i
     return listed->angle[axis] ? 0.5 * size[axis] / tan(listed->angle[axis] / 2) : 0;
 }
 
-static void lens_apply(const ListedCamera *listed, const uint32_t size[2], Camera *camera) {
-    Intrinsics intrinsics = camera_intrinsics(camera, size);
+bool listed_camera_lens(const ListedCamera *listed, const uint32_t size[2], Intrinsics *intrinsics) {
     const double focal[2] = {focal_length(listed, size, 0), focal_length(listed, size, 1)};
     bool says = focal[0] || focal[1];
     for (int axis = 0; axis < 2; axis++) {
         double scale = listed->size[axis] ? (double)size[axis] / listed->size[axis] : 1;
         if (says)
-            intrinsics.focal[axis] = (float)(focal[axis] ? focal[axis] : focal[!axis]);
+            intrinsics->focal[axis] = (float)(focal[axis] ? focal[axis] : focal[!axis]);
         if (says || listed->has_centre[axis])
-            intrinsics.centre[axis] =
+            intrinsics->centre[axis] =
                 (float)(listed->has_centre[axis] ? listed->centre[axis] * scale : 0.5 * size[axis]);
     }
+    return says || listed->has_centre[0] || listed->has_centre[1];
+}
+
+static void lens_apply(const ListedCamera *listed, const uint32_t size[2], Camera *camera) {
+    Intrinsics intrinsics = camera_intrinsics(camera, size);
     if (listed->ortho_height > 0)
         camera->ortho_height = (float)listed->ortho_height;
-    else if (says || listed->has_centre[0] || listed->has_centre[1])
+    else if (listed_camera_lens(listed, size, &intrinsics))
         camera_set_intrinsics(camera, &intrinsics, size);
 }
 

@@ -24,6 +24,14 @@ typedef struct CameraList {
 // Whatever the result, the caller frees list->cameras.
 bool camera_list_read(const char *path, CameraList *list, Error *error);
 
+// Fails unless the first three rows turn and move a camera, and the last is 0, 0, 0, 1. Errors call it
+// `name`.
+bool camera_matrix_check(double matrix[4][4], const char *name, Error *error);
+
+// Puts what the list says of the lens into `intrinsics`, for a picture of this size. Returns whether it says
+// anything.
+bool listed_camera_lens(const ListedCamera *listed, const uint32_t size[2], Intrinsics *intrinsics);
+
 // Moves `camera` to the listed one, for a picture of this size. It keeps its aperture, its focus and its
 // near plane, and its target stays about as far away as it is from the new eye.
 void listed_camera_apply(const ListedCamera *listed, const uint32_t size[2], Camera *camera);

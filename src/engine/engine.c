@@ -207,6 +207,13 @@ bool engine_update(Engine *engine, const Settings *settings, unsigned tools, Err
     return true;
 }
 
+bool engine_reload(Engine *engine, const Settings *settings, unsigned tools, Error *error) {
+    engine->stale |= STALE_SCENE;
+    bool ok = engine_update(engine, settings, tools, error);
+    engine->stale &= ~STALE_SCENE;
+    return ok;
+}
+
 bool engine_open_for_developing(Engine *engine, const Settings *settings, unsigned tools, Error *error) {
     Load load = {.config = engine->config,
                  .settings = *settings,

@@ -33,6 +33,10 @@ void engine_destroy(Engine **engine);
 // is refused leaves the former settings in force. Restart the film afterwards.
 bool engine_update(Engine *engine, const Settings *settings, unsigned tools, Error *error);
 
+// The same, but reads the scene anew even if it is the same file. If that is refused, the former scene stays,
+// with its edits.
+bool engine_reload(Engine *engine, const Settings *settings, unsigned tools, Error *error);
+
 // The same for an engine that never gets a scene, and only develops films that were rendered elsewhere.
 // It opens a device only if a tool needs one.
 bool engine_open_for_developing(Engine *engine, const Settings *settings, unsigned tools, Error *error);

@@ -32,6 +32,17 @@ bool host_film_allocate(HostFilm *film, PassSet passes, Error *error) {
     return true;
 }
 
+void host_film_take(HostFilm *film, HostFilm *spare, PassSet passes) {
+    if (host_film_pixel_count(spare) != host_film_pixel_count(film))
+        return;
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!(passes >> pass & 1) || film->passes[pass])
+            continue;
+        film->passes[pass] = spare->passes[pass];
+        spare->passes[pass] = NULL;
+    }
+}
+
 void host_film_keep(HostFilm *film, PassSet kept) {
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         if (kept >> pass & 1)

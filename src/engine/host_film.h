@@ -16,6 +16,9 @@ PassSet host_film_pass_set(const HostFilm *film);
 // Adds, zeroed, those of `passes` that the film lacks.
 bool host_film_allocate(HostFilm *film, PassSet passes, Error *error);
 
+// Moves those of `passes` that the film lacks over from `spare`, if that has as many pixels.
+void host_film_take(HostFilm *film, HostFilm *spare, PassSet passes);
+
 // Frees all passes but `kept`.
 void host_film_keep(HostFilm *film, PassSet kept);
 

@@ -200,12 +200,17 @@ bool render_run(Render *render, double seconds, Error *error) {
     return true;
 }
 
-// Samples do not change the passes of the pixels' centres, so those are traced once, and only if missing.
 bool render_read(Render *render, Error *error) {
+    return render_read_reusing(render, &(HostFilm){0}, error);
+}
+
+// Samples do not change the passes of the pixels' centres, so those are traced once, and only if missing.
+bool render_read_reusing(Render *render, HostFilm *spare, Error *error) {
     Tiler *tiler = &render->tiler;
     HostFilm *film = &render->film;
     PassSet centre = render->passes & PASSES_CENTRE & ~host_film_pass_set(film);
     PassSet gathered = render->seconds > 0 ? render->passes & ~PASSES_CENTRE : 0;
+    host_film_take(film, spare, gathered | centre);
     if (!host_film_allocate(film, render->passes, error))
         return false;
     if (!is_tiled(render))
