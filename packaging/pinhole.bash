@@ -28,7 +28,7 @@ _pinhole() {
         --env) _pinhole_files 'hdr|exr' "$word" ;;
         --output) _pinhole_files 'png|exr|pfm' "$word" ;;
         --resume) _pinhole_files exr "$word" ;;
-        --json) _pinhole_files json "$word" ;;
+        --json | --cameras | --write-cameras) _pinhole_files json "$word" ;;
         --kernel-dir) _pinhole_files cl "$word" ;;
         esac
     elif [[ $word == -* ]]; then

@@ -13,11 +13,10 @@ static const double ROUND_SECONDS = 0.2;
 // A tiled round moves the whole film to the device and back, so it takes more samples.
 enum { MOST_TILED_ROUND_SAMPLES = 32 };
 
-// What a round has left in the pixels that it has covered so far.
+// What a round has left in the picture.
 typedef struct RoundResult {
-    uint32_t least, most;
-    double squared_noise; // each tile's, by its share of the picture
-    bool refined;         // adaptive sampling has nothing left to do within the round's limit
+    uint32_t least, most; // samples in a pixel
+    bool refined;         // adaptive sampling has nothing left to do
 } RoundResult;
 
 static bool is_tiled(const Render *render) {
@@ -46,86 +45,154 @@ static uint32_t round_samples(const Render *render) {
     return (uint32_t)fmin(fmax(wanted, 1), render->limits.samples - samples->least);
 }
 
-// Works on what the renderer holds, towards `target` samples. Adaptive sampling of a whole picture does one
-// round.
-static bool region_trace(Render *render, Region region, uint32_t target, RoundResult *result, Error *error) {
-    Renderer *renderer = render->tiler.renderer;
-    RenderProgress before = renderer_progress(renderer);
-    double start = clock_seconds();
-    bool ok, refined = false;
-    if (render->limits.noise) {
-        do
-            ok = renderer_refine(renderer, render->limits.noise, target, &refined, error);
-        while (ok && !refined && is_tiled(render));
-    } else {
-        ok = renderer_trace(renderer, target - before.samples, error);
-    }
-    double seconds = clock_seconds() - start;
-    RenderProgress after = renderer_progress(renderer);
+// The renderer's figures before a piece of tracing.
+typedef struct Tally {
+    RenderProgress progress;
+    double start;
+} Tally;
+
+static Tally tally_start(const Render *render) {
+    return (Tally){renderer_progress(render->tiler.renderer), clock_seconds()};
+}
+
+static void tally_add(Render *render, const Tally *tally, RoundResult *result) {
+    double seconds = clock_seconds() - tally->start;
+    RenderProgress after = renderer_progress(render->tiler.renderer);
     render->seconds += seconds;
     render->total_seconds += seconds;
-    render->total_paths += after.paths - before.paths;
-    render->total_rays += after.rays - before.rays;
-    render->total_dropped += after.dropped_samples - before.dropped_samples;
+    render->total_paths += after.paths - tally->progress.paths;
+    render->total_rays += after.rays - tally->progress.rays;
+    render->total_dropped += after.dropped_samples - tally->progress.dropped_samples;
     result->least = MIN(result->least, after.samples);
     result->most = MAX(result->most, after.most_samples);
-    result->squared_noise +=
-        pow(after.noise, 2) * region.width * region.height / host_film_pixel_count(&render->film);
-    result->refined = result->refined && refined;
+}
+
+// Brings what the renderer holds up to `target` samples.
+static bool film_trace(Render *render, uint32_t target, RoundResult *result, Error *error) {
+    Tally tally = tally_start(render);
+    bool ok = renderer_trace(render->tiler.renderer, target - tally.progress.samples, error);
+    tally_add(render, &tally, result);
     return ok;
 }
 
+static bool film_refine(Render *render, RoundResult *result, Error *error) {
+    Renderer *renderer = render->tiler.renderer;
+    Tally tally = tally_start(render);
+    bool ok =
+        renderer_refine(renderer, render->limits.noise, render->limits.samples, &result->refined, error);
+    tally_add(render, &tally, result);
+    render->noise = renderer_progress(renderer).noise;
+    return ok;
+}
+
+// Adaptive sampling decides by thresholds, which the least rounding could tip, so its tiles go through
+// stashes.
 static bool tiles_trace(Render *render, uint32_t target, RoundResult *result, Error *error) {
     Tiler *tiler = &render->tiler;
     HostFilm *film = &render->film;
     size_t count = tiler_count(tiler);
     for (size_t i = 0; i < count; i++) {
-        Region region = tiler_region(tiler, i);
-        if (!tiler_load(tiler, film, region, error) || !region_trace(render, region, target, result, error) ||
-            !tiler_store(tiler, film, render->passes & ~PASSES_CENTRE, region, error))
+        if (!tiler_enter(tiler, film, i, error) || !film_trace(render, target, result, error) ||
+            !(render->limits.noise
+                  ? tiler_leave(tiler, i, error)
+                  : tiler_store(tiler, film, render->passes & ~PASSES_CENTRE, tiler_region(tiler, i), error)))
             return false;
         progress_update(render, target - (target - film->samples.least) * (double)(count - 1 - i) / count);
     }
     return true;
 }
 
-static Stop stop_reason(const Render *render, const RoundResult *result, uint32_t target) {
+static bool tiles_measure(Render *render, Error *error) {
+    Tiler *tiler = &render->tiler;
+    for (size_t i = 0; i < tiler_count(tiler); i++)
+        if (!tiler_enter(tiler, &render->film, i, error) ||
+            !block_map_measure(&render->blocks, tiler->renderer, error))
+            return false;
+    return true;
+}
+
+static bool tiles_survey(Render *render, Error *error) {
+    if (!block_map_create(&render->blocks, (Region){0, 0, render->film.width, render->film.height}, error) ||
+        !tiles_measure(render, error))
+        return false;
+    block_map_find_dark(&render->blocks);
+    return tiles_measure(render, error);
+}
+
+static bool tile_refine(Render *render, size_t index, uint32_t samples, Error *error) {
+    Tiler *tiler = &render->tiler;
+    if (!tiler_enter(tiler, &render->film, index, error))
+        return false;
+    Tally tally = tally_start(render);
+    bool ok = block_map_trace(&render->blocks, tiler->renderer, samples, error) &&
+              block_map_measure(&render->blocks, tiler->renderer, error);
+    tally_add(render, &tally, &(RoundResult){0});
+    return ok && tiler_leave(tiler, index, error);
+}
+
+// The same round that renderer_refine does for a whole picture.
+static bool tiles_refine(Render *render, RoundResult *result, Error *error) {
+    const Tiler *tiler = &render->tiler;
+    BlockMap *blocks = &render->blocks;
+    uint32_t survey = MIN(SURVEY_SAMPLES, render->limits.samples);
+    if (render->film.samples.most < survey) {
+        result->refined = survey < 2; // one sample has no variance
+        return tiles_trace(render, survey, result, error);
+    }
+    if (!blocks->count && !tiles_survey(render, error))
+        return false;
+    uint32_t samples =
+        block_map_plan(blocks, render->engine->compute, render->limits.noise, render->limits.samples);
+    render->noise = blocks->error;
+    result->refined = !samples;
+    for (size_t i = 0; samples && i < tiler_count(tiler); i++)
+        if (block_map_has_work(blocks, tiler_region(tiler, i), samples) &&
+            !tile_refine(render, i, samples, error))
+            return false;
+    for (uint32_t block = 0; block < blocks->count; block++) {
+        result->least = MIN(result->least, blocks->samples[block]);
+        result->most = MAX(result->most, blocks->samples[block]);
+    }
+    return true;
+}
+
+static Stop stop_reason(const Render *render, const RoundResult *result) {
     const Limits *limits = &render->limits;
     bool clean = result->most > 1 && render->noise <= limits->noise; // one sample has no variance
-    if (limits->noise && result->refined && (clean || result->most < target))
+    if (result->refined && (clean || result->most < limits->samples))
         return STOP_NOISE;
-    if (limits->noise ? result->refined && target == limits->samples : result->least >= limits->samples)
+    if (limits->noise ? result->refined : result->least >= limits->samples)
         return STOP_SAMPLES;
     if (render->seconds >= limits->seconds)
         return STOP_TIME;
     return render->asked_to_stop ? STOP_ASKED : STOP_NOT_YET;
 }
 
-static bool round_trace(Render *render, Error *error) {
-    SampleSet *samples = &render->film.samples;
-    uint32_t added = round_samples(render), target = samples->least + added;
-    if (render->limits.noise) {
-        enum { LEAST_TO_JUDGE = 16 };
-        uint32_t doubled = MAX(2 * samples->most, LEAST_TO_JUDGE);
-        target = is_tiled(render) ? MIN(doubled, render->limits.samples) : render->limits.samples;
-    }
-    RoundResult result = {.least = UINT32_MAX, .refined = true};
+static bool evenly_trace(Render *render, RoundResult *result, Error *error) {
+    uint32_t added = round_samples(render), target = render->film.samples.least + added;
     double earlier_seconds = render->seconds;
-    if (!(is_tiled(render) ? tiles_trace(render, target, &result, error)
-                           : region_trace(render, tiler_region(&render->tiler, 0), target, &result, error)))
-        return false;
+    bool ok = is_tiled(render) ? tiles_trace(render, target, result, error)
+                               : film_trace(render, target, result, error);
     render->seconds_per_path =
         (render->seconds - earlier_seconds) / added / (double)host_film_pixel_count(&render->film);
-    render->noise = sqrt(result.squared_noise);
-    sample_set_advance(samples, result.least, result.most, render->limits.samples);
-    progress_update(render, samples->most);
-    render->stop = stop_reason(render, &result, target);
+    return ok;
+}
+
+static bool round_trace(Render *render, Error *error) {
+    RoundResult result = {.least = UINT32_MAX};
+    if (!(!render->limits.noise ? evenly_trace(render, &result, error)
+          : is_tiled(render)    ? tiles_refine(render, &result, error)
+                                : film_refine(render, &result, error)))
+        return false;
+    sample_set_advance(&render->film.samples, result.least, result.most, render->limits.samples);
+    progress_update(render, result.most);
+    render->stop = stop_reason(render, &result);
     return true;
 }
 
 bool render_check_memory(const Settings *settings, PassSet passes, bool shown, Error *error) {
-    size_t bytes = passes_pixel_bytes(passes) + (settings->denoiser ? passes_pixel_bytes(PASSES_COLOR) : 0) +
-                   (shown ? 4 : 0);
+    size_t bytes = passes_pixel_bytes(passes) * (settings->noise ? 2 : 1) + // with the tiles' stashes
+                   (settings->denoiser ? passes_pixel_bytes(PASSES_COLOR) : 0) + (shown ? 4 : 0);
     return limit_check_memory((double)bytes * settings->size[0] * settings->size[1], "the picture", error) ||
            FAIL(error, "--size %ux%u: %s", settings->size[0], settings->size[1], error->message);
 }
@@ -138,11 +205,13 @@ void render_prepare(Render *render, PassSet passes) {
     RenderInputs inputs = engine_inputs(engine);
     bool same_scene = tiler->inputs.device_scene == inputs.device_scene;
     bool same_cut = same_scene && render->passes == passes && render->tile_size == settings->tile_size &&
-                    tiler->settings.width == settings->size[0] && tiler->settings.height == settings->size[1];
+                    render->aligned == (settings->noise > 0) && tiler->settings.width == settings->size[0] &&
+                    tiler->settings.height == settings->size[1];
     if (!same_scene || settings->bounces > tiler->settings.bounces)
         render->seconds_per_path = 0;
     render->passes = passes;
     render->tile_size = settings->tile_size;
+    render->aligned = settings->noise > 0;
     tiler->renderer = engine->renderer;
     tiler->inputs = inputs;
     tiler->settings = engine_film_settings(engine, passes);
@@ -150,6 +219,8 @@ void render_prepare(Render *render, PassSet passes) {
         return;
     tiler_cut(tiler, settings->tile_size,
               tiler_most_pixels(engine->compute, &tiler->settings, denoiser_is_built_in(settings->denoiser)));
+    if (render->aligned)
+        tiler_align(tiler);
     if (is_tiled(render))
         log_line(LOG_DETAIL, "rendering in %zu tiles of %ux%u", tiler_count(tiler), tiler->tile_width,
                  tiler->tile_height);
@@ -175,7 +246,7 @@ Limits limits_choose(const Settings *settings, const HostFilm *film) {
 }
 
 bool render_start(Render *render, HostFilm *film, Limits limits, Error *error) {
-    host_film_free(&render->film);
+    render_free(render);
     render->film = *film;
     *film = (HostFilm){0};
     render->limits = limits;
@@ -215,16 +286,16 @@ bool render_read_reusing(Render *render, HostFilm *spare, Error *error) {
         return false;
     if (!is_tiled(render))
         return tiler_store(tiler, film, gathered | centre, tiler_region(tiler, 0), error);
-    for (size_t i = 0; centre && i < tiler_count(tiler); i++) {
-        Region region = tiler_region(tiler, i);
-        if (!tiler_load(tiler, &(HostFilm){0}, region, error) ||
-            !tiler_store(tiler, film, centre, region, error))
+    PassSet stashed = tiler->stashes ? gathered : 0; // other tiles are stored in every round
+    for (size_t i = 0; (stashed || centre) && i < tiler_count(tiler); i++)
+        if (!tiler_enter(tiler, stashed ? film : &(HostFilm){0}, i, error) ||
+            !tiler_store(tiler, film, stashed | centre, tiler_region(tiler, i), error))
             return false;
-    }
     return true;
 }
 
 void render_free(Render *render) {
     host_film_free(&render->film);
-    host_film_free(&render->tiler.staging);
+    block_map_free(&render->blocks);
+    tiler_clear(&render->tiler);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "engine/tiles.h"
+#include "render/adaptive.h"
 
 // Where the settings name no limit.
 enum { DEFAULT_SAMPLES = 256, DEFAULT_SECONDS = 30 };
@@ -32,6 +33,7 @@ typedef struct Render {
     Tiler tiler;
     PassSet passes;
     uint32_t tile_size;
+    bool aligned; // for adaptive sampling
 
     // The present picture. Rendered whole, its pixels stay on the device until render_read.
     HostFilm film;
@@ -41,6 +43,7 @@ typedef struct Render {
     uint32_t first_samples;
     double seconds;
     float noise;
+    BlockMap blocks; // of a picture that is sampled adaptively in tiles
 
     // Over all pictures.
     double total_seconds;

@@ -153,11 +153,11 @@ static const char *value_respell(const char *key, const char *text, int digits, 
     return setting_format(setting, &scratch, digits, respelt) ? respelt : NULL;
 }
 
-static bool setting_match(const json_t *recorded, const json_t *wanted, const char *key, Error *error) {
-    bool rounded = !member_text(recorded, ESTIMATOR) || !member_text(wanted, ESTIMATOR);
+static bool values_match(const json_t *recorded, const json_t *wanted, const char *key, int digits,
+                         Error *error) {
     Text old_text, text;
-    const char *was = value_respell(key, member_text(recorded, key), rounded ? FORMAT_1_DIGITS : 0, old_text);
-    const char *is = value_respell(key, member_text(wanted, key), rounded ? FORMAT_1_DIGITS : 0, text);
+    const char *was = value_respell(key, member_text(recorded, key), digits, old_text);
+    const char *is = value_respell(key, member_text(wanted, key), digits, text);
     if (was && is ? strcmp(was, is) == 0 : was == is)
         return true;
     if (!was)
@@ -165,6 +165,13 @@ static bool setting_match(const json_t *recorded, const json_t *wanted, const ch
     if (!is)
         return FAIL(error, "it was rendered with %s%s%.400s", key, *was ? " " : "", was);
     return FAIL(error, "it was rendered with %s %.400s, not %.400s", key, was, is);
+}
+
+// Format 1 rounded its numbers. Rounded ones also make the clearer message, so they are compared first.
+static bool setting_match(const json_t *recorded, const json_t *wanted, const char *key, Error *error) {
+    bool exact = member_text(recorded, ESTIMATOR) && member_text(wanted, ESTIMATOR);
+    return values_match(recorded, wanted, key, FORMAT_1_DIGITS, error) &&
+           (!exact || values_match(recorded, wanted, key, 0, error));
 }
 
 static const char *member_or(const json_t *signature, const char *key, const char *otherwise) {

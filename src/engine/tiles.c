@@ -1,8 +1,11 @@
 #include "engine/tiles.h"
 
 #include "base/memory.h"
+#include "render/stash.h"
+#include "shared/frame.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { STRIP_PIXELS = 1 << 24 }; // enough to fill any device, and little to stage on the host
 
@@ -19,6 +22,15 @@ void tiler_cut(Tiler *tiler, uint32_t side, uint64_t most_pixels) {
     }
     tiler->tile_width = side ? MIN(side, width) : width;
     tiler->tile_height = side ? MIN(side, height) : height;
+}
+
+static uint32_t side_align(uint32_t side, uint32_t whole) {
+    return side == whole ? side : MIN(MAX(side / BLOCK_SIDE, 1) * BLOCK_SIDE, whole);
+}
+
+void tiler_align(Tiler *tiler) {
+    tiler->tile_width = side_align(tiler->tile_width, tiler->settings.width);
+    tiler->tile_height = side_align(tiler->tile_height, tiler->settings.height);
 }
 
 static size_t columns(const Tiler *tiler) {
@@ -47,11 +59,15 @@ static bool staging_fit(Tiler *tiler, const HostFilm *film, Region region, Error
     return host_film_allocate(&tiler->staging, passes, error);
 }
 
-bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error) {
+static bool tile_restart(const Tiler *tiler, Region region, uint32_t sample_offset, Error *error) {
     RenderSettings settings = tiler->settings;
     settings.tile = region;
-    settings.sample_offset = film->samples.base;
-    if (!renderer_restart(tiler->renderer, &tiler->inputs, &settings, error))
+    settings.sample_offset = sample_offset;
+    return renderer_restart(tiler->renderer, &tiler->inputs, &settings, error);
+}
+
+bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error) {
+    if (!tile_restart(tiler, region, film->samples.base, error))
         return false;
     if (!film->samples.least)
         return true;
@@ -83,6 +99,33 @@ bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, Er
                         film->width, region.x, region.y, channels);
     }
     return true;
+}
+
+bool tiler_enter(Tiler *tiler, const HostFilm *film, size_t index, Error *error) {
+    Region region = tiler_region(tiler, index);
+    if (!tiler->stashes || !tiler->stashes[index])
+        return tiler_load(tiler, film, region, error);
+    return tile_restart(tiler, region, film->samples.base, error) &&
+           renderer_unstash(tiler->renderer, tiler->stashes[index], error);
+}
+
+bool tiler_leave(Tiler *tiler, size_t index, Error *error) {
+    if (!tiler->stashes) {
+        if (!(tiler->stashes = memory_new(tiler_count(tiler), sizeof *tiler->stashes, error)))
+            return false;
+        tiler->stash_count = tiler_count(tiler);
+    }
+    void **stash = &tiler->stashes[index];
+    return (*stash || (*stash = memory_new(renderer_stash_bytes(tiler->renderer), 1, error))) &&
+           renderer_stash(tiler->renderer, *stash, error);
+}
+
+void tiler_clear(Tiler *tiler) {
+    while (tiler->stash_count)
+        free(tiler->stashes[--tiler->stash_count]);
+    free(tiler->stashes);
+    tiler->stashes = NULL;
+    host_film_free(&tiler->staging);
 }
 
 static Region region_widen(Region region, uint32_t reach, const HostFilm *film) {
@@ -129,6 +172,6 @@ bool tiles_denoise(Renderer *renderer, Compute *compute, Resolver *resolver, Den
     for (size_t i = 0; ok && i < count; i++)
         ok = tile_denoise(&tiler, resolver, denoiser, tiler_region(&tiler, i), film, denoised, error);
     resolver_survey_end(resolver);
-    host_film_free(&tiler.staging);
+    tiler_clear(&tiler);
     return ok;
 }

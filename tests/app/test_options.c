@@ -104,6 +104,14 @@ static void test_wrong_usage_names_its_cause(void **state) {
         {"--turntable 4 -o dir#/a.png", "name_####.png"},
         {"--benchmark --json a.glb", "overwrite a scene"},
         {"--info --benchmark", "cannot be combined"},
+        {"--intrinsics 1,2,3", "four numbers"},
+        {"--intrinsics 0,9,3,3", "focal lengths"},
+        {"--intrinsics 9,9,3,3 --fov 40", "does not go with --fov"},
+        {"--cameras a.json -o a.png", "name_####.png"},
+        {"--cameras a.json --eye 1,2,3 -o #.png", "places the camera"},
+        {"--cameras a.json --write-cameras a.json -o #.png", "would overwrite"},
+        {"--write-cameras a.glb -o a.png", "overwrite a scene"},
+        {"--depth-scale 0", "--depth-scale"},
         {"--merge -o a.exr", "EXR files"},
         {"--device all -o a.png", "--benchmark"},
         {"--sample-offset 16777215 --spp 2 -o a.exr", "add up"},
@@ -114,6 +122,46 @@ static void test_wrong_usage_names_its_cause(void **state) {
         require(!line_parse(cases[i][0], &options, &error), "'%s' was accepted", cases[i][0]);
         require(strstr(error.message, cases[i][1]), "'%s' gave: %s", cases[i][0], error.message);
         options_free(&options);
+    }
+}
+
+// Every value that a setting can be given, at its limits too, is written so that it reads back the same.
+static void test_every_setting_survives_as_text(void **state) {
+    (void)state;
+    for (const Setting *setting = SETTINGS; setting->flag; setting++) {
+        char low[32], high[32];
+        snprintf(low, sizeof low, "%.17g", setting->least);
+        snprintf(high, sizeof high, "%.17g", setting->most);
+        const char *texts[] = {low,
+                               high,
+                               "true",
+                               "0.3333333333",
+                               "1e-9,-2,3.0000002",
+                               "7,8,9.5,1e-3",
+                               "3X4",
+                               "id,albedo",
+                               setting->words ? setting->words[1] : "1"};
+        unsigned accepted = 0;
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            Settings settings, again;
+            Text text;
+            Error error;
+            settings_reset(&settings);
+            settings_reset(&again);
+            if (!setting_parse(setting, texts[i], &settings, &error)) {
+                require(!setting_differs(setting, &settings, &again), "%s took part of %s", setting->flag,
+                        texts[i]);
+                continue;
+            }
+            accepted += setting_differs(setting, &settings, &again);
+            assert_int_equal(settings_stale(&again, &settings),
+                             setting_differs(setting, &settings, &again) ? setting->stale : 0);
+            require_ok(setting_format(setting, &settings, 0, text) &&
+                       setting_parse(setting, text, &again, &error));
+            require(!setting_differs(setting, &settings, &again), "%s %s came back as %s", setting->flag,
+                    texts[i], text);
+        }
+        require(accepted, "%s took none of the values", setting->flag);
     }
 }
 
@@ -136,6 +184,7 @@ int main(void) {
         cmocka_unit_test(test_defaults_follow_the_mode),
         cmocka_unit_test(test_values_in_both_spellings),
         cmocka_unit_test(test_wrong_usage_names_its_cause),
+        cmocka_unit_test(test_every_setting_survives_as_text),
         cmocka_unit_test(test_output_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -162,3 +162,8 @@ def test_progress_bar_on_a_terminal(corner):
     os.close(screen)
     os.close(terminal)
     assert "left" not in run(*corner, "--spp", 4, "-o", "a.pfm").stderr
+
+
+def test_no_sample_is_dropped(corner):
+    done = run(*corner, "--spp", 16, "-o", "a.pfm", "--json", "-", "--verbose")
+    assert json.loads(done.stdout)["dropped_samples"] == 0 and "0 samples were not finite" in done.stderr

@@ -73,6 +73,16 @@ def test_tiled(scene):
     assert np.abs(read_png("tiled.png") - read_png("single.png")).max() <= 1
 
 
+@pytest.mark.parametrize("side", [8, 21])
+def test_adaptive_tiles_give_the_very_same_picture(corner, side):
+    flags = [*corner, *PASSES, "--noise", 0.02, "--spp", 200, "--json", "-"]
+    whole = json.loads(run(*flags, "-o", "whole.exr").stdout)
+    done = run(*flags, "--tile-size", side, "--autosave", 1e-6, "--verbose", "-o", "tiled.exr")
+    assert "tiles of" in done.stderr and whole["spp"] < whole["most_spp"]
+    assert Path("tiled.exr").read_bytes() == Path("whole.exr").read_bytes()
+    assert all(json.loads(done.stdout)[key] == whole[key] for key in ("paths", "noise", "stopped_by"))
+
+
 def test_a_picture_that_does_not_fit_is_tiled(corner):
     if "Portable Computing Language" not in run("--list-devices").stdout.splitlines()[0]:
         pytest.skip("only PoCL can be told to have less memory")

@@ -1,0 +1,78 @@
+"""What --resume and --merge take for the same render."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from helpers import read_exr, read_exr_channels, render, run
+from scenes import Gltf, lambertian
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def refusal(*flags):
+    return run(*flags, "--resume", "a.exr", "--spp", 9, status=1).stderr
+
+
+def test_values_count_and_not_their_spelling(corner):
+    run(*corner, "--env", "1,1,1", "--env-rotation", 10, "--spp", 1, "-o", "a.exr")
+    run(*corner, "--env", "1.0,1,1e0", "--env-rotation", "1e1", "--resume", "a.exr", "--spp", 2)
+    assert "--env 1,1,1, not 1,1,0.9" in refusal(*corner, "--env", "1,1,.9", "--env-rotation", 10)
+    assert "--env-rotation 10, not 10.000001" in refusal(
+        *corner, "--env", "1,1,1", "--env-rotation", 10.000001
+    )
+
+
+def textured(side):
+    scene = Gltf()
+    for x, name in [(-1, "red"), (1, "blue")]:
+        Image.new("RGB", (side, side), name).save(f"{name}.png")
+        material = lambertian((1, 1, 1))
+        texture = scene.add("textures", {"source": scene.add("images", {"uri": f"{name}.png"})})
+        material["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
+        scene.quad((x, 0, 0), (1, 0, 0), (0, 1, 0), material)
+    return scene
+
+
+def test_swapped_textures_are_another_scene(corner):
+    flags = [textured(2).write("two.gltf"), *corner[1:]]
+    run(*flags, "--spp", 1, "-o", "a.exr")
+    for old, new in [("red", "was red"), ("blue", "red"), ("was red", "blue")]:
+        os.rename(f"{old}.png", f"{new}.png")
+    assert "changed places" in refusal(*flags)
+
+
+def test_another_estimator_is_refused(corner):
+    run(*corner, "--spp", 1, "-o", "a.exr")
+    Path("a.exr").write_bytes(Path("a.exr").read_bytes().replace(b'"estimator": "1"', b'"estimator": "7"'))
+    assert "version 7 of the estimator" in refusal(*corner)
+
+
+# Release 1.0.0 made these with the flags below and --denoise fast. They must never be made anew.
+PARTS = [FIXTURES / f"release-1.0.0-part-{index}.exr" for index in (0, 1)]
+FLAGS = [FIXTURES / "format-1.gltf", "--size", "12x8", "--bounces", 3, "--env", "1.0,0.50,1", "--ground"]
+FLAGS += ["--eye", "0.123456789,1,4", "--target", "0,0,0"]
+
+
+@pytest.mark.parametrize("denoiser", ["off", "fast"])
+def test_a_file_of_the_first_release_resumes(corner, denoiser):
+    assert read_exr_channels(PARTS[0])[1]["pinhole.format"] == "1"
+    flags = [*FLAGS, "--env", "1,0.5,1", "--spp", 8]
+    done = run(*flags, "--denoise", denoiser, "--resume", PARTS[0], "-o", "a.exr", "--json", "-")
+    assert json.loads(done.stdout)["paths"] == 4 * 12 * 8
+    run("--merge", "a.exr", "-o", "raw.exr")
+    assert read_exr("raw.exr") == pytest.approx(render("new.exr", *flags), abs=1e-5)
+    assert "--seed 0, not 1" in run(*flags, "--seed", 1, "--resume", PARTS[0], "-o", "b.exr", status=1).stderr
+
+
+def test_files_of_the_first_release_merge_with_new_ones(corner):
+    run(*FLAGS, "--sample-offset", 8, "--spp", 4, "--aov", "depth", "-o", "new.exr")
+    run("--merge", "new.exr", *PARTS, "--aov", "depth", "-o", "a.exr")
+    assert read_exr("a.exr") == pytest.approx(render("whole.exr", *FLAGS, "--spp", 12), abs=1e-5)
+    assert np.array_equal(read_exr_channels("a.exr")[0]["depth.Z"], read_exr_channels(PARTS[0])[0]["depth.Z"])
+    run("--merge", *PARTS, "-o", "old.exr")
+    run(*FLAGS, "--resume", "old.exr", "--spp", 9)
