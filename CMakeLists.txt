@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 
 # Each layer includes only those before it.
-foreach(layer base platform image scene import bvh compute render denoise resolve settings engine display viewer cli)
+foreach(layer base platform image scene import bvh compute worker render denoise resolve settings engine display viewer cli)
   add_subdirectory(src/${layer})
 endforeach()
 

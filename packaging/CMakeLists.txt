@@ -10,9 +10,10 @@ add_custom_command(
   COMMAND gzip -9 --no-name --keep --force pinhole.1
   DEPENDS write_manual ${CMAKE_CURRENT_BINARY_DIR}/template.1)
 add_custom_target(manual ALL DEPENDS pinhole.1.gz)
-add_dependencies(pinhole manual) # so that a build of the program alone can be installed
+add_dependencies(pinhole manual pinhole-worker) # so that a build of the program alone can be installed
 
 install(TARGETS pinhole)
+install(TARGETS pinhole-worker DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/pinhole)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pinhole.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES pinhole.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pinhole)
 install(FILES pinhole.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)

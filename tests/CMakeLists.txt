@@ -15,8 +15,10 @@ function(pinhole_c_test name label)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  add_dependencies(test_${name} pinhole-worker)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   pinhole_test_properties(${name} ${label})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT PINHOLE_WORKER=$<TARGET_FILE:pinhole-worker>)
 endfunction()
 
 # A pytest file test_NAME.py that drives the built program.

@@ -18,7 +18,5 @@ if(PINHOLE_OPTIONAL_LIBRARIES AND OPENEXR_FOUND)
   target_sources(pinhole_image PRIVATE exr.cpp)
   target_link_libraries(pinhole_image PRIVATE PkgConfig::OPENEXR)
   target_compile_definitions(pinhole_image PUBLIC HAVE_OPENEXR)
-else()
-  target_sources(pinhole_image PRIVATE exr_absent.c)
 endif()
 

@@ -50,24 +50,29 @@ class StdioOutput : public Imf::OStream {
     FILE *stream;
 };
 
-// The library has threads only while files are written, since a forked reader would wait for them for ever.
+// The library has one pool of threads for the whole process. A host that has set it up keeps its own.
+// Otherwise it has threads only while files are written, so that a fork of the host never waits for threads
+// that it lacks.
 class WritingThreads {
   public:
     WritingThreads() {
         const std::lock_guard<std::mutex> guard(lock);
         if (!users)
+            ours = Imf::globalThreadCount() == 0;
+        if (!users && ours)
             Imf::setGlobalThreadCount(int(parallel_thread_count()));
         users++;
     }
     ~WritingThreads() {
         const std::lock_guard<std::mutex> guard(lock);
-        if (!--users)
+        if (!--users && ours)
             Imf::setGlobalThreadCount(0);
     }
 
   private:
     static inline std::mutex lock;
     static inline unsigned users = 0;
+    static inline bool ours = false;
 };
 
 Imf::FrameBuffer frame_buffer(const ExrChannel *channels, size_t count, const Imath::Box2i &window) {

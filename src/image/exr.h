@@ -34,7 +34,7 @@ bool exr_available(Error *error);
 // A FileWriter (platform/file.h) whose context is an ExrPicture. Writes lossless 32-bit floats, on all cores.
 bool exr_write(FILE *stream, const void *picture, Error *error);
 
-// The next two let the library loose on a file, so only exr_reader.c calls them, in a confined process.
+// The next two let the library loose on a file, so only the worker calls them.
 
 typedef struct ExrSummary {
     uint32_t width, height, channel_count, attribute_count;

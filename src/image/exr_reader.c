@@ -1,9 +1,9 @@
 #include "image/exr_reader.h"
 
 #include "base/memory.h"
-#include "platform/confine.h"
 #include "platform/input_limits.h"
 #include "platform/parallel.h"
+#include "platform/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +11,47 @@
 enum { MOST_THREADS = 8, THREAD_BYTES = 96 << 20 }; // of address space: a stack and an allocator's arena
 enum { BYTES_A_SAMPLE = 32, SAMPLES_A_SECOND = 1 << 21 }; // many times what the library needs
 
+// What the worker is asked for. The header needs only the path.
 typedef struct Reading {
-    const char *path;
-    ExrPicture picture;
-    unsigned threads;
+    char *path;
+    uint32_t width, height, threads, channel_count;
+    ExrChannel *channels;
 } Reading;
 
-static bool header_send(void *path, FILE *reply, Error *error) {
-    return exr_send_header(path, reply, error);
+static void reading_wire(Wire *wire, void *context) {
+    Reading *reading = context;
+    wire_text(wire, &reading->path);
+    WIRE(wire, reading->width);
+    WIRE(wire, reading->height);
+    WIRE(wire, reading->threads);
+    WIRE_EACH (wire, ExrChannel, channel, reading->channels, reading->channel_count)
+        wire_text(wire, (char **)&channel->name);
 }
+
+#ifdef HAVE_OPENEXR
+bool exr_header_serve(Wire *request, FILE *reply, Error *error) {
+    static Reading reading;
+    reading_wire(request, &reading);
+    return !request->failed && exr_send_header(reading.path, reply, error);
+}
+
+bool exr_pixels_serve(Wire *request, FILE *reply, Error *error) {
+    static Reading reading;
+    reading_wire(request, &reading);
+    ExrPicture picture = {reading.width, reading.height, reading.channels, reading.channel_count, NULL, 0};
+    return !request->failed && exr_send_pixels(reading.path, &picture, reading.threads, reply, error);
+}
+#else
+bool exr_available(Error *error) {
+    return FAIL(error, "EXR files need the OpenEXR library, which this build lacks; "
+                       "install it (Debian: libopenexr-dev) and build again");
+}
+
+bool exr_write(FILE *stream, const void *picture, Error *error) {
+    (void)stream, (void)picture;
+    return exr_available(error);
+}
+#endif
 
 // Past the end, texts are empty.
 static const char *text_take(const Bytes *texts, size_t *at) {
@@ -51,12 +83,12 @@ static bool header_unpack(ExrReader *reader, Error *error) {
 }
 
 static bool header_read(ExrReader *reader, Error *error) {
-    Confinement confinement = {"OpenEXR",     LIMIT_LIBRARY_BYTES,  LIMIT_LIBRARY_SECONDS,
-                               header_send,   (void *)reader->path, confined_collect,
-                               &reader->texts};
+    Reading reading = {.path = (char *)reader->path};
+    WorkerJob job = {"exr-header", "OpenEXR", LIMIT_LIBRARY_BYTES, LIMIT_LIBRARY_SECONDS, reading_wire,
+                     &reading,     NULL};
     uint64_t size;
     return exr_available(error) && file_measure(reader->path, &size, error) &&
-           confined_run(&confinement, error) && header_unpack(reader, error);
+           worker_run(&job, &reader->texts, error) && header_unpack(reader, error);
 }
 
 ExrReader *exr_reader_open(const char *path, Error *error) {
@@ -75,22 +107,18 @@ bool exr_reader_has_channel(const ExrReader *reader, const char *name) {
     return false;
 }
 
-static bool pixels_send(void *context, FILE *reply, Error *error) {
-    const Reading *reading = context;
-    return exr_send_pixels(reading->path, &reading->picture, reading->threads, reply, error);
-}
-
-static bool pixels_take(void *context, FILE *reply, Error *error) {
-    const ExrPicture *picture = context;
-    float *row = memory_new(picture->width, sizeof *row, error);
+static bool pixels_take(Worker *worker, const Reading *reading, Error *error) {
+    size_t width = reading->width, row_floats = width * reading->channel_count;
+    float *row = memory_new(row_floats, sizeof *row, error);
     bool ok = row != NULL;
-    for (size_t i = 0; ok && i < picture->height * picture->channel_count; i++) {
-        const ExrChannel *channel = &picture->channels[i % picture->channel_count];
-        float *pixels = channel->pixels + i / picture->channel_count * channel->y_stride;
-        ok = fread(row, sizeof *row, picture->width, reply) == picture->width ||
+    for (size_t y = 0; ok && y < reading->height; y++) {
+        ok = worker_read(worker, row, row_floats * sizeof *row, error) ||
              FAIL(error, "it has changed while it was being read");
-        for (size_t x = 0; ok && x < picture->width; x++)
-            pixels[x * channel->x_stride] = row[x];
+        for (size_t c = 0; ok && c < reading->channel_count; c++) {
+            const ExrChannel *channel = &reading->channels[c];
+            for (size_t x = 0; x < width; x++)
+                channel->pixels[y * channel->y_stride + x * channel->x_stride] = row[c * width + x];
+        }
     }
     free(row);
     return ok;
@@ -101,19 +129,23 @@ bool exr_reader_read(const ExrReader *reader, const ExrChannel *channels, size_t
     for (size_t i = 0; i < channel_count; i++)
         if (!exr_reader_has_channel(reader, channels[i].name))
             return FAIL(error, "%s: has no channel %s", reader->path, channels[i].name);
-    Reading reading = {reader->path,
-                       {reader->width, reader->height, channels, channel_count, NULL, 0},
-                       MIN(parallel_thread_count(), MOST_THREADS)};
+    Reading reading = {(char *)reader->path,    reader->width,
+                       reader->height,          MIN(parallel_thread_count(), MOST_THREADS),
+                       (uint32_t)channel_count, (ExrChannel *)channels};
     uint64_t samples = (uint64_t)reader->width * reader->height * MIN(reader->channel_count, 1024);
     uint64_t bytes = MIN(LIMIT_LIBRARY_BYTES + BYTES_A_SAMPLE * samples, limit_memory_bytes());
-    Confinement confinement = {"OpenEXR",
-                               bytes + (uint64_t)reading.threads * THREAD_BYTES,
-                               LIMIT_LIBRARY_SECONDS + samples / SAMPLES_A_SECOND,
-                               pixels_send,
-                               &reading,
-                               pixels_take,
-                               &reading.picture};
-    return confined_run(&confinement, error) || FAIL(error, "%s: %s", reader->path, error->message);
+    WorkerJob job = {.name = "exr-pixels",
+                     .library = "OpenEXR",
+                     .bytes = bytes + (uint64_t)reading.threads * THREAD_BYTES,
+                     .seconds = LIMIT_LIBRARY_SECONDS + samples / SAMPLES_A_SECOND,
+                     .request = reading_wire,
+                     .context = &reading};
+    Worker worker;
+    bool ok = worker_start(&worker, &job, error) && pixels_take(&worker, &reading, error);
+    if (worker_finish(&worker, ok, error))
+        return true;
+    error_prefix(error, "%s", reader->path);
+    return false;
 }
 
 void exr_reader_close(ExrReader **reader) {

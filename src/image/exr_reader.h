@@ -1,6 +1,7 @@
-// Reading OpenEXR files. Errors name the path.
+// Reading OpenEXR files, which the worker decodes (platform/worker.h). Errors name the path.
 #pragma once
 
+#include "base/wire.h"
 #include "image/exr.h"
 #include "platform/file.h"
 
@@ -24,3 +25,7 @@ bool exr_reader_read(const ExrReader *reader, const ExrChannel *channels, size_t
 void exr_reader_close(ExrReader **reader);
 
 bool exr_reader_has_channel(const ExrReader *reader, const char *name);
+
+// The worker's ends of exr_reader_open and exr_reader_read.
+bool exr_header_serve(Wire *request, FILE *reply, Error *error);
+bool exr_pixels_serve(Wire *request, FILE *reply, Error *error);

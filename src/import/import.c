@@ -2,10 +2,10 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
-#include "import/assimp/assimp.h"
 #include "import/gltf/gltf.h"
 #include "import/inside_out.h"
 #include "import/textures.h"
+#include "import/transfer.h"
 #include "scene/pose.h"
 
 #include <errno.h>
@@ -24,17 +24,13 @@ static bool folder_find(Importer *importer) {
     return importer->folder != NULL;
 }
 
-static bool path_is_gltf(const char *path) {
-    return file_has_extension(path, ".gltf") || file_has_extension(path, ".glb") ||
-           file_has_extension(path, ".vrm");
-}
-
-const char *scene_extensions(void) {
-    return SCENE_EXTENSIONS;
-}
-
-bool path_is_scene(const char *path) {
-    return path_is_gltf(path) || assimp_format(path) != FORMAT_COUNT;
+static bool format_read(Importer *importer, const Source *file, const SceneFormat *format) {
+    const SceneReader *reader = format->reader;
+    SceneSize size = {0};
+    if (reader->count && !(reader->count(file, format, &size.triangles, importer->error) &&
+                           importer_admit(importer, size, false)))
+        return false;
+    return reader->library ? scene_reader_run(importer, file, format) : reader->read(importer, file, format);
 }
 
 static bool file_import(Importer *importer) {
@@ -45,13 +41,12 @@ static bool file_import(Importer *importer) {
         return false;
     if (!source.size)
         return FAIL(importer->error, "the file is empty");
-    if (path_is_gltf(path))
-        return gltf_import(importer, &source);
-    if (assimp_format(path) != FORMAT_COUNT)
-        return assimp_import(importer, &source, assimp_format(path));
+    const SceneFormat *format = scene_format_find(path);
+    if (format)
+        return format_read(importer, &source, format);
     if (path_is_radiance(path))
         return FAIL(importer->error, "is an environment map, not a scene; give it to --env");
-    return FAIL(importer->error, "unknown format; scenes end in " SCENE_EXTENSIONS);
+    return FAIL(importer->error, "unknown format; scenes end in %s", scene_extensions());
 }
 
 static bool import_finish(Importer *importer, bool ok) {
@@ -76,5 +71,5 @@ bool import_scene(const char *path, const ImportOptions *options, Scene *scene, 
     Importer importer = {
         .path = path ? path : "the showcase", .options = options, .scene = scene, .error = error};
     Source showcase = {.data = import_assets->data, .size = import_assets->size};
-    return import_finish(&importer, path ? file_import(&importer) : gltf_import(&importer, &showcase));
+    return import_finish(&importer, path ? file_import(&importer) : gltf_read(&importer, &showcase, NULL));
 }

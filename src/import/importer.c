@@ -31,6 +31,12 @@ bool importer_tolerate(Importer *importer, const char *what, const Error *reason
     return true;
 }
 
+void importer_note_skipped(const Importer *importer, uint32_t count) {
+    if (count)
+        log_line(LOG_NOTE, "%s: points and lines are skipped, having no surface (primitives: %u)",
+                 importer->path, count);
+}
+
 bool importer_plan(Importer *importer, double bytes, const char *what) {
     importer->planned_bytes += bytes;
     return limit_check_memory(importer->planned_bytes, what, importer->error);
@@ -49,26 +55,22 @@ bool importer_admit(Importer *importer, SceneSize size, bool can_wait) {
            (can_wait || !options->admit || options->admit(options->admit_context, size, error));
 }
 
-bool importer_confine(Importer *importer, const char *library, uint64_t work_bytes, ConfinedStep *produce,
-                      void *context, Source *reply) {
-    void **kept = ARRAY_PUSH(importer->kept, importer->kept_count, importer->error);
-    if (!kept)
-        return false;
-    Bytes bytes = {0};
-    Confinement confinement = {library,
-                               MIN(LIMIT_LIBRARY_BYTES + 64 * work_bytes, limit_memory_bytes()),
-                               LIMIT_LIBRARY_SECONDS + (4 * work_bytes >> 20),
-                               produce,
-                               context,
-                               confined_collect,
-                               &bytes};
-    bool ok = confined_run(&confinement, importer->error);
-    *reply = (Source){.data = *kept = bytes.data, .size = bytes.size};
-    return ok;
+WorkerJob importer_job(const char *name, const char *library, uint64_t work_bytes,
+                       void (*request)(Wire *wire, void *context), void *context) {
+    return (WorkerJob){.name = name,
+                       .library = library,
+                       .bytes = MIN(LIMIT_LIBRARY_BYTES + 64 * work_bytes, limit_memory_bytes()),
+                       .seconds = LIMIT_LIBRARY_SECONDS + (4 * work_bytes >> 20),
+                       .request = request,
+                       .context = context};
+}
+
+void **importer_keep(Importer *importer) {
+    return ARRAY_PUSH(importer->kept, importer->kept_count, importer->error);
 }
 
 void *importer_scratch(Importer *importer, size_t count, size_t item_size) {
-    void **slot = ARRAY_PUSH(importer->kept, importer->kept_count, importer->error);
+    void **slot = importer_keep(importer);
     return slot ? *slot = memory_new(count, item_size, importer->error) : NULL;
 }
 

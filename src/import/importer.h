@@ -3,7 +3,7 @@
 
 #include "import/import.h"
 #include "import/source.h"
-#include "platform/confine.h"
+#include "platform/worker.h"
 
 // A picture that some material uses. Until textures_decode, TextureRef.image counts these.
 typedef struct PendingImage {
@@ -32,6 +32,9 @@ void importer_warn(Importer *importer, const char *format, ...) __attribute__((f
 // that error, if memory ran out.
 bool importer_tolerate(Importer *importer, const char *what, const Error *reason);
 
+// Says that so many primitives of points and lines were left out, unless that is none.
+void importer_note_skipped(const Importer *importer, uint32_t count);
+
 // Counts memory that decoding will take, and fails once the total is past the limit.
 bool importer_plan(Importer *importer, double bytes, const char *what);
 
@@ -41,10 +44,12 @@ double scene_rendering_bytes(SceneSize size);
 // Checks a size against the limits, and asks ImportOptions.admit unless that can wait.
 bool importer_admit(Importer *importer, SceneSize size, bool can_wait);
 
-// Runs `produce` in a confined process, whose limits grow with `work_bytes`. `reply` gets what it wrote, in
-// memory that lasts until the import ends.
-bool importer_confine(Importer *importer, const char *library, uint64_t work_bytes, ConfinedStep *produce,
-                      void *context, Source *reply);
+// A job for the worker, with limits that grow with `work_bytes`.
+WorkerJob importer_job(const char *name, const char *library, uint64_t work_bytes,
+                       void (*request)(Wire *wire, void *context), void *context);
+
+// A place for a pointer that is freed when the import ends. Set it before the next call. NULL on failure.
+void **importer_keep(Importer *importer);
 
 // Zeroed memory that lasts until the import ends.
 void *importer_scratch(Importer *importer, size_t count, size_t item_size);

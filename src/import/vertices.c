@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <cglm/cglm.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,7 +48,8 @@ static bool vertices_equal(const Attribute *attributes, int count, size_t first,
     return true;
 }
 
-uint32_t *vertices_find_twins(const Primitive *primitive, Error *error) {
+// For each vertex, the first whose attributes all have the same bits. Release with free().
+static uint32_t *vertices_find_twins(const Primitive *primitive, Error *error) {
     enum { MOST_PROBES = 64 }; // past this a vertex stays single, so that no input takes quadratic time
     Primitive copy = *primitive;
     Attribute attributes[MOST_ATTRIBUTES];
@@ -85,8 +87,10 @@ static bool attribute_gather(Attribute attribute, const uint32_t *sources, uint3
     return true;
 }
 
-bool vertices_gather(Primitive *primitive, Deformer *deformer, const uint32_t *sources, uint32_t count,
-                     Error *error) {
+// Makes vertex i a copy of the former vertex sources[i], in the primitive and in its deformer, which may be
+// NULL. Leaves the indices alone.
+static bool vertices_gather(Primitive *primitive, Deformer *deformer, const uint32_t *sources, uint32_t count,
+                            Error *error) {
     Attribute attributes[MOST_ATTRIBUTES];
     for (int i = attributes_list(primitive, attributes); i-- > 0;)
         if (!attribute_gather(attributes[i], sources, count, error))
@@ -119,6 +123,131 @@ bool vertices_weld(Primitive *primitive, Error *error) {
         ok = vertices_gather(primitive, NULL, sources, count, error);
     }
     free(numbers);
+    free(twins);
+    return ok;
+}
+
+bool vertices_keep_rest(const Primitive *primitive, Deformer *deformer, Error *error) {
+    const float *attributes[DEFORM_COUNT] = {primitive->positions, primitive->normals, primitive->tangents};
+    for (int a = 0; a < DEFORM_COUNT; a++)
+        if (attributes[a] &&
+            !(deformer->rest[a] = memory_copy(attributes[a], primitive->vertex_count,
+                                              (a == DEFORM_TANGENT ? 4 : 3) * sizeof(float), error)))
+            return false;
+    return true;
+}
+
+unsigned material_uv_sets(const Material *material) {
+    unsigned sets = 1;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        sets |= 1u << material->textures[slot].uv_set;
+    return sets;
+}
+
+uint32_t tangents_uv_set(const Material *material) {
+    static const int slots[] = {SLOT_NORMAL, SLOT_ANISOTROPY, SLOT_CLEARCOAT_NORMAL};
+    for (size_t i = 0; i < COUNT_OF(slots); i++)
+        if (material->textures[slots[i]].image != NONE)
+            return material->textures[slots[i]].uv_set;
+    return material->factors.anisotropy > 0 ? 0 : NONE;
+}
+
+// Tangents follow Mikkelsen, "Simulation of Wrinkled Surfaces Revisited" (2008): equal vertices of one
+// handedness share the mean of their triangles' unit tangents, projected off the normal and weighted by the
+// corner's angle.
+
+// A vertex as the triangles of one handedness see it.
+typedef struct Side {
+    vec3 sum;
+    uint32_t number; // of the vertex that it becomes, counted from 1
+} Side;
+
+typedef struct Builder {
+    Primitive *primitive;
+    const float *uvs;
+    const uint32_t *twins;
+    Side *sides;       // two a vertex: right-handed, then mirrored
+    uint32_t *sources; // of the new vertices
+    uint32_t count;
+} Builder;
+
+static bool unit_make(vec3 v) {
+    double length = sqrt((double)v[0] * v[0] + (double)v[1] * v[1] + (double)v[2] * v[2]);
+    if (!(length > 0 && isfinite(length)))
+        return false;
+    for (int i = 0; i < 3; i++)
+        v[i] = (float)(v[i] / length);
+    return true;
+}
+
+static void triangle_add(Builder *builder, uint32_t index[3]) {
+    const Primitive *primitive = builder->primitive;
+    vec3 edges[3], tangent, bitangent;
+    for (int i = 0; i < 3; i++)
+        glm_vec3_sub(primitive->positions + 3 * (size_t)index[(i + 1) % 3],
+                     primitive->positions + 3 * (size_t)index[i], edges[i]);
+    const float *a = builder->uvs + 2 * (size_t)index[0], *b = builder->uvs + 2 * (size_t)index[1],
+                *c = builder->uvs + 2 * (size_t)index[2];
+    float u1 = b[0] - a[0], v1 = b[1] - a[1], u2 = c[0] - a[0], v2 = c[1] - a[1];
+    float area = u1 * v2 - u2 * v1, sign = copysignf(1, area);
+    for (int i = 0; i < 3; i++) {
+        tangent[i] = sign * (v2 * edges[0][i] + v1 * edges[2][i]);
+        bitangent[i] = sign * (u2 * edges[0][i] + u1 * edges[2][i]); // towards falling v: up in the picture
+    }
+    bool usable = area != 0 && unit_make(tangent) && unit_make(bitangent) && unit_make(edges[0]) &&
+                  unit_make(edges[1]) && unit_make(edges[2]);
+    for (int i = 0; i < 3; i++) {
+        uint32_t twin = builder->twins[index[i]];
+        vec3 normal, across, projected;
+        glm_vec3_normalize_to(primitive->normals + 3 * (size_t)twin, normal);
+        glm_vec3_cross(normal, tangent, across);
+        glm_vec3_cross(across, normal, projected);
+        size_t side = 2 * (size_t)twin + (usable && glm_vec3_dot(across, bitangent) < 0);
+        if (usable && unit_make(projected)) {
+            float angle = acosf(glm_clamp(-glm_vec3_dot(edges[i], edges[(i + 2) % 3]), -1, 1));
+            glm_vec3_muladds(projected, angle, builder->sides[side].sum);
+        }
+        size_t own = 2 * (size_t)index[i] + side % 2;
+        if (!builder->sides[own].number) {
+            builder->sources[builder->count++] = index[i];
+            builder->sides[own].number = builder->count;
+        }
+        index[i] = builder->sides[own].number - 1;
+    }
+}
+
+static void tangents_write(const Builder *builder, size_t former_count) {
+    const Primitive *primitive = builder->primitive;
+    for (size_t own = 0; own < 2 * former_count; own++) {
+        if (!builder->sides[own].number)
+            continue;
+        size_t vertex = builder->sides[own].number - 1;
+        float *tangent = primitive->tangents + 4 * vertex, *normal = primitive->normals + 3 * vertex;
+        glm_vec3_copy(builder->sides[2 * (size_t)builder->twins[own / 2] + own % 2].sum, tangent);
+        if (!unit_make(tangent)) { // the UVs give no direction
+            glm_vec3_cross(normal, fabsf(normal[0]) < 0.5f ? GLM_XUP : GLM_YUP, tangent);
+            unit_make(tangent);
+        }
+        tangent[3] = own % 2 ? -1 : 1;
+    }
+}
+
+bool tangents_generate(Primitive *primitive, Deformer *deformer, uint32_t uv_set, Error *error) {
+    if (uv_set == NONE || !primitive->normals || primitive->tangents || !primitive->uvs[uv_set])
+        return true;
+    size_t count = primitive->vertex_count;
+    uint32_t *twins = vertices_find_twins(primitive, error);
+    Builder builder = {.primitive = primitive, .uvs = primitive->uvs[uv_set], .twins = twins};
+    bool ok = twins && (builder.sides = memory_new(2 * count, sizeof(Side), error)) &&
+              (builder.sources = memory_new(2 * count, sizeof(uint32_t), error));
+    for (size_t t = 0; ok && t < primitive->triangle_count; t++)
+        triangle_add(&builder, primitive->indices + 3 * t);
+    ok = ok && vertices_gather(primitive, deformer, builder.sources, builder.count, error) &&
+         (primitive->tangents = memory_new(builder.count, 4 * sizeof(float), error));
+    if (ok)
+        tangents_write(&builder, count);
+    free(builder.sources);
+    free(builder.sides);
     free(twins);
     return ok;
 }

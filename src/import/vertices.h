@@ -1,15 +1,20 @@
-// Merging and copying the vertices of a primitive.
+// What readers do to the vertices of a primitive: merging them, and adding what its material or rig needs.
 #pragma once
 
 #include "scene/rig.h"
 
-// For each vertex, the first whose attributes all have the same bits. Release with free().
-uint32_t *vertices_find_twins(const Primitive *primitive, Error *error);
-
-// Makes vertex i a copy of the former vertex sources[i], in the primitive and in its deformer, which may be
-// NULL. Leaves the indices alone.
-bool vertices_gather(Primitive *primitive, Deformer *deformer, const uint32_t *sources, uint32_t count,
-                     Error *error);
-
 // Merges equal vertices, and drops those that no triangle uses.
 bool vertices_weld(Primitive *primitive, Error *error);
+
+// Sets Deformer.rest to copies of the primitive's attributes, which must be final.
+bool vertices_keep_rest(const Primitive *primitive, Deformer *deformer, Error *error);
+
+// A bit for each UV set that the material reads, and always for set 0.
+unsigned material_uv_sets(const Material *material);
+
+// The UV set whose directions the material's normal maps or anisotropy follow, or NONE if it has neither.
+uint32_t tangents_uv_set(const Material *material);
+
+// Adds smooth tangents to a primitive that lacks them, if it has normals and that UV set, which may be NONE.
+// Vertices on a mirrored seam are split, in the deformer too, which may be NULL.
+bool tangents_generate(Primitive *primitive, Deformer *deformer, uint32_t uv_set, Error *error);

@@ -87,7 +87,7 @@ static FILE *temporary_open(const char *path, char **name, Error *error) {
         free(*name);
         if (!(*name = text_format(error, "%s.%ld-%u.part", path, (long)getpid(), serial++)))
             return NULL;
-        stream = fopen(*name, "w+bx");
+        stream = fopen(*name, "w+bxe");
     } while (!stream && errno == EEXIST);
     if (!stream)
         error_set(error, "%s", errno == ENOENT ? "its folder does not exist" : strerror(errno));

@@ -16,7 +16,7 @@ static uint64_t ancestry_limit(const char *mount, const char *hierarchy, char *g
         *end = 0;
         char path[2 * PATH_MAX];
         snprintf(path, sizeof path, "%s%s%s/%s", mount, hierarchy, group, name);
-        FILE *stream = fopen(path, "r");
+        FILE *stream = fopen(path, "re");
         uint64_t bytes;
         if (stream && fscanf(stream, "%" SCNu64, &bytes) == 1) // or it says "max"
             least = MIN(least, bytes);
@@ -28,7 +28,7 @@ static uint64_t ancestry_limit(const char *mount, const char *hierarchy, char *g
 
 uint64_t control_group_memory_bytes(const char *membership, const char *mount) {
     uint64_t least = UINT64_MAX;
-    FILE *stream = fopen(membership, "r");
+    FILE *stream = fopen(membership, "re");
     for (char line[PATH_MAX]; stream && fgets(line, sizeof line, stream);) {
         char *version_1 = strstr(line, ":memory:");
         uint64_t bytes = version_1 ? ancestry_limit(mount, "/memory", version_1 + strlen(":memory:"),

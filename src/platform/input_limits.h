@@ -18,7 +18,7 @@
 #define LIMIT_IMAGE_SIDE UINT64_C(32768)
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)    // 16384 x 16384
 #define LIMIT_TEXTURE_PIXELS (UINT64_C(1) << 34)  // of all textures together: 256 of 8192 x 8192
-#define LIMIT_LIBRARY_BYTES (UINT64_C(384) << 20) // for a confined library; both grow with the input
+#define LIMIT_LIBRARY_BYTES (UINT64_C(384) << 20) // for a library in the worker; both grow with the input
 #define LIMIT_LIBRARY_SECONDS UINT64_C(1)
 
 // Fails with "needs NEEDED WHAT; the limit is LIMIT".

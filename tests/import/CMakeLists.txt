@@ -1,6 +1,8 @@
 # The tests read what the importers made through scene_dump, so they need no device.
 add_executable(scene_dump scene_dump.c)
 target_link_libraries(scene_dump PRIVATE pinhole_import)
+add_dependencies(scene_dump pinhole-worker)
+set_target_properties(scene_dump PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}) # beside the worker
 
 foreach(name gltf_geometry gltf_materials posing saved_files bad_scenes other_formats real_scenes)
   pinhole_python_test(${name} host)

@@ -13,7 +13,7 @@ from samples import Quad
 
 from helpers import ROOT
 
-DUMP = os.environ.get("SCENE_DUMP", ROOT / "build" / "tests" / "import" / "scene_dump")
+DUMP = os.environ.get("SCENE_DUMP", ROOT / "build" / "scene_dump")
 WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "colors": 4, "uv0": 2, "uv1": 2}
 
 # The names and places of a material's members, from the header that the kernels read.

@@ -161,7 +161,7 @@ def test_a_data_uri_is_decoded_once_however_often_it_is_used(folder):
 
 def test_the_manual_states_every_limit():
     manual = (ROOT / "docs" / "formats.md").read_text()
-    header = (ROOT / "src" / "base" / "input_limits.h").read_text()
+    header = (ROOT / "src" / "platform" / "input_limits.h").read_text()
     limits = re.findall(r"#define (LIMIT_\w+) +\(?UINT64_C\((\d+)\)(?: << (\d+))?", header)
     assert len(limits) > 10
     for name, number, shift in limits:

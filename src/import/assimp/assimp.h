@@ -1,9 +1,9 @@
-// The formats that Assimp reads. A confined child (see platform/confine.h) turns them into a GLB for our own
-// reader.
+// The formats that Assimp reads.
 #pragma once
 
-#include "import/importer.h"
+#include "import/formats.h"
 
+// SceneFormat.dialect.
 typedef enum AssimpFormat {
     FORMAT_OBJ,
     FORMAT_PLY,
@@ -14,10 +14,20 @@ typedef enum AssimpFormat {
     FORMAT_COUNT
 } AssimpFormat;
 
-// The format's extension, in lower case, with its dot.
-const char *assimp_extension(AssimpFormat format);
+// The reader, which only the worker links.
+bool assimp_read(Importer *importer, const Source *file, const SceneFormat *format);
 
-// By the extension; FORMAT_COUNT for any other.
-AssimpFormat assimp_format(const char *path);
+// Counts triangles without Assimp, hundreds of times as fast and in no memory to speak of. The worker's
+// limits grow with the file, so they would refuse a huge one only after minutes, and with most of the memory
+// taken. *triangles is what the file has at least; 0 for UTF-16 text. Fails for a file, or the contents of a
+// 3MF archive, past the limit on size.
+bool assimp_count(const Source *file, const SceneFormat *format, uint64_t *triangles, Error *error);
 
-bool assimp_import(Importer *importer, const Source *file, AssimpFormat format);
+// The triangles of a binary STL, whatever its header's text says; 0 for any other file. `start` holds the
+// first 84 bytes, if there are that many.
+uint32_t stl_binary_count(const uint8_t *start, uint64_t file_size);
+
+// Rewrites an OBJ, MTL, DAE, or text PLY or STL into the plain form that Assimp reads correctly, and refuses
+// a PLY whose header claims more than the file holds. Leaves other files alone. The bytes end in a zero,
+// before and after.
+bool text_tidy(Bytes *bytes, AssimpFormat format, Error *error);

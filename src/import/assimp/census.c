@@ -1,4 +1,5 @@
-#include "import/assimp/census.h"
+// Counting triangles by the marks that each format puts before them. assimp.h says why.
+#include "import/assimp/assimp.h"
 
 #include "base/memory.h"
 #include "platform/input_limits.h"
@@ -153,17 +154,18 @@ uint32_t stl_binary_count(const uint8_t *start, uint64_t file_size) {
     return file_size == STL_HEADER_BYTES + STL_TRIANGLE_BYTES * count ? (uint32_t)count : 0;
 }
 
-bool census_take(const Source *file, AssimpFormat format, uint64_t *triangles, Error *error) {
+bool assimp_count(const Source *file, const SceneFormat *format, uint64_t *triangles, Error *error) {
+    AssimpFormat dialect = format->dialect;
     uint8_t start[STL_HEADER_BYTES];
     if (!limit_check(file->size, LIMIT_ASSIMP_FILE_BYTES, "bytes in one file of this format", error) ||
         !source_read(file, 0, MIN(sizeof start, file->size), start, error))
         return false;
-    if (format == FORMAT_STL && (*triangles = stl_binary_count(start, file->size)))
+    if (dialect == FORMAT_STL && (*triangles = stl_binary_count(start, file->size)))
         return true;
-    Census census = {file, format, 0};
-    parallel_for(format == FORMAT_PLY ? 1 : (file->size + PIECE_BYTES - 1) / PIECE_BYTES, piece_count,
+    Census census = {file, dialect, 0};
+    parallel_for(dialect == FORMAT_PLY ? 1 : (file->size + PIECE_BYTES - 1) / PIECE_BYTES, piece_count,
                  &census);
-    *triangles = format == FORMAT_3MF ? 0 : census.total;
-    return format != FORMAT_3MF ||
+    *triangles = dialect == FORMAT_3MF ? 0 : census.total;
+    return dialect != FORMAT_3MF ||
            limit_check(census.total, LIMIT_ASSIMP_FILE_BYTES, "bytes once unpacked", error);
 }

@@ -1,7 +1,8 @@
-#include "import/assimp/convert.h"
+// Lets Assimp parse a file from memory, and decides which other files it may open.
+#include "import/assimp/reader.h"
 
+#include "base/log.h"
 #include "base/memory.h"
-#include "import/assimp/text.h"
 #include "import/locate.h"
 
 #include <assimp/cfileio.h>
@@ -11,8 +12,10 @@
 #include <string.h>
 
 typedef struct Loader {
-    Converter *converter;
-    char *name; // of the scene file, as Assimp is told it
+    Importer *importer;
+    AssimpFormat format;
+    bool out_of_memory; // which Assimp would take for a missing file
+    char *name;         // of the scene file, as Assimp is told it
     Bytes bytes;
     NameList missing;
 } Loader;
@@ -70,21 +73,21 @@ static void missing_report(Loader *loader, const char *name, const Error *reason
     bool guessed = loader->missing.count && strncmp(last, loader->name, strlen(loader->name) - 3) == 0;
     if (!guessed && !name_list_has(&loader->missing, last) &&
         name_list_add(&loader->missing, last, &(Error){0}))
-        importer_warn(loader->converter->importer, "material library %s", reason->message);
+        importer_warn(loader->importer, "material library %s", reason->message);
 }
 
 // Only OBJ has a reason to open a second file.
 static bool library_load(Loader *loader, const char *name, Bytes *bytes) {
     Source source;
     Error reason;
-    if (loader->converter->format != FORMAT_OBJ)
+    if (loader->format != FORMAT_OBJ)
         return false;
-    if (locate_file(loader->converter->importer, name, true, &source, &reason) &&
-        source_load(&source, bytes, &reason) && text_tidy(bytes, FORMAT_OBJ, &reason))
+    if (locate_file(loader->importer, name, true, &source, &reason) && source_load(&source, bytes, &reason) &&
+        text_tidy(bytes, FORMAT_OBJ, &reason))
         return true;
-    if (reason.out_of_memory)
-        confined_run_out_of_memory();
-    missing_report(loader, name, &reason);
+    loader->out_of_memory |= reason.out_of_memory;
+    if (!reason.out_of_memory)
+        missing_report(loader, name, &reason);
     return false;
 }
 
@@ -96,30 +99,37 @@ static struct aiFile *on_open(struct aiFileIO *system, const char *name, const c
         .owns_bytes = strcmp(name, loader->name) != 0};
     if (*mode != 'r' || (file.owns_bytes && !library_load(loader, name, &file.bytes)))
         return NULL;
-    struct aiFile *opened = memory_copy(&file, 1, sizeof file, loader->converter->importer->error);
-    if (!opened)
-        confined_run_out_of_memory();
+    struct aiFile *opened = memory_copy(&file, 1, sizeof file, loader->importer->error);
+    loader->out_of_memory |= !opened;
     return opened;
 }
 
-bool convert_load(Converter *converter, const Source *file) {
-    Error *error = converter->importer->error;
-    Loader loader = {.converter = converter};
-    // The extension alone picks the importer, so content cannot reach any but those of our list.
-    const char *last = name_last_part(converter->importer->path),
-               *extension = assimp_extension(converter->format);
-    if (!(loader.name =
-              text_format(error, "%.*s%s", (int)(strlen(last) - strlen(extension)), last, extension)) ||
-        !source_load(file, &loader.bytes, error) || !text_tidy(&loader.bytes, converter->format, error))
-        return false;
-    struct aiFileIO system = {on_open, on_close, (aiUserData)&loader};
-    converter->scene =
-        aiImportFileEx(loader.name, aiProcess_Triangulate | aiProcess_LimitBoneWeights, &system);
+const struct aiScene *assimp_load(Importer *importer, const Source *file, const SceneFormat *format) {
+    Error *error = importer->error;
+    Loader loader = {.importer = importer, .format = format->dialect};
+    // The extension alone picks the importer, so content cannot reach any but those of our table.
+    const char *last = name_last_part(importer->path), *extension = format->extension;
+    const struct aiScene *scene = NULL;
+    if ((loader.name =
+             text_format(error, "%.*s%s", (int)(strlen(last) - strlen(extension)), last, extension)) &&
+        source_load(file, &loader.bytes, error) && text_tidy(&loader.bytes, loader.format, error)) {
+        struct aiFileIO system = {on_open, on_close, (aiUserData)&loader};
+        scene = aiImportFileEx(loader.name, aiProcess_Triangulate | aiProcess_LimitBoneWeights, &system);
+        const char *reason = aiGetErrorString();
+        if (loader.out_of_memory || strstr(reason, "bad_alloc"))
+            error_set(error, OUT_OF_MEMORY);
+        else if (!scene || !scene->mRootNode)
+            error_set(error, "not a valid %s file: %.500s", extension,
+                      *reason ? reason : "it holds no model");
+    }
+    free(loader.name);
     free(loader.bytes.data);
-    if (converter->scene && converter->scene->mRootNode)
-        return true;
-    const char *reason = aiGetErrorString();
-    if (strstr(reason, "bad_alloc"))
-        return FAIL(error, OUT_OF_MEMORY);
-    return FAIL(error, "not a valid %s file: %.500s", extension, *reason ? reason : "it holds no model");
+    name_list_free(&loader.missing);
+    return scene && scene->mRootNode && !loader.out_of_memory ? scene : NULL;
+}
+
+bool assimp_name(const char *text, char **name, Error *error) {
+    if (*text && (*name = text_format(error, "%.250s", text)))
+        text_make_printable(*name);
+    return *name || !*text;
 }

@@ -1,137 +1,42 @@
-// The node tree and its animations.
-#include "import/assimp/convert.h"
+// Turns Assimp's tree into the rig: nodes, the meshes on them, skins and animations.
+#include "import/assimp/reader.h"
 
 #include "base/memory.h"
 #include "platform/input_limits.h"
 
 #include <assimp/cimport.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Tree {
-    const struct aiNode **nodes; // in the order of glTF's, parents first
-    uint32_t count;
-} Tree;
+// The scene's rigid mesh for the latest node whose list of Assimp's meshes begins with a given one.
+typedef struct SharedMesh {
+    const struct aiNode *node;
+    uint32_t mesh;
+} SharedMesh;
 
-static json_t *node_json(const Converter *converter, size_t index) {
-    return json_array_get(json_object_get(converter->root, "nodes"), index);
-}
+typedef struct NamedNode {
+    const char *name;
+    uint32_t node;
+} NamedNode;
 
-static void child_add(Converter *converter, size_t parent, json_t *child) {
-    json_int_t index = output_add(converter, "nodes", child);
-    json_array_append_new(json_object_get(node_json(converter, parent), "children"), json_integer(index));
-}
+typedef struct Reader {
+    Importer *importer;
+    Scene *scene;
+    Rig *rig;
+    Error *error;
+    const struct aiScene *source;
+    AssimpFormat format;
+    const struct aiNode **origins; // of each node of the rig; NULL for the one that turns and scales the file
+    NamedNode *by_name;            // sorted
+    SharedMesh *shared;            // one for each of Assimp's meshes
+    MaterialTable materials;
+    uint32_t skipped_count; // meshes of points and lines
+} Reader;
 
-static json_t *matrix_node(struct aiMatrix4x4 matrix) {
-    float numbers[16];
+static void matrix_convert(struct aiMatrix4x4 matrix, float columns[4][4]) {
     aiTransposeMatrix4(&matrix);
-    memcpy(numbers, &matrix, sizeof numbers);
-    return json_pack("{so s[]}", "matrix", output_floats(numbers, 16), "children");
-}
-
-static bool tree_write(Converter *converter, Tree *tree) {
-    Error *error = converter->importer->error;
-    const struct aiNode **added = array_push(&tree->nodes, &tree->count, sizeof(void *), error);
-    if (!added)
-        return false;
-    *added = converter->scene->mRootNode;
-    output_add(converter, "nodes", matrix_node((*added)->mTransformation));
-    for (uint32_t i = 0; i < tree->count; i++) {
-        const struct aiNode *node = tree->nodes[i];
-        json_object_set_new_nocheck(converter->node_indices, node->mName.data, json_integer(i));
-        for (unsigned c = 0; c < node->mNumChildren; c++) {
-            if (!(added = array_push(&tree->nodes, &tree->count, sizeof(void *), error)) ||
-                !limit_check(tree->count, LIMIT_NODES, "or more nodes", error))
-                return false;
-            *added = node->mChildren[c];
-            child_add(converter, i, matrix_node((*added)->mTransformation));
-        }
-    }
-    return true;
-}
-
-static bool meshes_write(Converter *converter, const Tree *tree) {
-    const struct aiScene *scene = converter->scene;
-    uint32_t *skins = importer_scratch(converter->importer, scene->mNumMeshes, sizeof *skins);
-    if (!skins)
-        return false;
-    for (unsigned m = 0; m < scene->mNumMeshes; m++)
-        if (!convert_mesh(converter, scene->mMeshes[m], &skins[m]))
-            return false;
-    for (uint32_t i = 0; i < tree->count; i++)
-        for (unsigned m = 0; m < tree->nodes[i]->mNumMeshes; m++) {
-            unsigned mesh = tree->nodes[i]->mMeshes[m];
-            json_t *holder = json_pack("{sI}", "mesh", (json_int_t)mesh);
-            if (mesh < scene->mNumMeshes && skins[mesh] != NONE)
-                json_object_set_new(holder, "skin", json_integer(skins[mesh]));
-            child_add(converter, i, holder);
-        }
-    return true;
-}
-
-// glTF animates only nodes that have no matrix.
-static void node_decompose(json_t *json, const struct aiNode *node) {
-    struct aiVector3D s, t;
-    struct aiQuaternion r;
-    aiDecomposeMatrix(&node->mTransformation, &s, &r, &t);
-    json_object_del(json, "matrix");
-    json_object_set_new(json, "translation", output_floats((float[]){t.x, t.y, t.z}, 3));
-    json_object_set_new(json, "rotation", output_floats((float[]){r.x, r.y, r.z, r.w}, 4));
-    json_object_set_new(json, "scale", output_floats((float[]){s.x, s.y, s.z}, 3));
-}
-
-static bool channel_write(Converter *converter, const struct aiNodeAnim *channel, int part, double rate,
-                          json_t *animation) {
-    static const char *const paths[] = {"translation", "rotation", "scale"};
-    size_t count =
-        (unsigned[]){channel->mNumPositionKeys, channel->mNumRotationKeys, channel->mNumScalingKeys}[part];
-    if (!count)
-        return true;
-    unsigned width = part == 1 ? 4 : 3;
-    float *times = memory_new(count, 5 * sizeof(float), converter->importer->error);
-    if (!times)
-        return false;
-    for (size_t k = 0; k < count; k++) {
-        float *value = times + count + k * width;
-        if (part == 1) {
-            const struct aiQuatKey *key = &channel->mRotationKeys[k];
-            times[k] = (float)(key->mTime / rate);
-            memcpy(value, (float[]){key->mValue.x, key->mValue.y, key->mValue.z, key->mValue.w},
-                   4 * sizeof(float));
-        } else {
-            const struct aiVectorKey *key = &(part ? channel->mScalingKeys : channel->mPositionKeys)[k];
-            times[k] = (float)(key->mTime / rate);
-            memcpy(value, &key->mValue, 3 * sizeof(float));
-        }
-    }
-    json_t *samplers = json_object_get(animation, "samplers");
-    json_array_append_new(json_object_get(animation, "channels"),
-                          json_pack("{si s{sO ss}}", "sampler", (int)json_array_size(samplers), "target",
-                                    "node", json_object_get(converter->node_indices, channel->mNodeName.data),
-                                    "path", paths[part]));
-    json_t *input = output_accessor(converter, times, count, 1);
-    json_array_append_new(samplers, json_pack("{so so}", "input", input, "output",
-                                              output_accessor(converter, times + count, count, width)));
-    free(times);
-    return true;
-}
-
-static bool animation_write(Converter *converter, const Tree *tree, const struct aiAnimation *animation) {
-    json_t *json =
-        json_pack("{so s[] s[]}", "name", output_name(animation->mName.data), "channels", "samplers");
-    output_add(converter, "animations", json);
-    double rate = animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : 25;
-    for (unsigned c = 0; c < animation->mNumChannels; c++) {
-        const json_t *node =
-            json_object_get(converter->node_indices, animation->mChannels[c]->mNodeName.data);
-        size_t index = (size_t)json_integer_value(node);
-        if (node)
-            node_decompose(node_json(converter, index), tree->nodes[index]);
-        for (int part = 0; node && part < 3; part++)
-            if (!channel_write(converter, animation->mChannels[c], part, rate, json))
-                return false;
-    }
-    return true;
+    memcpy(columns, &matrix, sizeof matrix);
 }
 
 static double metadata_number(const struct aiMetadata *metadata, const char *key, double fallback) {
@@ -146,34 +51,284 @@ static double metadata_number(const struct aiMetadata *metadata, const char *key
     return fallback;
 }
 
-// A node above the root that brings the file's axes and units to glTF's. Assimp does that itself for DAE, and
-// its later versions for FBX, whose root is otherwise the identity.
-static void frame_write(Converter *converter) {
-    const struct aiScene *scene = converter->scene;
-    bool z_up = converter->format == FORMAT_3MF;
+// The numbers of a node that brings the file's axes and units to glTF's; false if they are those already.
+// Assimp does that itself for DAE, and its later versions for FBX, whose root is otherwise the identity.
+static bool frame_find(const Reader *reader, float values[NODE_WEIGHTS]) {
+    const struct aiScene *scene = reader->source;
+    bool z_up = reader->format == FORMAT_3MF;
     float scale = 1;
-    if (converter->format == FORMAT_FBX) {
+    if (reader->format == FORMAT_FBX) {
         bool untouched = aiMatrix4IsIdentity(&scene->mRootNode->mTransformation);
         double centimetres = untouched ? metadata_number(scene->mMetaData, "UnitScaleFactor", 1) : 1;
         z_up = untouched && metadata_number(scene->mMetaData, "UpAxis", 1) == 2;
         scale = 0.01f * (float)(centimetres > 0 ? centimetres : 1);
     }
-    json_t *frame = json_pack("{so so s[i]}", "scale", output_floats((float[]){scale, scale, scale}, 3),
-                              "rotation", output_floats((float[]){z_up ? -1 : 0, 0, 0, 1}, 4), "children", 0);
-    output_add(converter, "scenes", json_pack("{s[I]}", "nodes", output_add(converter, "nodes", frame)));
+    memcpy(values, (float[NODE_WEIGHTS]){0, 0, 0, z_up ? -1 : 0, 0, 0, 1, scale, scale, scale},
+           NODE_WEIGHTS * sizeof(float));
+    return z_up || scale != 1;
 }
 
-bool convert_scene(Converter *converter) {
-    Tree tree = {0};
-    converter->root = json_pack("{s{ss} s[{}]}", "asset", "version", "2.0", "buffers");
-    converter->node_indices = json_object();
-    bool ok = tree_write(converter, &tree) && meshes_write(converter, &tree);
-    for (unsigned a = 0; ok && a < converter->scene->mNumAnimations; a++)
-        ok = animation_write(converter, &tree, converter->scene->mAnimations[a]);
-    if (ok) {
-        convert_materials(converter);
-        frame_write(converter);
+// Assimp invents names for roots, for the pivots of an FBX node, and for what the file leaves nameless. The
+// last kind, if it shows something, is named after the file.
+static bool node_name(const Reader *reader, const struct aiNode *origin, char **name) {
+    const char *text = origin->mName.data, *file = path_file_name(reader->importer->path);
+    if (reader->format == FORMAT_3MF && origin->mNumMeshes &&
+        origin->mMeshes[0] < reader->source->mNumMeshes) {
+        const char *given = reader->source->mMeshes[origin->mMeshes[0]]->mName.data; // or the object's number
+        text = given[strspn(given, "0123456789")] ? given : text;
     }
-    free(tree.nodes);
+    bool invented = !origin->mParent || !*text || strstr(text, "$AssimpFbx$") ||
+                    strstr(text, "$ColladaAutoName$") || strcmp(text, "defaultobject") == 0 ||
+                    strncmp(text, "<STL_", 5) == 0;
+    char stem[256];
+    snprintf(stem, sizeof stem, "%.*s", (int)(strrchr(file, '.') - file), file);
+    return assimp_name(!invented ? text : origin->mNumMeshes ? stem : "", name, reader->error);
+}
+
+static bool node_add(Reader *reader, const struct aiNode *origin, uint32_t parent) {
+    Rig *rig = reader->rig;
+    uint32_t index = rig->node_count;
+    const struct aiNode **slot =
+        array_push(&reader->origins, &(uint32_t){index}, sizeof(void *), reader->error);
+    Node *node = slot ? ARRAY_PUSH(rig->nodes, rig->node_count, reader->error) : NULL;
+    if (!node || !limit_check(rig->node_count, LIMIT_NODES, "or more nodes", reader->error))
+        return false;
+    *slot = origin;
+    *node = (Node){.parent = parent, .values = index * NODE_WEIGHTS};
+    if (!origin)
+        return true;
+    matrix_convert(origin->mTransformation, node->matrix);
+    for (int column = 0; column < 4; column++)
+        node->matrix[column][3] = column == 3;
+    for (int i = 0; i < 16; i++)
+        node->has_matrix |= node->matrix[i / 4][i % 4] != (i % 5 == 0);
+    return node_name(reader, origin, &node->name);
+}
+
+static int name_compare(const void *first, const void *second) {
+    const NamedNode *a = first, *b = second;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->node > b->node) - (a->node < b->node);
+}
+
+static bool nodes_read(Reader *reader) {
+    Rig *rig = reader->rig;
+    float frame[NODE_WEIGHTS];
+    bool framed = frame_find(reader, frame);
+    if ((framed && !node_add(reader, NULL, NONE)) ||
+        !node_add(reader, reader->source->mRootNode, framed ? 0 : NONE))
+        return false;
+    for (uint32_t i = framed; i < rig->node_count; i++)
+        for (unsigned c = 0; c < reader->origins[i]->mNumChildren; c++)
+            if (!node_add(reader, reader->origins[i]->mChildren[c], i))
+                return false;
+    rig->value_count = rig->node_count * NODE_WEIGHTS;
+    if (!(rig->rest = memory_new(rig->value_count, sizeof(float), reader->error)) ||
+        !(reader->by_name = importer_scratch(reader->importer, rig->node_count, sizeof(NamedNode))))
+        return false;
+    static const float identity[NODE_WEIGHTS] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
+    for (uint32_t i = 0; i < rig->node_count; i++) {
+        const struct aiNode *origin = reader->origins[i];
+        memcpy(rig->rest + rig->nodes[i].values, origin ? identity : frame, sizeof identity);
+        reader->by_name[i] = (NamedNode){origin ? origin->mName.data : "", i};
+    }
+    qsort(reader->by_name, rig->node_count, sizeof(NamedNode), name_compare);
+    return true;
+}
+
+// Bones and animations refer to nodes by Assimp's names. Returns the last of that name, or NONE.
+static uint32_t node_find(const Reader *reader, const char *name) {
+    uint32_t low = 0, high = reader->rig->node_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        *(strcmp(reader->by_name[middle].name, name) <= 0 ? &low : &high) = middle;
+    }
+    const NamedNode *found = &reader->by_name[low];
+    return strcmp(found->name, name) == 0 && reader->origins[found->node] ? found->node : NONE;
+}
+
+// With a bone missing, a mesh stays as it was modelled.
+static bool mesh_is_skinned(const Reader *reader, const struct aiMesh *mesh) {
+    for (unsigned b = 0; b < mesh->mNumBones; b++)
+        if (node_find(reader, mesh->mBones[b]->mName.data) == NONE)
+            return false;
+    return mesh->mNumBones > 0;
+}
+
+static bool mesh_has_triangles(const struct aiMesh *mesh) {
+    for (unsigned f = 0; mesh->mFaces && f < mesh->mNumFaces; f++)
+        if (mesh->mFaces[f].mNumIndices == 3)
+            return true;
+    return false;
+}
+
+// Adds a skin and a deformer for the scene's last primitive. NULL on failure.
+static Deformer *deformer_add(Reader *reader, const struct aiMesh *mesh, uint32_t node) {
+    Rig *rig = reader->rig;
+    Skin *skin = ARRAY_PUSH(rig->skins, rig->skin_count, reader->error);
+    Deformer *deformer = skin ? ARRAY_PUSH(rig->deformers, rig->deformer_count, reader->error) : NULL;
+    if (!deformer || !(skin->joints = memory_new(mesh->mNumBones, sizeof *skin->joints, reader->error)) ||
+        !(skin->inverse_binds = memory_new(mesh->mNumBones, sizeof *skin->inverse_binds, reader->error)))
+        return NULL;
+    skin->joint_count = mesh->mNumBones;
+    for (unsigned b = 0; b < mesh->mNumBones; b++) {
+        skin->joints[b] = node_find(reader, mesh->mBones[b]->mName.data);
+        matrix_convert(mesh->mBones[b]->mOffsetMatrix, skin->inverse_binds[b]);
+    }
+    uint32_t last = reader->scene->mesh_count - 1;
+    *deformer = (Deformer){.mesh = last,
+                           .primitive = reader->scene->meshes[last].primitive_count - 1,
+                           .node = node,
+                           .skin = rig->skin_count - 1};
+    return deformer;
+}
+
+// Assimp has a mesh for each material of an object. The node's skinned ones, or its rigid ones, become the
+// primitives of one mesh, so that the object has one id. *index is NONE if there are none.
+static bool mesh_add(Reader *reader, uint32_t node, bool skinned, uint32_t *index) {
+    Scene *scene = reader->scene;
+    const struct aiNode *origin = reader->origins[node];
+    Mesh *mesh = NULL;
+    for (unsigned m = 0; m < origin->mNumMeshes; m++) {
+        const struct aiMesh *part = reader->source->mMeshes[origin->mMeshes[m]];
+        if (mesh_is_skinned(reader, part) != skinned)
+            continue;
+        if (!mesh_has_triangles(part)) {
+            reader->skipped_count++;
+            continue;
+        }
+        if (!mesh && !((mesh = ARRAY_PUSH(scene->meshes, scene->mesh_count, reader->error)) &&
+                       assimp_name(part->mName.data, &mesh->name, reader->error)))
+            return false;
+        Primitive *primitive = ARRAY_PUSH(mesh->primitives, mesh->primitive_count, reader->error);
+        Deformer *deformer = NULL;
+        if (!primitive ||
+            (primitive->material = assimp_material_use(&reader->materials, part->mMaterialIndex)) == NONE ||
+            (skinned && !(deformer = deformer_add(reader, part, node))) ||
+            !assimp_primitive_read(part, reader->format, &scene->materials[primitive->material], primitive,
+                                   deformer, reader->error))
+            return false;
+    }
+    *index = mesh ? scene->mesh_count - 1 : NONE;
+    return true;
+}
+
+static bool attachment_add(Reader *reader, uint32_t node, uint32_t mesh) {
+    if (mesh == NONE)
+        return true;
+    Attachment *added = ARRAY_PUSH(reader->rig->attachments, reader->rig->attachment_count, reader->error);
+    if (added)
+        *added = (Attachment){.node = node, .mesh = mesh};
+    return added != NULL;
+}
+
+static bool node_meshes_read(Reader *reader, uint32_t node) {
+    const struct aiNode *origin = reader->origins[node];
+    for (unsigned m = 0; m < origin->mNumMeshes; m++)
+        if (origin->mMeshes[m] >= reader->source->mNumMeshes)
+            return FAIL(reader->error, "a node uses mesh %u of %u", origin->mMeshes[m],
+                        reader->source->mNumMeshes);
+    SharedMesh *shared = &reader->shared[origin->mMeshes[0]];
+    bool same =
+        shared->node && shared->node->mNumMeshes == origin->mNumMeshes &&
+        memcmp(shared->node->mMeshes, origin->mMeshes, origin->mNumMeshes * sizeof *origin->mMeshes) == 0;
+    if (!same && !mesh_add(reader, node, false, &shared->mesh))
+        return false;
+    shared->node = origin;
+    uint32_t skinned;
+    return attachment_add(reader, node, shared->mesh) && mesh_add(reader, node, true, &skinned) &&
+           attachment_add(reader, NONE, skinned);
+}
+
+// Only a node without a matrix can be animated.
+static void node_decompose(Reader *reader, uint32_t index) {
+    struct aiVector3D s, t;
+    struct aiQuaternion r;
+    aiDecomposeMatrix(&reader->origins[index]->mTransformation, &s, &r, &t);
+    Node *node = &reader->rig->nodes[index];
+    node->has_matrix = false;
+    memcpy(reader->rig->rest + node->values,
+           (float[NODE_WEIGHTS]){t.x, t.y, t.z, r.x, r.y, r.z, r.w, s.x, s.y, s.z},
+           NODE_WEIGHTS * sizeof(float));
+}
+
+// `part` is NODE_TRANSLATION, NODE_ROTATION or NODE_SCALE. `rate` is in ticks a second.
+static bool track_add(Reader *reader, Animation *animation, const struct aiNodeAnim *channel,
+                      const Node *node, uint32_t part, double rate) {
+    bool turns = part == NODE_ROTATION;
+    unsigned count = turns                ? channel->mNumRotationKeys
+                     : part == NODE_SCALE ? channel->mNumScalingKeys
+                                          : channel->mNumPositionKeys;
+    if (!count)
+        return true;
+    AnimationTrack *track = ARRAY_PUSH(animation->tracks, animation->track_count, reader->error);
+    if (!track)
+        return false;
+    *track = (AnimationTrack){
+        .target = node->values + part, .width = turns ? 4 : 3, .key_count = count, .is_rotation = turns};
+    if (!(track->times = memory_new(count, sizeof(float), reader->error)) ||
+        !(track->keys = memory_new(count, track->width * sizeof(float), reader->error)))
+        return false;
+    for (size_t k = 0; k < count; k++) {
+        if (turns) {
+            const struct aiQuatKey *key = &channel->mRotationKeys[k];
+            track->times[k] = (float)(key->mTime / rate);
+            memcpy(track->keys + 4 * k, (float[]){key->mValue.x, key->mValue.y, key->mValue.z, key->mValue.w},
+                   4 * sizeof(float));
+        } else {
+            const struct aiVectorKey *key =
+                &(part == NODE_SCALE ? channel->mScalingKeys : channel->mPositionKeys)[k];
+            track->times[k] = (float)(key->mTime / rate);
+            memcpy(track->keys + 3 * k, &key->mValue, 3 * sizeof(float));
+        }
+    }
+    if (isfinite(track->times[count - 1]))
+        animation->duration = fmaxf(animation->duration, track->times[count - 1]);
+    return true;
+}
+
+static bool animation_add(Reader *reader, const struct aiAnimation *source) {
+    static const uint32_t parts[] = {NODE_TRANSLATION, NODE_ROTATION, NODE_SCALE};
+    Animation *animation =
+        ARRAY_PUSH(reader->scene->animations, reader->scene->animation_count, reader->error);
+    if (!animation || !assimp_name(source->mName.data, &animation->name, reader->error))
+        return false;
+    double rate = source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25;
+    for (unsigned c = 0; c < source->mNumChannels; c++) {
+        uint32_t node = node_find(reader, source->mChannels[c]->mNodeName.data);
+        if (node == NONE)
+            continue;
+        node_decompose(reader, node);
+        for (size_t p = 0; p < COUNT_OF(parts); p++)
+            if (!track_add(reader, animation, source->mChannels[c], &reader->rig->nodes[node], parts[p],
+                           rate))
+                return false;
+    }
+    return true;
+}
+
+bool assimp_read(Importer *importer, const Source *file, const SceneFormat *format) {
+    const struct aiScene *source = assimp_load(importer, file, format);
+    Reader reader = {.importer = importer,
+                     .scene = importer->scene,
+                     .error = importer->error,
+                     .source = source,
+                     .format = format->dialect,
+                     .materials = {.importer = importer, .source = source, .format = format->dialect}};
+    importer->normal_maps_may_be_heights = true;
+    bool ok =
+        source && (reader.rig = reader.scene->rig = memory_new(1, sizeof(Rig), reader.error)) &&
+        (reader.shared = importer_scratch(importer, source->mNumMeshes, sizeof(SharedMesh))) &&
+        (reader.materials.materials = importer_scratch(importer, source->mNumMaterials, sizeof(uint32_t))) &&
+        nodes_read(&reader);
+    for (uint32_t i = 0; ok && i < reader.rig->node_count; i++)
+        ok = !reader.origins[i] || !reader.origins[i]->mNumMeshes || node_meshes_read(&reader, i);
+    for (unsigned a = 0; ok && a < source->mNumAnimations; a++)
+        ok = animation_add(&reader, source->mAnimations[a]);
+    if (ok)
+        importer_note_skipped(importer, reader.skipped_count);
+    free(reader.origins);
+    free(reader.materials.images);
+    name_list_free(&reader.materials.texture_names);
     return ok;
 }

@@ -1,7 +1,6 @@
-#include "import/assimp/text.h"
+#include "import/assimp/assimp.h"
 
 #include "base/memory.h"
-#include "import/assimp/census.h"
 
 #include <iconv.h>
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "import/json.h"
+#include "platform/input_limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,35 +62,73 @@ static char *string_mend(char *start) {
     return end;
 }
 
-// Mends names, and turns the NaN and Infinity of some exporters into numbers.
-static void text_mend(char *text) {
-    for (char *at = text; *at; at++) {
+// What parsing the text would take. Jansson has no limits of its own that serve, and its tree is fifty times
+// as large as a dense text.
+typedef struct Demands {
+    uint64_t values, depth, deepest, nodes, longest_string;
+} Demands;
+
+// Mends names, turns the NaN and Infinity of some exporters into numbers, and counts on the way.
+static Demands text_prepare(char *text) {
+    Demands demands = {0};
+    bool in_nodes = false;
+    for (char *at = text; *(at += strcspn(at, "\"{}[],NI")) && demands.values <= LIMIT_JSON_VALUES; at++) {
         if (*at == '"') {
-            if (!*(at = string_mend(at + 1)))
+            char *start = at;
+            in_nodes = demands.depth == 1 ? strncmp(at, "\"nodes\"", 7) == 0 : in_nodes;
+            at = string_mend(at + 1);
+            demands.longest_string = MAX(demands.longest_string, (uint64_t)(at - start));
+            if (!*at)
                 break;
-        } else if (*at == 'N' && strncmp(at, "NaN", 3) == 0) {
+        } else if (*at == '{' || *at == '[') {
+            demands.nodes += demands.depth == 2 && in_nodes;
+            demands.values++, demands.depth++;
+            demands.deepest = MAX(demands.deepest, demands.depth);
+        } else if (*at == '}' || *at == ']') {
+            demands.depth -= demands.depth > 0;
+        } else if (*at == ',') {
+            demands.values++;
+        } else if (strncmp(at, "NaN", 3) == 0) {
             at[0] = at[1] = ' ', at[2] = '0';
-        } else if (*at == 'I' && strncmp(at, "Infinity", 8) == 0) {
+        } else if (strncmp(at, "Infinity", 8) == 0) {
             memset(at, '0', 8);
             at[0] = '1', at[1] = 'e', at[6] = '3', at[7] = '8';
         }
     }
+    return demands;
+}
+
+static bool demands_check(Gltf *gltf, Demands demands) {
+    enum { BYTES_A_VALUE = 250 }; // Jansson's cost for an object
+    Error *error = gltf->error;
+    if (!limit_check(demands.deepest, LIMIT_JSON_DEPTH, "levels of JSON nesting", error) ||
+        !limit_check(demands.values, LIMIT_JSON_VALUES, "or more JSON values", error) ||
+        !limit_check(demands.nodes, LIMIT_NODES, "nodes", error) ||
+        !importer_plan(gltf->importer, (double)demands.values * BYTES_A_VALUE, "its JSON"))
+        return false;
+    // Jansson does not survive every failed allocation (see import/json.h), so the room is tried first.
+    void *room = memory_resize(NULL, demands.values * BYTES_A_VALUE + 3 * demands.longest_string, 1, error);
+    bool fits = room != NULL;
+    free(room);
+    return fits;
 }
 
 bool gltf_document_read(Gltf *gltf, const Source *file) {
     Source source;
     Bytes bytes;
-    if (!container_split(file, &source, &gltf->binary, gltf->error) || !gltf_text_survey(gltf, &source) ||
+    if (!container_split(file, &source, &gltf->binary, gltf->error) ||
+        !limit_check(source.size, LIMIT_JSON_BYTES, "bytes of JSON", gltf->error) ||
         !source_load(&source, &bytes, gltf->error))
         return false;
     char *text = (char *)bytes.data;
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
-    text_mend(text);
-    gltf->root =
-        json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, gltf->error);
-    if (!gltf->root && !gltf->error->out_of_memory)
-        error_prefix(gltf->error, "not valid glTF");
+    if (demands_check(gltf, text_prepare(text))) {
+        gltf->root =
+            json_parse(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_DISABLE_EOF_CHECK, gltf->error);
+        if (!gltf->root && !gltf->error->out_of_memory)
+            error_prefix(gltf->error, "not valid glTF");
+    }
     free(bytes.data);
     return gltf->root != NULL;
 }

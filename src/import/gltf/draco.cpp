@@ -1,4 +1,4 @@
-// The adapter to Draco, which has no C API.
+// The adapter to Draco, which has no C API. Only the worker links it.
 extern "C" {
 #include "import/gltf/draco.h"
 }
@@ -23,7 +23,7 @@ void attribute_write(draco::Mesh &mesh, const DracoAttribute &wanted, FILE *outp
     if (index < 0)
         throw std::runtime_error("the stream lacks one of the primitive's attributes");
     draco::PointAttribute *attribute = mesh.attribute(index);
-    attribute->set_normalized(wanted.normalized);
+    attribute->set_normalized(wanted.normalized != 0);
     std::vector<float> values(size_t(mesh.num_points()) * wanted.width);
     for (draco::PointIndex point(0); point < mesh.num_points(); ++point)
         attribute->ConvertValue(attribute->mapped_index(point), int8_t(wanted.width),
@@ -31,20 +31,32 @@ void attribute_write(draco::Mesh &mesh, const DracoAttribute &wanted, FILE *outp
     fwrite(values.data(), sizeof(float), values.size(), output);
 }
 
+void mesh_write(const uint8_t *data, size_t size, const DracoWanted &wanted, FILE *output) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char *>(data), size);
+    draco::Mesh mesh;
+    draco::Status status = draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh);
+    if (!status.ok())
+        throw std::runtime_error(status.error_msg());
+    indices_write(mesh, output);
+    for (size_t i = 0; i < wanted.count; i++)
+        attribute_write(mesh, wanted.attributes[i], output);
+}
+
 } // namespace
 
-bool draco_decode(const uint8_t *data, size_t size, const DracoAttribute *attributes, size_t attribute_count,
-                  FILE *output, Error *error) {
+bool draco_serve(Wire *request, FILE *reply, Error *error) {
     try {
-        draco::DecoderBuffer buffer;
-        buffer.Init(reinterpret_cast<const char *>(data), size);
-        draco::Mesh mesh;
-        draco::Status status = draco::Decoder().DecodeBufferToGeometry(&buffer, &mesh);
-        if (!status.ok())
-            throw std::runtime_error(status.error_msg());
-        indices_write(mesh, output);
-        for (size_t i = 0; i < attribute_count; i++)
-            attribute_write(mesh, attributes[i], output);
+        while (request->size) {
+            DracoWanted wanted = {};
+            const uint8_t *data = nullptr;
+            uint64_t size = 0;
+            WIRE(request, wanted);
+            wire_view(request, &data, &size);
+            if (request->failed)
+                return false;
+            mesh_write(data, size, wanted, reply);
+        }
         return true;
     } catch (const std::exception &exception) {
         return FAIL(error, "the stream is broken: %s", exception.what());

@@ -1,17 +1,19 @@
+// Draco streams, which the worker decodes (platform/worker.h).
 #pragma once
 
-#include "base/error.h"
+#include "base/wire.h"
 
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
+enum { DRACO_MOST_ATTRIBUTES = 32 };
 
 typedef struct DracoAttribute {
-    uint32_t id, width; // 1 to 4 components
-    bool normalized;
+    uint32_t id, width, normalized; // 1 to 4 components
 } DracoAttribute;
 
-// Decodes a mesh and writes it as 32-bit numbers: its counts of vertices and of triangles, its indices, and
-// each attribute as floats.
-bool draco_decode(const uint8_t *data, size_t size, const DracoAttribute *attributes, size_t attribute_count,
-                  FILE *output, Error *error);
+typedef struct DracoWanted {
+    uint32_t count;
+    DracoAttribute attributes[DRACO_MOST_ATTRIBUTES];
+} DracoWanted;
+
+// The request holds a DracoWanted and a wire_view of the stream for each mesh. For each, the reply holds
+// 32-bit numbers: its counts of vertices and of triangles, its indices, and each attribute as floats.
+bool draco_serve(Wire *request, FILE *reply, Error *error);

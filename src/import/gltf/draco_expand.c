@@ -2,12 +2,11 @@
 #include "import/gltf/accessor.h"
 #include "import/gltf/draco.h"
 #include "import/gltf/values.h"
+#include "platform/input_limits.h"
 
 #include <stdlib.h>
 
 #define EXTENSION "KHR_draco_mesh_compression"
-
-enum { MOST_ATTRIBUTES = 32 };
 
 typedef struct Stream {
     json_t *primitive;
@@ -52,15 +51,14 @@ static bool all_have_fallbacks(const Batch *batch) {
 
 #ifdef HAVE_DRACO
 typedef struct Wanted {
-    const char *names[MOST_ATTRIBUTES];
-    DracoAttribute attributes[MOST_ATTRIBUTES];
-    size_t count;
+    const char *names[DRACO_MOST_ATTRIBUTES];
+    DracoWanted ids;
 } Wanted;
 
 static Wanted wanted_list(const Gltf *gltf, const json_t *primitive) {
     Wanted wanted = {0};
     json_t *ids = json_object_get(value_extension(primitive, EXTENSION), "attributes");
-    for (void *at = json_object_iter(ids); at && wanted.count < MOST_ATTRIBUTES;
+    for (void *at = json_object_iter(ids); at && wanted.ids.count < DRACO_MOST_ATTRIBUTES;
          at = json_object_iter_next(ids, at)) {
         const char *name = json_object_iter_key(at);
         const json_t *accessor =
@@ -68,24 +66,23 @@ static Wanted wanted_list(const Gltf *gltf, const json_t *primitive) {
         uint64_t id = value_whole(json_object_iter_value(at)), width = accessor_width(accessor);
         if (width < 1 || width > 4)
             continue;
-        wanted.names[wanted.count] = name;
-        wanted.attributes[wanted.count++] = (DracoAttribute){
+        wanted.names[wanted.ids.count] = name;
+        wanted.ids.attributes[wanted.ids.count++] = (DracoAttribute){
             (uint32_t)MIN(id, NONE), (uint32_t)width, json_is_true(json_object_get(accessor, "normalized"))};
     }
     return wanted;
 }
 
-static bool streams_decode(void *context, FILE *reply, Error *error) {
+static void streams_send(Wire *wire, void *context) {
     const Batch *batch = context;
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < batch->count; i++) {
+    for (uint32_t i = 0; !wire->failed && i < batch->count; i++) {
         Wanted wanted = wanted_list(batch->gltf, batch->streams[i].primitive);
         Bytes bytes;
-        ok = source_load(&batch->streams[i].source, &bytes, error) &&
-             draco_decode(bytes.data, bytes.size, wanted.attributes, wanted.count, reply, error);
+        wire->failed = !source_load(&batch->streams[i].source, &bytes, wire->error);
+        WIRE(wire, wanted.ids);
+        wire_view(wire, &(const uint8_t *){bytes.data}, &(uint64_t){bytes.size});
         free(bytes.data);
     }
-    return ok;
 }
 
 // Points a member at a new accessor from *offset in the last view, and moves past it. Width 0 means indices.
@@ -117,9 +114,9 @@ static bool primitives_rewrite(const Batch *batch, const Source *decoded) {
         json_object_del(primitive, "mode");
         if (!accessor_add(gltf, primitive, "indices", 3 * (uint64_t)counts[1], 0, &offset))
             return false;
-        for (size_t a = 0; a < wanted.count; a++)
+        for (size_t a = 0; a < wanted.ids.count; a++)
             if (!accessor_add(gltf, json_object_get(primitive, "attributes"), wanted.names[a], counts[0],
-                              wanted.attributes[a].width, &offset))
+                              wanted.ids.attributes[a].width, &offset))
                 return false;
     }
     return true;
@@ -137,10 +134,15 @@ static bool batch_expand(Batch *batch) {
     }
     // Claims cost a file nothing, so they count only as far as a stream of that size could make them good.
     uint64_t work = (uint64_t)MIN(batch->claimed_bytes / 4, 256 * stored);
-    Source decoded;
-    if (!importer_confine(gltf->importer, "Draco", work, streams_decode, batch, &decoded))
+    WorkerJob job = importer_job("draco", "Draco", work, streams_send, batch);
+    void **kept = importer_keep(gltf->importer);
+    Bytes decoded;
+    if (!kept)
+        return false;
+    if (!limit_check_memory(3 * stored, "its streams", gltf->error) ||
+        !worker_run(&job, &decoded, gltf->error))
         return all_have_fallbacks(batch);
-    return primitives_rewrite(batch, &decoded);
+    return primitives_rewrite(batch, &(Source){.data = *kept = decoded.data, .size = decoded.size});
 }
 #else
 static bool batch_expand(Batch *batch) {

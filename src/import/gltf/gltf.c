@@ -1,6 +1,5 @@
 #include "import/gltf/gltf.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "import/gltf/values.h"
 #include "import/textures.h"
@@ -82,7 +81,8 @@ static bool variants_read(Gltf *gltf) {
     return true;
 }
 
-bool gltf_import(Importer *importer, const Source *file) {
+bool gltf_read(Importer *importer, const Source *file, const SceneFormat *format) {
+    (void)format;
     Gltf gltf = {.importer = importer, .scene = importer->scene, .error = importer->error};
     bool ok = gltf_document_read(&gltf, file) && version_check(&gltf) &&
               extensions_check(&gltf, "extensionsRequired", true) &&
@@ -92,9 +92,8 @@ bool gltf_import(Importer *importer, const Source *file) {
               gltf_meshes_read(&gltf) && importer_admit(importer, gltf.size, false) &&
               gltf_skins_read(&gltf) && gltf_animations_read(&gltf) && gltf_lights_read(&gltf) &&
               gltf_cameras_read(&gltf);
-    if (ok && gltf.skipped_count)
-        log_line(LOG_NOTE, "%s: points and lines are skipped, having no surface (primitives: %u)",
-                 importer->path, gltf.skipped_count);
+    if (ok)
+        importer_note_skipped(importer, gltf.skipped_count);
     json_decref(gltf.root);
     return ok;
 }

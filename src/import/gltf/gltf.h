@@ -2,13 +2,16 @@
 // Functions that take a Gltf leave the reason for a failure in its `error`.
 #pragma once
 
-#include "import/importer.h"
+#include "import/formats.h"
 #include "scene/rig.h"
 
 #include <jansson.h>
 
 // Fills the importer's scene, rig and pending images from a .gltf or .glb, told apart by content.
-bool gltf_import(Importer *importer, const Source *file);
+bool gltf_read(Importer *importer, const Source *file, const SceneFormat *format);
+
+// Brings any bits within glTF's ranges, which a scene promises whatever its format.
+void gltf_factors_clamp(MaterialFactors *factors);
 
 // What one copy of a glTF mesh costs, known before it is read.
 typedef struct MeshFacts {
@@ -51,9 +54,6 @@ typedef struct Gltf {
 
 // document.c: sets `root` and `binary`.
 bool gltf_document_read(Gltf *gltf, const Source *file);
-
-// survey.c: checks JSON text against the limits, piece by piece, before it takes any memory.
-bool gltf_text_survey(Gltf *gltf, const Source *text);
 
 // buffers.c
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);

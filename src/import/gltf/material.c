@@ -2,6 +2,7 @@
 #include "import/gltf/values.h"
 #include "platform/input_limits.h"
 
+#include <math.h>
 #include <string.h>
 
 // The objects of a material that hold its members.
@@ -21,7 +22,6 @@ enum Part {
     TRANSLUCENT,
     STRENGTH,
     UNLIT,
-    OPACITY,
     PART_COUNT
 };
 
@@ -39,8 +39,10 @@ static const char *const EXTENSIONS[PART_COUNT] = {
     [TRANSLUCENT] = "KHR_materials_diffuse_transmission",
     [STRENGTH] = "KHR_materials_emissive_strength",
     [UNLIT] = "KHR_materials_unlit",
-    [OPACITY] = "PINHOLE_materials_opacity", // how other formats' opacity maps arrive
 };
+
+#define STRONGEST_EMISSION 1e9f
+#define LARGEST_NORMAL_SCALE 1e4f
 
 #define FIELD(name) offsetof(MaterialFactors, name), sizeof((MaterialFactors *)0)->name
 
@@ -103,7 +105,6 @@ static const struct {
     {ANISOTROPY, SLOT_ANISOTROPY, "anisotropyTexture"},
     {TRANSLUCENT, SLOT_DIFFUSE_TRANSMISSION, "diffuseTransmissionTexture"},
     {TRANSLUCENT, SLOT_DIFFUSE_TRANSMISSION_COLOR, "diffuseTransmissionColorTexture"},
-    {OPACITY, SLOT_OPACITY, "opacityTexture"},
 };
 
 bool gltf_material_extension_known(const char *name) {
@@ -132,10 +133,11 @@ static void factors_read(const json_t *parts[PART_COUNT], MaterialFactors *facto
     const json_t *root = parts[ROOT];
     for (int i = 0; i < 3; i++)
         factors->emissive[i] *=
-            parts[UNLIT] ? 0 : value_float(parts[STRENGTH], "emissiveStrength", 1, 0, 1e9f);
-    factors->normal_scale = value_float(json_object_get(root, "normalTexture"), "scale", 1, -1e4f, 1e4f);
-    factors->clearcoat_normal_scale =
-        value_float(json_object_get(parts[CLEARCOAT], "clearcoatNormalTexture"), "scale", 1, -1e4f, 1e4f);
+            parts[UNLIT] ? 0 : value_float(parts[STRENGTH], "emissiveStrength", 1, 0, STRONGEST_EMISSION);
+    factors->normal_scale = value_float(json_object_get(root, "normalTexture"), "scale", 1,
+                                        -LARGEST_NORMAL_SCALE, LARGEST_NORMAL_SCALE);
+    factors->clearcoat_normal_scale = value_float(json_object_get(parts[CLEARCOAT], "clearcoatNormalTexture"),
+                                                  "scale", 1, -LARGEST_NORMAL_SCALE, LARGEST_NORMAL_SCALE);
     if (factors->ior > 0)
         factors->ior = MAX(factors->ior, 1);
     if (parts[GLOSSY]) {
@@ -148,6 +150,24 @@ static void factors_read(const json_t *parts[PART_COUNT], MaterialFactors *facto
                      (parts[UNLIT] ? MATERIAL_UNLIT : 0) |
                      (parts[GLOSSY] ? MATERIAL_SPECULAR_GLOSSINESS : 0) |
                      (value_float(parts[VOLUME], "thicknessFactor", 0, 0, 1) > 0 ? MATERIAL_SOLID : 0);
+}
+
+static void floats_clamp(float *values, size_t count, float low, float high) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = fminf(fmaxf(values[i], low), high);
+}
+
+void gltf_factors_clamp(MaterialFactors *factors) {
+    for (size_t i = 0; i < COUNT_OF(FACTORS); i++) {
+        float *values = (float *)((char *)factors + FACTORS[i].offset);
+        float strength = values == factors->emissive ? STRONGEST_EMISSION : 1;
+        if (FACTORS[i].part != GLOSSY || factors->flags & MATERIAL_SPECULAR_GLOSSINESS)
+            floats_clamp(values, FACTORS[i].size / sizeof(float), FACTORS[i].low, FACTORS[i].high * strength);
+    }
+    floats_clamp(&factors->normal_scale, 1, -LARGEST_NORMAL_SCALE, LARGEST_NORMAL_SCALE);
+    floats_clamp(&factors->clearcoat_normal_scale, 1, -LARGEST_NORMAL_SCALE, LARGEST_NORMAL_SCALE);
+    factors->ior = factors->ior > 0 ? MAX(factors->ior, 1) : 0;
+    factors->flags &= ~(uint32_t)MATERIAL_SHADOW_CATCHER;
 }
 
 static bool material_read(Gltf *gltf, const json_t *json, Material *material) {

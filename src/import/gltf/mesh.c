@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "import/gltf/accessor.h"
 #include "import/gltf/values.h"
-#include "import/tangents.h"
+#include "import/vertices.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +17,7 @@ static uint32_t material_use(Gltf *gltf, const json_t *owner, Needs *needs) {
     if (index == NONE)
         return NONE;
     const Material *material = &gltf->scene->materials[index];
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        needs->uv_sets |= 1u << material->textures[slot].uv_set;
+    needs->uv_sets |= material_uv_sets(material);
     if (needs->tangent_set == NONE)
         needs->tangent_set = tangents_uv_set(material);
     return index;
@@ -51,16 +50,6 @@ static bool variants_read(Gltf *gltf, const json_t *json, VariantMapping own, Ne
                 return false;
     }
     return !mappings || mapping_add(gltf, own);
-}
-
-static bool rest_copy(const Primitive *primitive, Deformer *deformer, Error *error) {
-    const float *attributes[DEFORM_COUNT] = {primitive->positions, primitive->normals, primitive->tangents};
-    for (int a = 0; a < DEFORM_COUNT; a++)
-        if (attributes[a] &&
-            !(deformer->rest[a] = memory_copy(attributes[a], primitive->vertex_count,
-                                              (a == DEFORM_TANGENT ? 4 : 3) * sizeof(float), error)))
-            return false;
-    return true;
 }
 
 // Adds a primitive to the scene's last mesh. `deforming` is NULL, or gives the node and skin.
@@ -98,11 +87,8 @@ static bool primitive_add(Gltf *gltf, const json_t *json, const Deformer *deform
         scene->variant_mapping_count = mapping_count;
         return true;
     }
-    if (needs.tangent_set != NONE && primitive->normals && !primitive->tangents &&
-        primitive->uvs[needs.tangent_set] &&
-        !tangents_generate(primitive, deformer, needs.tangent_set, gltf->error))
-        return false;
-    return !deformer || rest_copy(primitive, deformer, gltf->error);
+    return tangents_generate(primitive, deformer, needs.tangent_set, gltf->error) &&
+           (!deformer || vertices_keep_rest(primitive, deformer, gltf->error));
 }
 
 static bool mesh_add(Gltf *gltf, const json_t *json, const Deformer *deforming) {

@@ -1,0 +1,71 @@
+// Jobs that run in another process, the program pinhole-worker. Assimp, Draco and OpenEXR crash, spin or
+// exhaust memory on some broken files, and there that costs only an error. Each job gets a process of its
+// own, which ends with the job or with its parent. Its reply is to be checked like any other input.
+//
+// The process is spawned, never forked, and nothing here depends on the host's signals or standard streams.
+#pragma once
+
+#include "base/wire.h"
+#include "platform/file.h"
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+typedef struct WorkerJob {
+    const char *name;        // of a row in src/worker/main.c
+    const char *library;     // for messages
+    uint64_t bytes, seconds; // that it may add to its address space, and use of the processors; 0 for any
+    void (*request)(Wire *wire, void *context); // writes what the job reads
+    void *context;
+    const atomic_bool *stop; // NULL, or a flag that another thread sets to abandon the job
+} WorkerJob;
+
+// One job under way. All members are private.
+typedef struct Worker {
+    WorkerJob job;
+    pid_t process; // 0 once it is gone
+    int status;    // from waitpid, or 0 if the host has taken that
+    int data, messages;
+    char line[2 * sizeof(Error)]; // the message that is arriving
+    size_t line_length;
+    char version[32];
+    char ending;  // the WorkerMessage that ended the job, or 0
+    bool drained; // the reply has ended
+    Error reason; // that came with the ending; until then, the last line that a library printed
+} Worker;
+
+// Starts the process and sends the request. Whatever the result, worker_finish must follow.
+bool worker_start(Worker *worker, const WorkerJob *job, Error *error);
+
+// The next bytes of the reply. What the job logs meanwhile goes to this thread's sink.
+bool worker_read(Worker *worker, void *bytes, size_t size, Error *error);
+
+// Ends the process, and returns whether both the job and the caller's part (`ok`) succeeded. Where the reply
+// ended early, the job's reason replaces the caller's.
+bool worker_finish(Worker *worker, bool ok, Error *error);
+
+// All three steps, for a reply that is wanted whole. A zero follows its bytes.
+bool worker_run(const WorkerJob *job, Bytes *reply, Error *error);
+
+// The rest is the worker's own side.
+
+// A job reads its request and writes its reply. It need not free anything, since the process then ends.
+typedef struct WorkerService {
+    const char *name;
+    bool (*run)(Wire *request, FILE *reply, Error *error);
+} WorkerService;
+
+// The whole of the worker's main, for a table that ends in a NULL name. Returns the exit status.
+int worker_serve(int argc, char *argv[], const WorkerService *services);
+
+// The worker is started as `pinhole-worker JOB BYTES SECONDS`. Its standard input is a socket that carries
+// the request one way and the reply the other. Its standard output and error are a second one, for lines that
+// begin with one of these bytes. Any other line comes from a library or from the system's loader.
+typedef enum WorkerMessage {
+    WORKER_VERSION = 1, // always the first; this must stay the same in every release
+    WORKER_LOG,         // a digit for the LogLevel, and the line
+    WORKER_DONE,
+    WORKER_FAILED, // and the reason
+    WORKER_OUT_OF_MEMORY,
+    WORKER_OUT_OF_TIME,
+} WorkerMessage;
