@@ -2,6 +2,7 @@
 #include "cli/modes.h"
 #include "display/display.h"
 #include "import/import.h"
+#include "import/json.h"
 #include "scene/describe.h"
 #include "viewer/viewer.h"
 
@@ -57,6 +58,7 @@ static bool stdout_flush(Error *error) {
 
 int main(int argc, char *argv[]) {
     signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    json_guard_install();
     static LogSink sink;
     sink = log_sink_stderr(LOG_NOTE);
     log_sink_use(&sink);

@@ -27,7 +27,7 @@ static void build_log_report(cl_program program, cl_device_id device, LogLevel l
     for (char *line = log ? strtok_r(log, "\r\n", &rest) : NULL; line; line = strtok_r(NULL, "\r\n", &rest)) {
         for (char *tab = line; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        log_line(level, "%s", line);
+        log_line(level, "%s", line + (strncmp(line, "error: ", 7) == 0 ? 7 : 0)); // the sink says so itself
         if (!found && strstr(line, "error")) {
             error_set(first_error, "%s", line);
             found = true;

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+// On a thread of the driver's own there is no sink, and the message is dropped.
 static void CL_CALLBACK driver_report(const char *message, const void *details, size_t size, void *user) {
     (void)details, (void)size, (void)user;
     log_line(LOG_DETAIL, "the OpenCL driver reports: %s", message);

@@ -6,6 +6,7 @@
 #include "compute/status.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,9 +107,7 @@ static size_t platform_scan(cl_platform_id platform, Candidate *candidates) {
     return count;
 }
 
-bool device_list_create(DeviceList *list, Error *error) {
-    *list = (DeviceList){0};
-    drivers_configure();
+static bool platforms_scan(DeviceList *list, Error *error) {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &platform_count) != CL_SUCCESS)
@@ -130,6 +129,17 @@ bool device_list_create(DeviceList *list, Error *error) {
             list->devices[list->count] = candidates[list->count].device;
     free(candidates);
     return list->count > 0;
+}
+
+bool device_list_create(DeviceList *list, Error *error) {
+    // PoCL sets itself up at the first such scan, and shows a second thread no devices meanwhile.
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    *list = (DeviceList){0};
+    drivers_configure();
+    pthread_mutex_lock(&lock);
+    bool ok = platforms_scan(list, error);
+    pthread_mutex_unlock(&lock);
+    return ok;
 }
 
 void device_list_free(DeviceList *list) {

@@ -35,6 +35,7 @@ static void tree_remove(const char *path) {
     nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+// A fork of this process inherits the exit handler, and must leave the folder alone.
 static void scratch_remove(void) {
     if (getpid() == scratch_owner)
         tree_remove(scratch);

@@ -84,8 +84,12 @@ static bool header_unpack(ExrReader *reader, Error *error) {
 
 static bool header_read(ExrReader *reader, Error *error) {
     Reading reading = {.path = (char *)reader->path};
-    WorkerJob job = {"exr-header", "OpenEXR", LIMIT_LIBRARY_BYTES, LIMIT_LIBRARY_SECONDS, reading_wire,
-                     &reading,     NULL};
+    WorkerJob job = {.name = "exr-header",
+                     .library = "OpenEXR",
+                     .bytes = LIMIT_LIBRARY_BYTES,
+                     .seconds = LIMIT_LIBRARY_SECONDS,
+                     .request = reading_wire,
+                     .context = &reading};
     uint64_t size;
     return exr_available(error) && file_measure(reader->path, &size, error) &&
            worker_run(&job, &reader->texts, error) && header_unpack(reader, error);

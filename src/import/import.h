@@ -3,8 +3,6 @@
 
 #include "scene/scene.h"
 
-#define SCENE_EXTENSIONS ".gltf, .glb, .obj, .ply, .stl, .fbx, .dae or .3mf"
-
 // The extensions of scene files as a phrase for people: ".gltf, .glb, ... or .3mf".
 const char *scene_extensions(void);
 

@@ -2,28 +2,19 @@
 
 #include "base/memory.h"
 
-#include <pthread.h>
+#include <errno.h>
 #include <setjmp.h>
 #include <stdlib.h>
 
 static _Thread_local jmp_buf *escape;
 
-// Jansson 2.14's lexer goes on after a failed allocation, and then reads past its buffer. Jumping out of it
-// loses only the memory of the unfinished tree.
-static void *allocate_or_escape(size_t size) {
-    void *memory = malloc(size);
-    if (!memory && escape)
+// Jumping out loses only the memory of the unfinished tree.
+void json_parse_abandon(void) {
+    if (escape)
         longjmp(*escape, 1);
-    return memory;
-}
-
-static void allocator_install(void) {
-    json_set_alloc_funcs(allocate_or_escape, free);
 }
 
 json_t *json_parse(const char *text, size_t flags, Error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, allocator_install);
     jmp_buf here;
     if (setjmp(here)) {
         escape = NULL;
@@ -32,9 +23,12 @@ json_t *json_parse(const char *text, size_t flags, Error *error) {
     }
     escape = &here;
     json_error_t failure;
+    errno = 0;
     json_t *root = json_loads(text, flags, &failure);
     escape = NULL;
-    if (!root)
+    if (errno == ENOMEM && !root)
+        error_set(error, OUT_OF_MEMORY " for its JSON");
+    else if (!root)
         error_set(error, "JSON line %d, column %d: %s", failure.line, failure.column, failure.text);
     return root;
 }

@@ -1,4 +1,4 @@
-// Jansson's parser and printer, made safe against failed allocations.
+// Jansson's parser and printer, with errors that say when memory ran out.
 #pragma once
 
 #include "base/error.h"
@@ -10,3 +10,11 @@ json_t *json_parse(const char *text, size_t flags, Error *error);
 
 // One line; release with free(). NULL, as from a failed json_pack, gives an error.
 char *json_print(const json_t *json, Error *error);
+
+// Jansson 2.14's lexer goes on when it cannot grow its buffer for a token, and may then read past it. This
+// gives Jansson an allocator that ends the parse instead. That holds for the whole process, so only a program
+// may call it, before it starts threads.
+void json_guard_install(void);
+
+// For that allocator: makes this thread's json_parse fail at once. Returns if there is none under way.
+void json_parse_abandon(void);

@@ -195,24 +195,33 @@ static bool worker_wait(Worker *worker, short events) {
 }
 
 // A worker that ends before it has taken all gives its reason later.
-static bool request_send(Worker *worker, Error *error) {
+static void bytes_send(Worker *worker, const void *bytes, size_t size) {
+    for (size_t sent = 0; sent < size;) {
+        ssize_t count = send(worker->data, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
+        if (count < 0 && !(would_block(count) && worker_wait(worker, POLLOUT)))
+            return;
+        sent += (size_t)MAX(count, 0);
+    }
+}
+
+bool worker_ask(Worker *worker, void *context, Error *error) {
     char *request = NULL;
     size_t size = 0;
     Wire wire = {.output = open_memstream(&request, &size), .error = error};
     if (!wire.output)
         return FAIL(error, OUT_OF_MEMORY);
-    worker->job.request(&wire, worker->job.context);
+    worker->job.request(&wire, context);
     bool whole = !ferror(wire.output);
     whole = fclose(wire.output) == 0 && whole && request;
-    for (size_t sent = 0; whole && !wire.failed && sent < size;) {
-        ssize_t count = send(worker->data, request + sent, size - sent, MSG_NOSIGNAL);
-        if (count < 0 && !(would_block(count) && worker_wait(worker, POLLOUT)))
-            break;
-        sent += (size_t)MAX(count, 0);
+    bool ok = !wire.failed && (whole || FAIL(error, OUT_OF_MEMORY));
+    if (ok) {
+        bytes_send(worker, &(uint64_t){size}, sizeof(uint64_t));
+        bytes_send(worker, request, size);
     }
     free(request);
-    shutdown(worker->data, SHUT_WR);
-    return !wire.failed && (whole || FAIL(error, OUT_OF_MEMORY));
+    if (!worker->job.repeats)
+        shutdown(worker->data, SHUT_WR);
+    return ok;
 }
 
 static bool stop_explain(const Worker *worker, Error *error) {
@@ -222,7 +231,8 @@ static bool stop_explain(const Worker *worker, Error *error) {
 bool worker_start(Worker *worker, const WorkerJob *job, Error *error) {
     *worker = (Worker){.job = *job, .data = -1, .messages = -1};
     char path[PATH_MAX];
-    if (!program_find(path, error) || !process_start(worker, path, error) || !request_send(worker, error))
+    if (!program_find(path, error) || !process_start(worker, path, error) ||
+        !worker_ask(worker, job->context, error))
         return false;
     while (!*worker->version && worker_wait(worker, 0))
         continue;
@@ -249,6 +259,7 @@ bool worker_read(Worker *worker, void *bytes, size_t size, Error *error) {
     size_t done = 0;
     while (done < size && !worker->drained)
         done += reply_take(worker, (char *)bytes + done, size - done);
+    messages_take(worker);
     return done == size || FAIL(error, "%s's reply is cut short", worker->job.library);
 }
 
@@ -276,6 +287,7 @@ static bool ending_explain(const Worker *worker, Error *error) {
 }
 
 bool worker_finish(Worker *worker, bool ok, Error *error) {
+    shutdown(worker->data, SHUT_WR);
     if (ok && !worker->drained && reply_take(worker, &(char){0}, 1))
         ok = FAIL(error, "%s's reply is too long", worker->job.library);
     while (worker->drained && !worker->ending && worker_wait(worker, 0))

@@ -18,6 +18,7 @@ typedef struct WorkerJob {
     void (*request)(Wire *wire, void *context); // writes what the job reads
     void *context;
     const atomic_bool *stop; // NULL, or a flag that another thread sets to abandon the job
+    bool repeats;            // it takes more requests, through worker_ask
 } WorkerJob;
 
 // One job under way. All members are private.
@@ -37,6 +38,9 @@ typedef struct Worker {
 // Starts the process and sends the request. Whatever the result, worker_finish must follow.
 bool worker_start(Worker *worker, const WorkerJob *job, Error *error);
 
+// Sends a job that repeats another request, once the last reply has been read.
+bool worker_ask(Worker *worker, void *context, Error *error);
+
 // The next bytes of the reply. What the job logs meanwhile goes to this thread's sink.
 bool worker_read(Worker *worker, void *bytes, size_t size, Error *error);
 
@@ -49,7 +53,8 @@ bool worker_run(const WorkerJob *job, Bytes *reply, Error *error);
 
 // The rest is the worker's own side.
 
-// A job reads its request and writes its reply. It need not free anything, since the process then ends.
+// A job reads its request and writes its reply. Unless it repeats it need not free, since the process then
+// ends.
 typedef struct WorkerService {
     const char *name;
     bool (*run)(Wire *request, FILE *reply, Error *error);
@@ -59,8 +64,9 @@ typedef struct WorkerService {
 int worker_serve(int argc, char *argv[], const WorkerService *services);
 
 // The worker is started as `pinhole-worker JOB BYTES SECONDS`. Its standard input is a socket that carries
-// the request one way and the reply the other. Its standard output and error are a second one, for lines that
-// begin with one of these bytes. Any other line comes from a library or from the system's loader.
+// requests one way, each after its 64-bit size, and replies the other. Its standard output and error are a
+// second one, for lines that begin with one of these bytes. Any other line comes from a library or from the
+// system's loader.
 typedef enum WorkerMessage {
     WORKER_VERSION = 1, // always the first; this must stay the same in every release
     WORKER_LOG,         // a digit for the LogLevel, and the line

@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "platform/input_limits.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -96,17 +95,14 @@ static void limits_set(uint64_t bytes, uint64_t seconds) {
     alarm((unsigned)(WAITING_FACTOR * seconds));
 }
 
-static bool request_receive(Bytes *request, Error *error) {
-    for (size_t capacity = 1 << 16; !feof(stdin); capacity *= 2) {
-        uint8_t *grown = memory_resize(request->data, capacity, 1, error);
-        if (!grown)
-            return false;
-        request->data = grown;
-        request->size += fread(grown + request->size, 1, capacity - request->size, stdin);
-        if (ferror(stdin))
-            return FAIL(error, "the worker cannot read its request: %s", strerror(errno));
-    }
-    return true;
+static bool request_serve(const WorkerService *service, uint64_t size, FILE *reply, Error *error) {
+    uint8_t *request = memory_resize(NULL, size, 1, error);
+    bool ok = request &&
+              (fread(request, 1, size, stdin) == size || FAIL(error, "the worker's request is cut short")) &&
+              service->run(&(Wire){.data = request, .size = size, .error = error}, reply, error) &&
+              ((fflush(reply) == 0 && !ferror(reply)) || FAIL(error, "the worker cannot send its reply"));
+    free(request);
+    return ok;
 }
 
 static bool job_run(char *argv[], const WorkerService *service, Error *error) {
@@ -114,16 +110,12 @@ static bool job_run(char *argv[], const WorkerService *service, Error *error) {
         service++;
     if (!service->name)
         return FAIL(error, "pinhole-worker was built without the job \"%s\"; install pinhole again", argv[1]);
-    static Bytes request;
-    if (!parent_watch_start(error) || !request_receive(&request, error))
-        return false;
-    limits_set(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
     FILE *reply = fdopen(STDIN_FILENO, "wb");
-    if (!reply)
-        return FAIL(error, OUT_OF_MEMORY);
-    Wire wire = {.data = request.data, .size = request.size, .error = error};
-    return service->run(&wire, reply, error) &&
-           ((fflush(reply) == 0 && !ferror(reply)) || FAIL(error, "the worker cannot send its reply"));
+    bool ok = reply ? parent_watch_start(error) : FAIL(error, OUT_OF_MEMORY);
+    limits_set(strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
+    for (uint64_t size; ok && fread(&size, sizeof size, 1, stdin) == 1;)
+        ok = request_serve(service, size, reply, error);
+    return ok;
 }
 
 int worker_serve(int argc, char *argv[], const WorkerService *services) {

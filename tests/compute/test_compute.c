@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "compute/compiler_process.h"
 #include "compute/launch.h"
 #include "compute/program.h"
 #include "platform/file.h"
@@ -181,6 +182,27 @@ static void devices_are_chosen_by_index_kind_and_name(void **state) {
     assert_non_null(strstr(error.message, "1 (Xeon 5)"));
 }
 
+// This comes last, since the compiler stays stopped.
+static void the_worker_compiles_for_pocl_until_it_is_stopped(void **state) {
+    if (!strstr(compute->device.platform_name, "Portable"))
+        skip();
+    compiler_process_start();
+    Error error;
+    Bytes binary;
+    const char *text = "kernel void nothing(void) {}";
+    assert_int_equal(compiler_process_build(&compute->device, text, "", &binary, &error), COMPILER_BUILT);
+    free(binary.data);
+    cl_program program = build("kernel void other(void) {}", NULL, &error);
+    cl_kernel kernel = program ? program_kernel(program, "other", &error) : NULL;
+    require_ok(kernel && kernel_launch(compute, kernel, 1, 1, &error) && compute_finish(compute, &error));
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+    a_failed_build_names_the_file_and_line(state);
+    compiler_process_stop();
+    assert_null(build(text, NULL, &error));
+    assert_non_null(strstr(error.message, "the compiler was stopped"));
+}
+
 int main(void) {
     cache_home_create();
     LogSink sink = log_sink_stderr(LOG_DETAIL);
@@ -198,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
         cmocka_unit_test(buffers_are_copied_counted_and_limited),
         cmocka_unit_test(devices_are_chosen_by_index_kind_and_name),
+        cmocka_unit_test(the_worker_compiles_for_pocl_until_it_is_stopped),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     compute_destroy(&compute);

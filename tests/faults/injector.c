@@ -1,5 +1,5 @@
-// Preloaded into pinhole, it makes allocations and OpenCL calls fail. A place is a function and the last few
-// calls that lead to it.
+// Preloaded into pinhole and its worker, it makes allocations and OpenCL calls fail. A place is a function
+// and the last few calls that lead to it.
 // - FAULT_LOG=FILE gets a line "PLACE FUNCTION" for each place that is reached, or only for one that fails.
 // - FAULT_PLACE=HEX fails the first call there.
 // - FAULT_FUNCTION=NAME fails the first call of it after the file FAULT_TRIGGER has appeared.
@@ -58,13 +58,15 @@ static int module_of(const void *address) {
 }
 
 __attribute__((constructor)) static void start(void) {
+    if (strncmp(program_invocation_short_name, "pinhole", strlen("pinhole")) !=
+        0) // such as the driver's linker
+        return;
     const char *log = getenv("FAULT_LOG"), *place = getenv("FAULT_PLACE");
     log_file = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
     chosen = place ? strtoull(place, NULL, 16) : 0;
     kind = getenv("FAULT_KIND");
     chosen_function = getenv("FAULT_FUNCTION");
     trigger = getenv("FAULT_TRIGGER");
-    unsetenv("LD_PRELOAD");          // for the driver's linker
     backtrace((void *[1]){NULL}, 1); // loads its library
     dl_iterate_phdr(module_note, NULL);
 }

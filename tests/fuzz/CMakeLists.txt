@@ -6,7 +6,7 @@ pinhole_c_test(fuzz host pinhole_fuzz_targets)
 # Needs Clang; docs/testing.md has the commands.
 option(PINHOLE_FUZZ "Build the libFuzzer programs" OFF)
 if(PINHOLE_FUZZ)
-  foreach(target fuzz_gltf fuzz_picture fuzz_model fuzz_exr fuzz_record fuzz_options)
+  foreach(target fuzz_gltf fuzz_transfer fuzz_picture fuzz_model fuzz_exr fuzz_record fuzz_options)
     add_executable(${target} libfuzzer.c)
     target_compile_definitions(${target} PRIVATE FUZZ_TARGET=${target})
     target_link_libraries(${target} PRIVATE pinhole_fuzz_targets -fsanitize=fuzzer)

@@ -1,12 +1,14 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "import/import.h"
+#include "import/textures.h"
+#include "import/transfer.h"
 #include "render/device_scene.h"
 #include "scene/describe.h"
 #include "scene/edit.h"
 #include "scene/framing.h"
 #include "scene/pose.h"
+#include "scene/rig.h"
 
 #include <string.h>
 
@@ -68,6 +70,27 @@ static void scene_check(const Scene *scene) {
     camera_check(&framing);
 }
 
+// Poses, varies, builds and describes the scene, and frees it.
+static void scene_exercise(Scene *scene) {
+    Error error;
+    scene_check(scene);
+    PROMISE(scene_set_ground(scene, true, &error));
+    for (uint32_t i = 0; i < scene->animation_count && i < 4; i++) {
+        scene_pose(scene, i, 0.4f * scene->animations[i].duration);
+        scene_select_variant(scene, i < scene->variants.count ? i : NONE);
+        scene_check(scene);
+    }
+    DeviceScene *device_scene = device_scene_build(scene, BVH_EFFORT_THOROUGH, &error);
+    PROMISE(device_scene);
+    device_scene_destroy(&device_scene);
+    char text[256];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    PROMISE(stream);
+    scene_describe(scene, stream);
+    fclose(stream);
+    scene_free(scene);
+}
+
 bool fuzz_gltf(const uint8_t *data, size_t size) {
     harness_start();
     const char *scene_path = harness_file("scene.gltf", data, size);
@@ -77,21 +100,29 @@ bool fuzz_gltf(const uint8_t *data, size_t size) {
         PROMISE(strlen(error.message) > strlen(scene_path) + 2 && !scene.meshes);
         return false;
     }
-    scene_check(&scene);
-    PROMISE(scene_set_ground(&scene, true, &error));
-    for (uint32_t i = 0; i < scene.animation_count && i < 4; i++) {
-        scene_pose(&scene, i, 0.4f * scene.animations[i].duration);
-        scene_select_variant(&scene, i < scene.variants.count ? i : NONE);
-        scene_check(&scene);
-    }
-    DeviceScene *device_scene = device_scene_build(&scene, BVH_EFFORT_THOROUGH, &error);
-    PROMISE(device_scene);
-    device_scene_destroy(&device_scene);
-    char text[256];
-    FILE *stream = fmemopen(text, sizeof text, "w");
-    PROMISE(stream);
-    scene_describe(&scene, stream);
-    fclose(stream);
-    scene_free(&scene);
+    scene_exercise(&scene);
     return true;
+}
+
+bool transfer_receive(const uint8_t *data, size_t size, Scene *scene) {
+    *scene = (Scene){0};
+    Error error;
+    Importer importer = {.path = "a reply", .options = &(ImportOptions){0}, .scene = scene, .error = &error};
+    bool ok = scene_transfer(&(Wire){.data = data, .size = size, .error = &error}, &importer) &&
+              textures_measure(&importer) && textures_decode(&importer) && rig_finish(scene, &error);
+    importer_free(&importer);
+    if (ok)
+        scene_pose(scene, NONE, 0);
+    else
+        scene_free(scene);
+    return ok;
+}
+
+bool fuzz_transfer(const uint8_t *data, size_t size) {
+    harness_start();
+    Scene scene;
+    bool ok = transfer_receive(data, size, &scene);
+    if (ok)
+        scene_exercise(&scene);
+    return ok;
 }

@@ -1,8 +1,7 @@
 #include "harness.h"
 #include "targets.h"
 
-#include "import/assimp/census.h"
-#include "import/assimp/text.h"
+#include "import/assimp/assimp.h"
 
 bool fuzz_model(const uint8_t *data, size_t size) {
     harness_start();
@@ -12,7 +11,7 @@ bool fuzz_model(const uint8_t *data, size_t size) {
         Error error;
         Bytes bytes;
         uint64_t triangles = 0;
-        bool counted = census_take(&source, format, &triangles, &error);
+        bool counted = assimp_count(&source, &(SceneFormat){.dialect = (int)format}, &triangles, &error);
         PROMISE((format != FORMAT_OBJ && format != FORMAT_STL) || triangles <= size / 2);
         PROMISE(source_load(&source, &bytes, &error));
         bool tidied = text_tidy(&bytes, format, &error);

@@ -9,6 +9,13 @@
 // Imports the bytes as a glTF or GLB file, then poses, varies, frames and describes the scene.
 bool fuzz_gltf(const uint8_t *data, size_t size);
 
+// Takes the bytes as a scene that the worker has sent, and does the same with it.
+bool fuzz_transfer(const uint8_t *data, size_t size);
+
+// The first half of that. The scene comes in its rest pose, or zeroed.
+struct Scene;
+bool transfer_receive(const uint8_t *data, size_t size, struct Scene *scene);
+
 // Decodes the bytes as a Radiance picture and as a texture.
 bool fuzz_picture(const uint8_t *data, size_t size);
 

@@ -1,12 +1,14 @@
 // scene_dump FILE [STEP...] imports a file, applies the steps in order, and prints the scene as JSON.
 // Steps: scene=NAME outside memory=MIB turn-away (these for the import); variant=NAME own at=SECONDS
 // animation=NAME rest camera=NAME ground brief (which leaves out meshes and pixels).
+// Without arguments it prints the table of formats.
 #include "base/log.h"
-#include "import/import.h"
+#include "import/formats.h"
 #include "platform/input_limits.h"
 #include "scene/edit.h"
 #include "scene/framing.h"
 #include "scene/pose.h"
+#include "scene/rig.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -77,10 +79,10 @@ static void append(json_t *root, const char *array, json_t *item) {
 static json_t *scene_json(const Scene *scene, bool brief) {
     Bounds bounds = scene_bounds(scene);
     Camera framing = scene_framing_camera(scene, 1.5f);
-    json_t *root = json_pack("{sI so so s[] s[] s[] s[] s[] s[] s[] s[]}", "triangles",
+    json_t *root = json_pack("{sI so so s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "triangles",
                              (json_int_t)scene_triangle_count(scene), "bounds", floats_json(&bounds, 6),
                              "framing", camera_json(&framing), "meshes", "instances", "materials", "images",
-                             "lights", "cameras", "durations", "files");
+                             "lights", "cameras", "durations", "files", "objects");
     for (uint32_t m = 0; !brief && m < scene->mesh_count; m++) {
         json_t *primitives = json_array();
         for (uint32_t p = 0; p < scene->meshes[m].primitive_count; p++)
@@ -104,7 +106,20 @@ static json_t *scene_json(const Scene *scene, bool brief) {
         append(root, "durations", json_real(scene->animations[i].duration));
     for (uint32_t i = 0; i < scene->files.count; i++)
         append(root, "files", json_string(scene->files.names[i]));
+    for (uint32_t i = 0; i < scene->rig->attachment_count; i++)
+        if (scene->rig->links[i].object != NONE)
+            append(root, "objects", json_string(scene->rig->nodes[scene->rig->links[i].object].name));
     return root;
+}
+
+static int formats_print(void) {
+    json_t *rows = json_array();
+    for (const SceneFormat *format = SCENE_FORMATS; format->extension; format++)
+        json_array_append_new(rows, json_pack("{ss ss? ss?}", "extension", format->extension, "mime_type",
+                                              format->mime_type, "library", format->reader->library));
+    int status = json_dumpf(rows, stdout, 0);
+    json_decref(rows);
+    return status;
 }
 
 // The value of the step if it has this name, else NULL.
@@ -136,6 +151,8 @@ static bool size_refuse(void *context, SceneSize size, Error *error) {
 }
 
 int main(int count, char **arguments) {
+    if (count < 2)
+        return formats_print();
     LogSink sink = log_sink_stderr(LOG_NOTE);
     log_sink_use(&sink);
     ImportOptions options = {0};

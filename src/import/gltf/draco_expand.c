@@ -135,6 +135,7 @@ static bool batch_expand(Batch *batch) {
     // Claims cost a file nothing, so they count only as far as a stream of that size could make them good.
     uint64_t work = (uint64_t)MIN(batch->claimed_bytes / 4, 256 * stored);
     WorkerJob job = importer_job("draco", "Draco", work, streams_send, batch);
+    job.bytes += (uint64_t)stored; // for the request
     void **kept = importer_keep(gltf->importer);
     Bytes decoded;
     if (!kept)
