@@ -1,6 +1,6 @@
 // What the camera sees, without lighting: for denoisers, render passes, the debug views and picking.
-#include "lib/camera.cl"
-#include "lib/path.cl"
+#include "integrator/camera.cl"
+#include "integrator/path.cl"
 
 enum { MAX_GUIDE_BOUNCES = 8, MAX_GUIDE_HITS = 24 };
 
@@ -162,9 +162,7 @@ INLINE void first_hit_by_chance(FirstHit *first, const Scene *scene, Ray ray) {
 
 // One work-item a pixel, with the very camera rays of the batch's paths. The sums' w hold the BVH steps
 // (with albedo) and the number of samples (with the normal).
-kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks,
-                          global float4 *albedo_sums, global float4 *normal_sums, global float4 *direct_sums,
-                          global FirstHit *first_hits, global float4 *surface_sums, global float *motions) {
+kernel void guides_gather(DECLARE(GUIDES_GATHER_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
     if (block >= batch.count || watchdog->steps > frame.most_steps)
@@ -210,8 +208,7 @@ kernel void guides_gather(SCENE_PARAMETERS, Batch batch, global const BlockTask 
 }
 
 // The passes of PASS_GROUP_CENTRE, with one work-item for each pixel of the batch's blocks.
-kernel void guides_centre(SCENE_PARAMETERS, Batch batch, global float *depths, global float *ids,
-                          global float *material_ids) {
+kernel void guides_centre(DECLARE(GUIDES_CENTRE_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
@@ -234,7 +231,7 @@ kernel void guides_centre(SCENE_PARAMETERS, Batch batch, global float *depths, g
     material_ids[index] = surface.material_index + 1;
 }
 
-kernel void guides_pick(SCENE_PARAMETERS, float x, float y, global PickResult *result) {
+kernel void guides_pick(DECLARE(GUIDES_PICK_PARAMETERS)) {
     if (get_global_id(0) > 0)
         return;
     Scene scene = SCENE_FROM_PARAMETERS;

@@ -1,6 +1,6 @@
 // The integrator for CPUs: each work-item follows one path to its end.
-#include "lib/film.cl"
-#include "lib/path.cl"
+#include "film/accumulate.cl"
+#include "integrator/path.cl"
 
 INLINE float4 shadow_trace(const Scene *scene, Shadow shadow, uint *rays) {
     Walk walk = walk_begin(scene, shadow.ray, shadow.length, 0);
@@ -12,8 +12,7 @@ INLINE float4 shadow_trace(const Scene *scene, Shadow shadow, uint *rays) {
                                     : shadow.light;
 }
 
-kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *tasks,
-                        global float4 *path_lights, global uint *ray_counters) {
+kernel void trace_paths(DECLARE(TRACE_PATHS_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint slot = get_global_id(0);
     if (slot >= batch_slot_count(batch))
@@ -23,7 +22,8 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
         return;
     Sampler sampler = film_sampler(&scene.frame, at);
     Path path = path_begin(camera_ray(&scene.frame, at));
-    float4 light = 0.0f, direct = ALL_DIRECT;
+    float4 light = 0.0f;
+    DirectLight direct = ALL_DIRECT;
     uint rays = 0;
     for (bool alive = true; alive;) {
         Hit hit = find_hit(&scene, path.ray, FAR_AWAY, path_walk_flags(&path), FIND_CLOSEST);
@@ -36,13 +36,13 @@ kernel void trace_paths(SCENE_PARAMETERS, Batch batch, global const BlockTask *t
         rays += step.rays;
         light += step.light;
         if (step.bounce)
-            direct = (float4)(light.xyz, as_float(step.bounce));
+            direct = (DirectLight){light.xyz, step.bounce};
         if (step.shadow.length > 0.0f)
             light += shadow_trace(&scene, step.shadow, &rays);
         alive = step.alive;
     }
     path_lights[slot] = light;
     if (frame.neural)
-        path_lights[direct_slot(batch, slot)] = direct;
+        direct_light_put(path_lights, batch, slot, direct);
     atomic_add(ray_counters + get_group_id(0) % RAY_COUNTERS * RAY_COUNTER_STRIDE, rays);
 }

@@ -1,6 +1,6 @@
 // The neural denoiser. TENSOR_CORES chooses NVIDIA's matrix instructions over plain OpenCL C.
-#include "lib/neural_brightness.cl"
-#include "lib/neural_compose.cl"
-#include "lib/neural_energy.cl"
-#include "lib/neural_features.cl"
-#include "lib/neural_history.cl"
+#include "denoise/neural_brightness.cl"
+#include "denoise/neural_compose.cl"
+#include "denoise/neural_energy.cl"
+#include "denoise/neural_features.cl"
+#include "denoise/neural_history.cl"

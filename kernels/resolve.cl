@@ -1,6 +1,7 @@
 // Turns a film into a picture.
-#include "lib/film_read.cl"
-#include "lib/tonemap.cl"
+#include "denoise/fast.cl"
+#include "film/read.cl"
+#include "film/tonemap.cl"
 
 // Blue through green to red.
 INLINE float3 heat_color(float heat) {
@@ -42,8 +43,7 @@ INLINE float4 film_stretched(const Film *film, DrawInfo draw, int2 pixel) {
     return sum;
 }
 
-// The image comes first, as one AMD driver needs.
-kernel void resolve_draw(write_only image2d_t image, DrawInfo draw, FILM_PARAMETERS) {
+kernel void resolve_draw(DECLARE(RESOLVE_DRAW_PARAMETERS)) {
     Film film = FILM_FROM_PARAMETERS;
     int2 pixel;
     if (!own_pixel((int2)(draw.width, draw.height), &pixel))
@@ -64,7 +64,7 @@ kernel void resolve_draw(write_only image2d_t image, DrawInfo draw, FILM_PARAMET
 }
 
 // For each of the meter's cells: summed luminance, summed alpha and the number of pixels.
-kernel void resolve_meter(global float4 *cells, FILM_PARAMETERS) {
+kernel void resolve_meter(DECLARE(RESOLVE_METER_PARAMETERS)) {
     Film film = FILM_FROM_PARAMETERS;
     int2 cell;
     if (!own_pixel((int2)(METER_CELLS), &cell))
@@ -80,6 +80,3 @@ kernel void resolve_meter(global float4 *cells, FILM_PARAMETERS) {
     }
     cells[pixel_index((int2)(METER_CELLS), cell)] = sum;
 }
-
-#include "lib/denoise_filter.cl"
-#include "lib/denoise_history.cl"

@@ -1,11 +1,9 @@
 // The integrator for GPUs (Laine et al. 2013). A round traces all queued rays (wavefront_trace.cl), and then
 // shades the hits, which queues the next round's rays without gaps.
-#include "lib/film.cl"
-#include "lib/queues.cl"
+#include "film/accumulate.cl"
+#include "integrator/queues.cl"
 
-kernel void wavefront_begin(Frame frame, Batch batch, global const BlockTask *tasks,
-                            global float4 *path_lights, global float4 *paths, uint capacity,
-                            global RoundCounters *rounds) {
+kernel void wavefront_begin(DECLARE(WAVEFRONT_BEGIN_PARAMETERS)) {
     uint slot = get_global_id(0);
     if (slot >= batch_slot_count(batch))
         return;
@@ -16,18 +14,19 @@ kernel void wavefront_begin(Frame frame, Batch batch, global const BlockTask *ta
     queue_put_path(paths, capacity, atomic_inc(&rounds->paths), &path, slot);
     path_lights[slot] = 0.0f;
     if (frame.neural)
-        path_lights[direct_slot(batch, slot)] = ALL_DIRECT;
+        direct_light_put(path_lights, batch, slot, ALL_DIRECT);
 }
 
-kernel void wavefront_panes(SCENE_PARAMETERS, ROUND_PARAMETERS) {
+kernel void wavefront_panes(DECLARE(ROUND_PARAMETERS)) {
     if (!HAS(THIN_TRANSMISSION))
         return;
     Scene scene = SCENE_FROM_PARAMETERS;
     uint count = rounds[round].pane_shadows, rays = 0;
     for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
         uint slot;
-        Shadow shadow = queue_get_shadow(shadows, capacity, as_uint(pane_shadows[i].x), &slot);
-        path_lights[slot] += shadow_through_panes(&scene, shadow, pane_shadows[i].zw, &rays);
+        PaneRow row = {pane_shadows[i].bits};
+        Shadow shadow = queue_get_shadow(shadows, capacity, row.shadow.index, &slot);
+        path_lights[slot] += shadow_through_panes(&scene, shadow, VECTOR2(row.shadow.span), &rays);
     }
     if (rays)
         atomic_add(&rounds[round].extra_rays, rays);
@@ -35,8 +34,7 @@ kernel void wavefront_panes(SCENE_PARAMETERS, ROUND_PARAMETERS) {
 
 // A group first settles the paths that hit nothing and lists the others, so that the long way through
 // path_advance is taken by full warps.
-kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *restrict next_paths,
-                            Batch batch, global const BlockTask *restrict tasks) {
+kernel void wavefront_shade(DECLARE(WAVEFRONT_SHADE_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     local uint listed[SHADE_PATHS_PER_ITEM * GROUP_SIZE], listed_count;
     uint count = rounds[round].paths, slot;
@@ -61,7 +59,7 @@ kernel void wavefront_shade(SCENE_PARAMETERS, ROUND_PARAMETERS, global float4 *r
         if (any(step.light != 0.0f))
             path_lights[slot] += step.light;
         if (step.bounce)
-            path_lights[direct_slot(batch, slot)] = (float4)(path_lights[slot].xyz, as_float(step.bounce));
+            direct_light_put(path_lights, batch, slot, (DirectLight){path_lights[slot].xyz, step.bounce});
         if (step.shadow.length > 0.0f)
             queue_put_shadow(shadows, capacity, atomic_inc(&rounds[round + 1].shadows), &step.shadow, slot);
         if (step.alive)

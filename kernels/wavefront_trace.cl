@@ -1,11 +1,12 @@
 // Traces the wavefront's queued rays: plainly, or on NVIDIA with warps that refill themselves.
 // It is a program of its own, to get a register limit of its own.
-#include "lib/queues.cl"
+#include "integrator/queues.cl"
 
 typedef struct RayQueues {
-    global const float4 *paths;
-    global float4 *shadows, *path_lights;
-    global float4 *pane_shadows; // the index of a shadow ray in x, and its pane_span in z and w
+    global const PathRow *paths;
+    global ShadowRow *shadows;
+    global float4 *path_lights;
+    global PaneRow *pane_shadows;
     global RoundCounters *round;
     uint capacity;
 } RayQueues;
@@ -25,8 +26,8 @@ INLINE void queued_walk_end(const RayQueues *queues, const Walk *walk, uint inde
     if (goal == FIND_CLOSEST) {
         queue_put_hit(queues->shadows, queues->capacity, index, walk->hit);
     } else if (walk->hit.triangle == NONE && walk_passed_panes(walk)) {
-        queues->pane_shadows[atomic_inc(&queues->round->pane_shadows)] =
-            (float4)(as_float(index), 0.0f, walk->pane_span);
+        PaneRow row = {.shadow = {.index = index, .span = {walk->pane_span.x, walk->pane_span.y}}};
+        queues->pane_shadows[atomic_inc(&queues->round->pane_shadows)].bits = row.bits;
     } else if (walk->hit.triangle == NONE) {
         uint slot;
         Shadow shadow = queue_get_shadow(queues->shadows, queues->capacity, index, &slot);
@@ -95,8 +96,8 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
             for (int i = 0; i < 2; i++)
                 if (walk_is_at_leaf(&walk))
                     walk_leaf(scene, &walk, stack, goal);
-            if (steps % LAP_STEPS == 0 && walk.node != WALK_DONE)
-                walk_lap(scene, &walk, steps);
+            if (steps % REPORT_STEPS == 0 && walk.node != WALK_DONE)
+                walk_report(scene, &walk, steps);
             busy = popcount(warp_vote(walk.node != WALK_DONE));
         }
     }
@@ -113,7 +114,7 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
 #endif
 
 // A path has at most one shadow ray in a round, so no two work-items add to the same light.
-kernel void wavefront_trace(SCENE_PARAMETERS, ROUND_PARAMETERS) {
+kernel void wavefront_trace(DECLARE(ROUND_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     RayQueues queues = {paths, shadows, path_lights, pane_shadows, rounds + round, capacity};
     trace_queue(&scene, &queues, queues.round->paths, &queues.round->paths_taken, FIND_CLOSEST,

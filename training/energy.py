@@ -1,4 +1,4 @@
-"""The reference for kernels/lib/neural_energy.cl, a step after the network that is not trained."""
+"""The reference for kernels/denoise/neural_energy.cl, a step after the network that is not trained."""
 
 import torch
 from torch import Tensor

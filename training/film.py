@@ -1,4 +1,4 @@
-"""From a film's passes to the arrays that the model reads, as kernels/lib/neural_film.cl has them."""
+"""From a film's passes to the arrays that the model reads, as kernels/denoise/neural_film.cl has them."""
 
 import numpy as np
 from bench.scenes.shapes import Array
@@ -21,7 +21,7 @@ def luminance(color: Array) -> Array:
 
 
 def brightness(color: Array) -> float:
-    """As kernels/lib/neural_brightness.cl measures it."""
+    """As kernels/denoise/neural_brightness.cl measures it."""
     cells = luminance(color)[..., 0].astype(float)
     for axis, side in enumerate((CELL_HEIGHT, CELL_WIDTH)):
         starts = np.arange(0, cells.shape[axis], side)

@@ -1,4 +1,4 @@
-"""The whole denoiser in PyTorch: what is trained, and the reference for kernels/lib/neural_*.cl.
+"""The whole denoiser in PyTorch: what is trained, and the reference for kernels/denoise/neural_*.cl.
 
 A picture has the shape (channels, height, width), and several (channels, pictures, height, width). With
 channels last, compiled steps would read memory with gaps, and take most of their time doing so.

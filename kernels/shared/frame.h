@@ -63,19 +63,6 @@ ASSERT_SIZE(Batch, 20);
 // A path crosses at most this many surfaces that do not scatter it, such as smooth thin panes.
 enum { MAX_CROSSINGS = 63 };
 
-// The wavefront's counters for one round of tracing and shading.
-typedef struct RoundCounters {
-    u32 paths, shadows; // queued for this round
-    u32 paths_taken, shadows_taken;
-    u32 pane_shadows; // shadow rays that met only panes
-    u32 extra_rays;   // traced outside the queues
-    u32 padding[2];
-} RoundCounters;
-ASSERT_SIZE(RoundCounters, 32);
-
-// The wavefront's shading kernel needs one work-item for this many paths.
-enum { SHADE_PATHS_PER_ITEM = 4 };
-
 // No launch has larger work-groups.
 enum { GROUP_SIZE = 128 };
 

@@ -8,18 +8,34 @@ typedef struct KernelArgument {
     const void *value;
 } KernelArgument;
 
-// Any lvalue, a cl_mem too; and a Buffer.
-#define ARG_VALUE(value) ((KernelArgument){sizeof(__typeof__(value)), &(value)})
+// A value, which must have the size of the kernel's parameter; and a Buffer.
+#define ARG_VALUE(value) ((KernelArgument){sizeof(__typeof__(value)), (__typeof__(value)[]){value}})
 #define ARG_BUFFER(buffer) ((KernelArgument){sizeof(cl_mem), &(buffer).memory})
 
 // Sets `count` arguments, from index `first` on.
 bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument *arguments, size_t count,
                           Error *error);
 
-// The same for a list: SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(a), ARG_VALUE(b)).
-#define SET_ARGUMENTS(kernel, first, error, ...)                                                             \
-    kernel_set_arguments(kernel, first, (KernelArgument[]){__VA_ARGS__},                                     \
-                         sizeof((KernelArgument[]){__VA_ARGS__}) / sizeof(KernelArgument), error)
+// Sets all arguments of a kernel by name, in any order. `list` is its parameters (kernels/shared/types.h):
+//     SET_ARGUMENTS(kernel, FILL_PARAMETERS, error, .values = ARG_BUFFER(buffer), .count = ARG_VALUE(count))
+// A name that is wrong or missing does not compile, and -Wextra reports one that is repeated.
+// clang-format off
+#define SET_ARGUMENTS(kernel, list, error, ...)                                                              \
+    kernel_set_arguments(kernel, 0, (union {                                                                 \
+        struct { KernelArgument list(PARAMETER_NAME); } named;                                               \
+        KernelArgument all[COUNT_ITEMS(__VA_ARGS__)];                                                        \
+        _Static_assert(COUNT_ITEMS(__VA_ARGS__) == COUNT_ITEMS(list(PARAMETER_NAME)),                        \
+                       "give one argument for each of " #list);                                              \
+    }){.named = {__VA_ARGS__}}.all, COUNT_ITEMS(__VA_ARGS__), error)
+
+#define PARAMETER_NAME(type, name) name
+
+// The number of its arguments, up to 32.
+#define COUNT_ITEMS(...) ITEM_33(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18,    \
+                                 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define ITEM_33(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p,                                              \
+                A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, item, ...) item
+// clang-format on
 
 // Queues a one-dimensional launch of at least `items` work-items, rounded up to whole groups of
 // `group_size`, or of the largest size below it that the kernel allows. Nothing is queued for 0 items.

@@ -30,9 +30,16 @@ static bool launch(const Film *film, cl_kernel kernel, Error *error) {
     return kernel_launch(film->compute, kernel, (size_t)film->width * film->height, GROUP_SIZE, error);
 }
 
-// For a kernel whose FILM_PARAMETERS come after `own_arguments` others.
-static bool launch_on_film(const Film *film, cl_kernel kernel, unsigned own_arguments, Error *error) {
-    return film_set_arguments(film, NULL, kernel, own_arguments, error) && launch(film, kernel, error);
+static bool prepare(Denoiser *denoiser, const Film *film, cl_int2 size, Error *error) {
+    cl_kernel kernel = denoiser->kernels[DENOISE_PREPARE], survey = denoiser->kernels[DENOISE_SURVEY];
+    return reserve(denoiser, film, DENOISE_SHAPES, DENOISE_SHAPES, error) &&
+           reserve(denoiser, film, DENOISE_CARRIED_PICTURE, DENOISE_SURVEYS, error) &&
+           SET_ARGUMENTS(kernel, DENOISE_PREPARE_PARAMETERS, error, .shapes = ARG_OWN(SHAPES),
+                         .lighting = ARG_OWN(LIGHTING), FILM_ARGUMENTS(film)) &&
+           launch(film, kernel, error) &&
+           SET_ARGUMENTS(survey, DENOISE_SURVEY_PARAMETERS, error, .surveys = ARG_OWN(SURVEYS),
+                         .lighting = ARG_OWN(LIGHTING), .size = ARG_VALUE(size)) &&
+           kernel_launch(film->compute, survey, film->block_count, GROUP_SIZE, error);
 }
 
 static bool reproject(Denoiser *denoiser, const Renderer *renderer, cl_int2 size, Error *error) {
@@ -40,18 +47,32 @@ static bool reproject(Denoiser *denoiser, const Renderer *renderer, cl_int2 size
     cl_int2 old_size = denoiser->remembers ? denoiser->size : (cl_int2){{0, 0}};
     return (denoiser->remembers ||
             reserve(denoiser, &renderer->film, DENOISE_PICTURE, DENOISE_OLD_SHAPES, error)) &&
-           SET_ARGUMENTS(kernel, 0, error, ARG_OWN(CARRIED), ARG_OWN(CARRIED_COUNTS),
-                         ARG_OWN(CARRIED_PICTURE), ARG_OWN(SHAPES), ARG_VALUE(renderer->frame.lens),
-                         ARG_VALUE(size), ARG_OWN(HISTORY), ARG_OWN(COUNTS), ARG_OWN(PICTURE),
-                         ARG_OWN(OLD_SHAPES), ARG_VALUE(denoiser->lens), ARG_VALUE(old_size)) &&
+           SET_ARGUMENTS(kernel, DENOISE_REPROJECT_PARAMETERS, error, .carried = ARG_OWN(CARRIED),
+                         .carried_counts = ARG_OWN(CARRIED_COUNTS),
+                         .carried_picture = ARG_OWN(CARRIED_PICTURE), .shapes = ARG_OWN(SHAPES),
+                         .lens = ARG_VALUE(renderer->frame.lens), .size = ARG_VALUE(size),
+                         .old_history = ARG_OWN(HISTORY), .old_counts = ARG_OWN(COUNTS),
+                         .old_picture = ARG_OWN(PICTURE), .old_shapes = ARG_OWN(OLD_SHAPES),
+                         .old_lens = ARG_VALUE(denoiser->lens), .old_size = ARG_VALUE(old_size)) &&
            launch(&renderer->film, kernel, error);
+}
+
+static bool blend(Denoiser *denoiser, const Film *film, Error *error) {
+    cl_kernel kernel = denoiser->kernels[DENOISE_BLEND];
+    return reserve(denoiser, film, DENOISE_PICTURE, DENOISE_COUNTS, error) &&
+           SET_ARGUMENTS(kernel, DENOISE_BLEND_PARAMETERS, error, .lighting = ARG_OWN(LIGHTING),
+                         .history = ARG_OWN(HISTORY), .counts = ARG_OWN(COUNTS), .carried = ARG_OWN(CARRIED),
+                         .carried_counts = ARG_OWN(CARRIED_COUNTS), .surveys = ARG_OWN(SURVEYS),
+                         FILM_ARGUMENTS(film)) &&
+           launch(film, kernel, error);
 }
 
 static bool filter(Denoiser *denoiser, const Film *film, cl_int2 size, Error *error) {
     cl_kernel kernel = denoiser->kernels[DENOISE_FILTER];
     for (cl_int spacing = 1; spacing < 1 << FILTER_LEVELS; spacing *= 2) {
-        if (!SET_ARGUMENTS(kernel, 0, error, ARG_OWN(FILTERED), ARG_OWN(LIGHTING), ARG_OWN(SHAPES),
-                           ARG_VALUE(size), ARG_VALUE(spacing)) ||
+        if (!SET_ARGUMENTS(kernel, DENOISE_FILTER_PARAMETERS, error, .filtered = ARG_OWN(FILTERED),
+                           .lighting = ARG_OWN(LIGHTING), .shapes = ARG_OWN(SHAPES), .size = ARG_VALUE(size),
+                           .spacing = ARG_VALUE(spacing)) ||
             !launch(film, kernel, error))
             return false;
         swap(denoiser, DENOISE_FILTERED, DENOISE_LIGHTING);
@@ -59,33 +80,30 @@ static bool filter(Denoiser *denoiser, const Film *film, cl_int2 size, Error *er
     return true;
 }
 
+static bool finish(Denoiser *denoiser, const Film *film, Error *error) {
+    cl_kernel compose = denoiser->kernels[DENOISE_COMPOSE], kernel = denoiser->kernels[DENOISE_FINISH];
+    return SET_ARGUMENTS(compose, DENOISE_COMPOSE_PARAMETERS, error, .composed = ARG_OWN(FILTERED),
+                         .lighting = ARG_OWN(LIGHTING), FILM_ARGUMENTS(film)) &&
+           launch(film, compose, error) &&
+           SET_ARGUMENTS(kernel, DENOISE_FINISH_PARAMETERS, error, .picture = ARG_OWN(PICTURE),
+                         .composed = ARG_OWN(FILTERED), .carried_picture = ARG_OWN(CARRIED_PICTURE),
+                         FILM_ARGUMENTS(film)) &&
+           launch(film, kernel, error);
+}
+
 bool denoiser_run(Denoiser *denoiser, const Renderer *renderer, Error *error) {
     const Film *film = &renderer->film;
     if (!(film->gathered & PASSES_GUIDES))
         return FAIL(error, "denoising needs a film with guides");
-    const cl_kernel *kernels = denoiser->kernels;
     cl_int2 size = {{(cl_int)film->width, (cl_int)film->height}};
     bool new_view =
         !denoiser->remembers || denoiser->renderer != renderer || denoiser->restarts != renderer->restarts;
     if (new_view)
         swap(denoiser, DENOISE_SHAPES, DENOISE_OLD_SHAPES);
-    bool ok = reserve(denoiser, film, DENOISE_SHAPES, DENOISE_SHAPES, error) &&
-              reserve(denoiser, film, DENOISE_CARRIED_PICTURE, DENOISE_SURVEYS, error) &&
-              SET_ARGUMENTS(kernels[DENOISE_PREPARE], 0, error, ARG_OWN(SHAPES), ARG_OWN(LIGHTING)) &&
-              launch_on_film(film, kernels[DENOISE_PREPARE], 2, error) &&
-              SET_ARGUMENTS(kernels[DENOISE_SURVEY], 0, error, ARG_OWN(SURVEYS), ARG_OWN(LIGHTING),
-                            ARG_VALUE(size)) &&
-              kernel_launch(film->compute, kernels[DENOISE_SURVEY], film->block_count, GROUP_SIZE, error) &&
-              (!new_view || reproject(denoiser, renderer, size, error)) &&
-              reserve(denoiser, film, DENOISE_PICTURE, DENOISE_COUNTS, error) &&
-              SET_ARGUMENTS(kernels[DENOISE_BLEND], 0, error, ARG_OWN(LIGHTING), ARG_OWN(HISTORY),
-                            ARG_OWN(COUNTS), ARG_OWN(CARRIED), ARG_OWN(CARRIED_COUNTS), ARG_OWN(SURVEYS)) &&
-              launch_on_film(film, kernels[DENOISE_BLEND], 6, error) && filter(denoiser, film, size, error) &&
-              SET_ARGUMENTS(kernels[DENOISE_COMPOSE], 0, error, ARG_OWN(FILTERED), ARG_OWN(LIGHTING)) &&
-              launch_on_film(film, kernels[DENOISE_COMPOSE], 2, error) &&
-              SET_ARGUMENTS(kernels[DENOISE_FINISH], 0, error, ARG_OWN(PICTURE), ARG_OWN(FILTERED),
-                            ARG_OWN(CARRIED_PICTURE)) &&
-              launch_on_film(film, kernels[DENOISE_FINISH], 3, error) && compute_finish(film->compute, error);
+    bool ok = film_has_samples(film, error) && prepare(denoiser, film, size, error) &&
+              (!new_view || reproject(denoiser, renderer, size, error)) && blend(denoiser, film, error) &&
+              filter(denoiser, film, size, error) && finish(denoiser, film, error) &&
+              compute_finish(film->compute, error);
     denoiser->renderer = renderer;
     denoiser->restarts = renderer->restarts;
     denoiser->lens = renderer->frame.lens;

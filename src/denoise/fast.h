@@ -1,4 +1,4 @@
-// The fast denoiser: the host's side of kernels/lib/denoise_*.cl.
+// The fast denoiser: the host's side of kernels/denoise/fast.cl.
 #pragma once
 
 #include "render/renderer_internal.h"

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "compute/launch.h"
-#include "denoise/network_weights.h"
+#include "shared/neural_parameters.h"
 
 // training/network.py has the same table. A level needs three planes to hold its signals, or two on level 0.
 static const struct {
@@ -90,10 +90,9 @@ static Convolution layer_shape(const Network *network, const NetworkLayer *layer
     return shape;
 }
 
-bool network_set_first_layer(const Network *network, cl_kernel kernel, Error *error) {
-    Convolution shape = layer_shape(network, network->layers);
-    return SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(*tensor_buffer(network, network->layers->output)),
-                         ARG_BUFFER(network->parameters), ARG_VALUE(shape));
+const Buffer *network_first_layer(const Network *network, Convolution *shape) {
+    *shape = layer_shape(network, network->layers);
+    return tensor_buffer(network, network->layers->output);
 }
 
 // The work-items of a convolution, if each computes so many rows. A warp on tensor cores takes two planes, or
@@ -122,9 +121,10 @@ static bool layer_launch(const Network *network, const NetworkLayer *layer, Erro
         items = convolution_items(network, shape, planes, SMALL_ROWS);
     }
     cl_kernel kernel = network->kernels[choice];
-    return SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(*tensor_buffer(network, layer->output)),
-                         ARG_BUFFER(*tensor_buffer(network, layer->input)), ARG_BUFFER(network->parameters),
-                         ARG_VALUE(shape)) &&
+    return SET_ARGUMENTS(kernel, CONVOLUTION_PARAMETERS, error,
+                         .output = ARG_BUFFER(*tensor_buffer(network, layer->output)),
+                         .input = ARG_BUFFER(*tensor_buffer(network, layer->input)),
+                         .weights = ARG_BUFFER(network->parameters), .shape = ARG_VALUE(shape)) &&
            kernel_launch_sliced(network->compute, kernel, items, GROUP_SIZE,
                                 (size_t)device->compute_units * SLICE_ITEMS, error);
 }

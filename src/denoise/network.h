@@ -49,12 +49,15 @@ typedef struct Network {
 // Sets the layers and uploads `weights`, a file of training/network.py. The first three members must be set.
 bool network_load(Network *network, const Bytes *weights, Error *error);
 
+// The part of network_load that fills `parameters`, and the offsets into it of the layers and levels.
+bool network_weights_upload(Network *network, const Bytes *weights, Error *error);
+
 // Makes room in the scratch buffers. The sides are multiples of NEURAL_GRID.
 bool network_resize(Network *network, uint32_t width, uint32_t height, Error *error);
 
-// Sets the first three arguments of a kernel that runs the first layer: its output, the weights and its
-// shape.
-bool network_set_first_layer(const Network *network, cl_kernel kernel, Error *error);
+// The first layer is part of the kernel neural_features. Gives its shape, and returns the buffer of its
+// output.
+const Buffer *network_first_layer(const Network *network, Convolution *shape);
 
 // Queues all other convolutions.
 bool network_run(const Network *network, Error *error);

@@ -1,4 +1,5 @@
-#include "denoise/network_weights.h"
+// Reads a file of weights, and orders them as the device's kernels want them.
+#include "denoise/network.h"
 
 #include "base/memory.h"
 
@@ -68,7 +69,7 @@ static void put_float(Packer *packer, uint16_t half) {
     packer->size += sizeof value;
 }
 
-// A column of taps from one plane to another, as lib/neural_portable.cl reads it.
+// A column of taps from one plane to another, as denoise/neural_portable.cl reads it.
 static void column_put_portable(Packer *packer, Filters filters, size_t output, size_t input, size_t column) {
     for (size_t channel = 0; channel < PLANE_CHANNELS; channel++)
         for (size_t row = 0; row < filters.taps; row++)
@@ -76,8 +77,8 @@ static void column_put_portable(Packer *packer, Filters filters, size_t output, 
                 put_float(packer, weight_at(filters, output + i, input + channel, row, column));
 }
 
-// The same for lib/neural_tensor_cores.cl. Lane 4g + t supplies four pairs of a block: from input channels
-// 4t and 4t + 2 on, each to output channel 4 (g / 2) + g % 2 and the one two further.
+// The same for denoise/neural_tensor_cores.cl. Lane 4g + t supplies four pairs of a block: from input
+// channels 4t and 4t + 2 on, each to output channel 4 (g / 2) + g % 2 and the one two further.
 static void column_put_blocks(Packer *packer, Filters filters, size_t output, size_t input, size_t column) {
     for (size_t row = 0; row < filters.taps; row++)
         for (size_t lane = 0; lane < WARP_SIZE; lane++)

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "denoise/network.h"
-#include "render/device_scene_internal.h"
+#include "shared/neural_parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -116,9 +116,11 @@ static bool histogram_add(Neural *neural, const Film *film, Error *error) {
     cl_kernel kernel = neural->kernels[SURVEY];
     size_t cells = (size_t)((film->width + CELL_WIDTH - 1) / CELL_WIDTH) *
                    ((film->height + CELL_HEIGHT - 1) / CELL_HEIGHT);
-    return (neural->surveyed || buffer_clear(&neural->histogram, neural->histogram.size, error)) &&
-           SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(neural->histogram)) &&
-           film_set_arguments(film, NULL, kernel, 1, error) &&
+    return film_has_samples(film, error) &&
+           (neural->surveyed || buffer_clear(&neural->histogram, neural->histogram.size, error)) &&
+           SET_ARGUMENTS(kernel, NEURAL_SURVEY_PARAMETERS, error, .histogram = ARG_BUFFER(neural->histogram),
+                         FILM_ARGUMENTS(film)) &&
+
            kernel_launch_sliced(neural->compute, kernel, cells, GROUP_SIZE, SLICE_CELLS, error);
 }
 
@@ -133,7 +135,9 @@ void neural_survey_end(Neural *neural) {
 static bool brightness_measure(Neural *neural, const Film *film, Error *error) {
     cl_kernel kernel = neural->kernels[BRIGHTNESS];
     return (neural->surveyed || histogram_add(neural, film, error)) &&
-           SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(neural->brightness), ARG_BUFFER(neural->histogram)) &&
+           SET_ARGUMENTS(kernel, NEURAL_BRIGHTNESS_PARAMETERS, error,
+                         .brightness = ARG_BUFFER(neural->brightness),
+                         .histogram = ARG_BUFFER(neural->histogram)) &&
            kernel_launch(neural->compute, kernel, 1, GROUP_SIZE, error);
 }
 
@@ -154,11 +158,14 @@ static bool history_reproject(Neural *neural, NeuralHistory *history, const Rend
         renderer->inputs.device_scene->pose != history->pose && now->scene.last_transforms != NONE;
     cl_uint repeats = now->seed == before->seed && now->sample_offset == before->sample_offset;
     cl_kernel kernel = neural->kernels[REPROJECT];
-    return SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(history->carried_colors),
-                         ARG_BUFFER(history->carried_states), ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
-                         ARG_BUFFER(film->motions), ARG_VALUE(moves), ARG_VALUE(repeats),
-                         ARG_VALUE(now->lens), ARG_VALUE(size), ARG_BUFFER(history->picture),
-                         ARG_BUFFER(history->trail), ARG_VALUE(before->lens), ARG_VALUE(old_size)) &&
+    return SET_ARGUMENTS(kernel, NEURAL_REPROJECT_PARAMETERS, error,
+                         .carried_colors = ARG_BUFFER(history->carried_colors),
+                         .carried_states = ARG_BUFFER(history->carried_states),
+                         .first_hits = ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
+                         .motions = ARG_BUFFER(film->motions), .moves = ARG_VALUE(moves),
+                         .repeats = ARG_VALUE(repeats), .lens = ARG_VALUE(now->lens), .size = ARG_VALUE(size),
+                         .old_picture = ARG_BUFFER(history->picture), .old_trail = ARG_BUFFER(history->trail),
+                         .old_lens = ARG_VALUE(before->lens), .old_size = ARG_VALUE(old_size)) &&
            kernel_launch(neural->compute, kernel, (size_t)film->width * film->height, GROUP_SIZE, error);
 }
 
@@ -188,59 +195,61 @@ static bool level_launch(const Run *run, cl_kernel kernel, uint32_t level, Error
     return kernel_launch(run->neural->compute, kernel, (size_t)own->width * own->height, GROUP_SIZE, error);
 }
 
-// For a kernel of level 0, whose NEURAL_PARAMETERS come after `own_arguments` others.
-static bool film_launch(const Run *run, cl_kernel kernel, unsigned own_arguments, Error *error) {
-    const Film *film = run->film;
-    return film_set_arguments(film, NULL, kernel, own_arguments, error) &&
-           SET_ARGUMENTS(kernel, own_arguments + FILM_ARGUMENT_COUNT, error,
-                         ARG_BUFFER(film->passes[PASS_INDIRECT]), ARG_BUFFER(film->passes[PASS_SURFACE]),
-                         ARG_BUFFER(film->passes[PASS_BOUNCE]), ARG_BUFFER(run->neural->brightness),
-                         ARG_VALUE(run->tile)) &&
-           level_launch(run, kernel, 0, error);
+// The arguments of the kernels that read the film and its history: NEURAL_PARAMETERS, and what was carried.
+#define TILE_ARGUMENTS(run)                                                                                  \
+    FILM_ARGUMENTS((run)->film), .indirect_sums = ARG_BUFFER((run)->film->passes[PASS_INDIRECT]),            \
+                                 .surface_sums = ARG_BUFFER((run)->film->passes[PASS_SURFACE]),              \
+                                 .bounce_sums = ARG_BUFFER((run)->film->passes[PASS_BOUNCE]),                \
+                                 .brightness = ARG_BUFFER((run)->neural->brightness),                        \
+                                 .tile = ARG_VALUE((run)->tile),                                             \
+                                 .carried_colors = ARG_BUFFER((run)->history->carried_colors),               \
+                                 .carried_states = ARG_BUFFER((run)->history->carried_states)
+
+// The top level has no coarser one. It gets one of no size, whose signals are never read.
+static PyramidLevel coarser_level(const Network *network, uint32_t level) {
+    return level + 1 < NEURAL_LEVELS ? network->levels[level + 1] : (PyramidLevel){0};
 }
 
-// The four arguments that give a level's signals and logits, and the two for the coarser level's results.
-enum { LEVEL_ARGUMENT_COUNT = 6 };
-static bool level_set_arguments(const Network *network, uint32_t level, cl_kernel kernel, unsigned first,
-                                Error *error) {
-    bool top = level + 1 == NEURAL_LEVELS;
-    PyramidLevel coarse = top ? (PyramidLevel){0} : network->levels[level + 1];
-    return SET_ARGUMENTS(kernel, first, error, ARG_BUFFER(*network->signal_buffers[level]),
-                         ARG_BUFFER(*network->feature_buffers[level]), ARG_BUFFER(network->parameters),
-                         ARG_VALUE(network->levels[level]),
-                         ARG_BUFFER(*network->signal_buffers[top ? level : level + 1]), ARG_VALUE(coarse));
-}
+// The arguments that give a level's signals and logits, and the coarser level's signals.
+#define LEVEL_ARGUMENTS(network, index)                                                                      \
+    .signals = ARG_BUFFER(*(network)->signal_buffers[index]),                                                \
+    .tensor = ARG_BUFFER(*(network)->feature_buffers[index]),                                                \
+    .parameters = ARG_BUFFER((network)->parameters), .level = ARG_VALUE((network)->levels[index]),           \
+    .coarse_signals = ARG_BUFFER(*(network)->signal_buffers[MIN((index) + 1, NEURAL_LEVELS - 1)]),           \
+    .coarse = ARG_VALUE(coarser_level(network, index))
 
 static bool pyramid_filter(const Run *run, Error *error) {
     const Network *network = &run->neural->network;
     const cl_kernel *kernels = run->neural->kernels;
-    bool ok = SET_ARGUMENTS(kernels[SIGNALS], 0, error, ARG_BUFFER(*network->signal_buffers[0]),
-                            ARG_VALUE(network->levels[0]), ARG_BUFFER(run->history->carried_colors),
-                            ARG_BUFFER(run->history->carried_states)) &&
-              film_launch(run, kernels[SIGNALS], 4, error);
+    bool ok = SET_ARGUMENTS(kernels[SIGNALS], NEURAL_SIGNALS_PARAMETERS, error, TILE_ARGUMENTS(run),
+                            .signals = ARG_BUFFER(*network->signal_buffers[0]),
+                            .level = ARG_VALUE(network->levels[0])) &&
+              level_launch(run, kernels[SIGNALS], 0, error);
     for (uint32_t level = 0; ok && level + 1 < NEURAL_LEVELS; level++)
-        ok = level_set_arguments(network, level, kernels[REDUCE], 0, error) &&
+        ok = SET_ARGUMENTS(kernels[REDUCE], NEURAL_REDUCE_PARAMETERS, error,
+                           LEVEL_ARGUMENTS(network, level)) &&
              level_launch(run, kernels[REDUCE], level + 1, error);
     for (uint32_t level = NEURAL_LEVELS - 1; ok && level > 0; level--)
-        ok = SET_ARGUMENTS(kernels[FILTER], 0, error, ARG_BUFFER(*network->signal_buffers[level])) &&
-             level_set_arguments(network, level, kernels[FILTER], 1, error) &&
+        ok = SET_ARGUMENTS(kernels[FILTER], NEURAL_FILTER_PARAMETERS, error, LEVEL_ARGUMENTS(network, level),
+                           .filtered = ARG_BUFFER(*network->signal_buffers[level])) &&
              level_launch(run, kernels[FILTER], level, error);
     return ok;
 }
 
 static bool run_tile(const Run *run, Error *error) {
     const Network *network = &run->neural->network;
-    const NeuralHistory *history = run->history;
     cl_kernel features = run->neural->kernels[FEATURES], compose = run->neural->kernels[COMPOSE];
-    return network_set_first_layer(network, features, error) &&
-           SET_ARGUMENTS(features, 3, error, ARG_VALUE(*run->lens), ARG_BUFFER(history->carried_colors),
-                         ARG_BUFFER(history->carried_states)) &&
-           film_launch(run, features, 6, error) && network_run(network, error) &&
+    Convolution shape;
+    const Buffer *tensor = network_first_layer(network, &shape);
+    return SET_ARGUMENTS(features, NEURAL_FEATURES_PARAMETERS, error, TILE_ARGUMENTS(run),
+                         .tensor = ARG_BUFFER(*tensor), .parameters = ARG_BUFFER(network->parameters),
+                         .shape = ARG_VALUE(shape), .lens = ARG_VALUE(*run->lens)) &&
+           level_launch(run, features, 0, error) && network_run(network, error) &&
            pyramid_filter(run, error) &&
-           SET_ARGUMENTS(compose, 0, error, ARG_BUFFER(history->picture), ARG_BUFFER(history->trail),
-                         ARG_BUFFER(history->carried_colors), ARG_BUFFER(history->carried_states)) &&
-           level_set_arguments(network, 0, compose, 4, error) &&
-           film_launch(run, compose, 4 + LEVEL_ARGUMENT_COUNT, error);
+           SET_ARGUMENTS(compose, NEURAL_COMPOSE_PARAMETERS, error, TILE_ARGUMENTS(run),
+                         LEVEL_ARGUMENTS(network, 0), .picture = ARG_BUFFER(run->history->picture),
+                         .trail = ARG_BUFFER(run->history->trail)) &&
+           level_launch(run, compose, 0, error);
 }
 
 static uint32_t grid_round_up(uint32_t pixels) {
@@ -287,18 +296,22 @@ static bool energy_restore(Neural *neural, const NeuralHistory *history, const F
     cl_int2 size = {{(cl_int)film->width, (cl_int)film->height}};
     size_t squares = (size_t)((film->width + TALLY_SIDE - 1) / TALLY_SIDE) *
                      ((film->height + TALLY_SIDE - 1) / TALLY_SIDE);
-    KernelArgument shared[] = {ARG_BUFFER(neural->tallies), ARG_BUFFER(history->picture),
-                               ARG_BUFFER(history->trail), ARG_BUFFER(neural->brightness)};
-    bool ok = reserve(neural, &neural->tallies, TALLY_PLANES * squares * sizeof(cl_float4), error) &&
-              kernel_set_arguments(kernels[TALLY], 0, shared, COUNT_OF(shared), error) &&
-              film_set_arguments(film, NULL, kernels[TALLY], COUNT_OF(shared), error) &&
-              kernel_launch_sliced(neural->compute, kernels[TALLY], squares * GROUP_SIZE, GROUP_SIZE,
-                                   SLICE_ITEMS, error);
+    bool ok =
+        reserve(neural, &neural->tallies, TALLY_PLANES * squares * sizeof(cl_float4), error) &&
+        SET_ARGUMENTS(kernels[TALLY], NEURAL_TALLY_PARAMETERS, error, .tallies = ARG_BUFFER(neural->tallies),
+                      .picture = ARG_BUFFER(history->picture), .trail = ARG_BUFFER(history->trail),
+                      .brightness = ARG_BUFFER(neural->brightness), FILM_ARGUMENTS(film)) &&
+        kernel_launch_sliced(neural->compute, kernels[TALLY], squares * GROUP_SIZE, GROUP_SIZE, SLICE_ITEMS,
+                             error);
     for (int kernel = SHARE; ok && kernel <= SPREAD; kernel++)
-        ok = SET_ARGUMENTS(kernels[kernel], 0, error, ARG_BUFFER(neural->tallies), ARG_VALUE(size)) &&
+        ok = SET_ARGUMENTS(kernels[kernel], NEURAL_SQUARES_PARAMETERS, error,
+                           .tallies = ARG_BUFFER(neural->tallies), .size = ARG_VALUE(size)) &&
              kernel_launch(neural->compute, kernels[kernel], squares, GROUP_SIZE, error);
-    return ok && kernel_set_arguments(kernels[RESTORE], 0, shared, COUNT_OF(shared), error) &&
-           SET_ARGUMENTS(kernels[RESTORE], COUNT_OF(shared), error, ARG_VALUE(size)) &&
+    return ok &&
+           SET_ARGUMENTS(kernels[RESTORE], NEURAL_RESTORE_PARAMETERS, error,
+                         .tallies = ARG_BUFFER(neural->tallies), .picture = ARG_BUFFER(history->picture),
+                         .trail = ARG_BUFFER(history->trail), .brightness = ARG_BUFFER(neural->brightness),
+                         .size = ARG_VALUE(size)) &&
            kernel_launch(neural->compute, kernels[RESTORE], (size_t)film->width * film->height, GROUP_SIZE,
                          error);
 }
@@ -310,7 +323,7 @@ bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer
     bool new_view =
         !history->remembers || history->renderer != renderer || history->restarts != renderer->restarts;
     history->remembers =
-        (!new_view || history_carry(neural, history, renderer, error)) &&
+        film_has_samples(film, error) && (!new_view || history_carry(neural, history, renderer, error)) &&
         brightness_measure(neural, film, error) && tiles_run(neural, history, renderer, error) &&
         energy_restore(neural, history, film, error) && compute_finish(neural->compute, error);
     history->renderer = renderer;

@@ -43,10 +43,12 @@ static bool read_noise(Renderer *renderer, float dark, BlockNoise *blocks, Error
     film_count_blocks(film);
     return film_take_block_counts(film, error) &&
            buffer_reserve(&renderer->variances, renderer->compute, size, "adaptive sampling", error) &&
-           SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(film->block_count),
-                         ARG_BUFFER(film->block_sample_buffer), ARG_BUFFER(film->passes[PASS_COLOR]),
-                         ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_VALUE(dark),
-                         ARG_BUFFER(renderer->variances)) &&
+           SET_ARGUMENTS(kernel, FILM_BLOCK_VARIANCES_PARAMETERS, error, .frame = ARG_VALUE(renderer->frame),
+                         .block_count = ARG_VALUE(film->block_count),
+                         .block_samples = ARG_BUFFER(film->block_sample_buffer),
+                         .sums = ARG_BUFFER(film->passes[PASS_COLOR]),
+                         .squares = ARG_BUFFER(film->passes[PASS_STATISTICS]), .dark = ARG_VALUE(dark),
+                         .results = ARG_BUFFER(renderer->variances)) &&
            kernel_launch(renderer->compute, kernel, film->block_count, GROUP_SIZE, error) &&
            buffer_read(&renderer->variances, 0, size, blocks, error);
 }

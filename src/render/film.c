@@ -1,7 +1,6 @@
 #include "render/film.h"
 
 #include "base/memory.h"
-#include "render/kernel_set.h"
 
 #include <stdlib.h>
 
@@ -94,14 +93,6 @@ FilmInfo film_info(const Film *film) {
     return (FilmInfo){film->width, film->height, film->samples == film->most_samples ? film->samples : 0};
 }
 
-bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
-                        Error *error) {
-    if (!colors && !film->samples)
-        return FAIL(error, "the film has no complete sample yet");
-    FilmInfo info = colors ? (FilmInfo){film->width, film->height, 1} : film_info(film);
-    return SET_ARGUMENTS(kernel, first, error, ARG_VALUE(info), ARG_BUFFER(film->block_sample_buffer),
-                         ARG_BUFFER(*(colors ? colors : &film->passes[PASS_COLOR])),
-                         ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_BUFFER(film->passes[PASS_ALBEDO]),
-                         ARG_BUFFER(film->passes[PASS_NORMAL]), ARG_BUFFER(film->direct_sums),
-                         ARG_BUFFER(film->passes[PASS_FIRST_HIT]));
+bool film_has_samples(const Film *film, Error *error) {
+    return film->samples || FAIL(error, "the film has no complete sample yet");
 }

@@ -1,9 +1,10 @@
 // The sums that samples gather in, on the device.
 #pragma once
 
-#include "compute/buffer.h"
+#include "compute/launch.h"
 #include "render/renderer.h"
 #include "shared/resolve.h"
+#include "shared/resolve_parameters.h"
 
 typedef float Sum[4];
 
@@ -46,9 +47,13 @@ bool film_take_block_counts(Film *film, Error *error);
 
 FilmInfo film_info(const Film *film);
 
-enum { FILM_ARGUMENT_COUNT = 8 };
+// Fails unless every pixel has a sample, as kernels that read the film need.
+bool film_has_samples(const Film *film, Error *error);
 
-// FILM_PARAMETERS (kernels/lib/film_read.cl), from index `first` on. `colors` is NULL, or finished pixels of
-// the same size that stand in for the sums.
-bool film_set_arguments(const Film *film, const Buffer *colors, cl_kernel kernel, unsigned first,
-                        Error *error);
+// The arguments for FILM_PARAMETERS.
+#define FILM_ARGUMENTS(film)                                                                                 \
+    .info = ARG_VALUE(film_info(film)), .block_samples = ARG_BUFFER((film)->block_sample_buffer),            \
+    .sums = ARG_BUFFER((film)->passes[PASS_COLOR]), .squares = ARG_BUFFER((film)->passes[PASS_STATISTICS]),  \
+    .albedo_sums = ARG_BUFFER((film)->passes[PASS_ALBEDO]),                                                  \
+    .normal_sums = ARG_BUFFER((film)->passes[PASS_NORMAL]), .direct_sums = ARG_BUFFER((film)->direct_sums),  \
+    .first_hits = ARG_BUFFER((film)->passes[PASS_FIRST_HIT])

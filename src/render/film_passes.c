@@ -18,13 +18,13 @@ static bool centre_trace(Renderer *renderer, Error *error) {
             !buffer_reserve(&film->passes[pass], film->compute,
                             pass_stored_bytes(pass) * film->width * film->height, "the film", error))
             return false;
-    bool ok = watchdog_clear(renderer, error) &&
-              scene_set_arguments(kernel, &renderer->inputs, &renderer->watchdog, &renderer->frame, error);
+    bool ok = watchdog_clear(renderer, error);
     for (Batch batch = {.samples = 1}; ok && batch.first < film->block_count; batch.first += batch.count) {
         batch.count = (uint32_t)MIN(film->block_count - batch.first, renderer->batch_paths / BLOCK_PIXELS);
-        ok = SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(batch),
-                           ARG_BUFFER(film->passes[PASS_DEPTH]), ARG_BUFFER(film->passes[PASS_ID]),
-                           ARG_BUFFER(film->passes[PASS_MATERIAL])) &&
+        ok = SET_ARGUMENTS(kernel, GUIDES_CENTRE_PARAMETERS, error, SCENE_ARGUMENTS(renderer),
+                           .batch = ARG_VALUE(batch), .depths = ARG_BUFFER(film->passes[PASS_DEPTH]),
+                           .ids = ARG_BUFFER(film->passes[PASS_ID]),
+                           .material_ids = ARG_BUFFER(film->passes[PASS_MATERIAL])) &&
              kernel_launch(film->compute, kernel, (size_t)batch.count * BLOCK_PIXELS, GROUP_SIZE, error);
     }
     return film->has_centre_passes = ok && watchdog_read(renderer, &(Watchdog){0}, error);
@@ -36,7 +36,6 @@ static bool means_read(Renderer *renderer, Pass pass, float *pixels, Error *erro
     const Film *film = &renderer->film;
     cl_kernel kernel = renderer->inputs.kernels->all[KERNEL_EXPORT];
     Buffer *means = &film->compute->scratch[SCRATCH_LIGHTS];
-    FilmInfo info = film_info(film);
     uint32_t storage = PASSES[pass].storage, channels = pass_channels(pass),
              total = film->width * film->height;
     uint32_t most = (uint32_t)MIN(total, integrator_most_paths(film->compute));
@@ -45,10 +44,12 @@ static bool means_read(Renderer *renderer, Pass pass, float *pixels, Error *erro
     for (uint32_t first = 0; ok && first < total; first += most) {
         uint32_t count = MIN(total - first, most);
         ok = watchdog_clear(renderer, error) &&
-             SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(info), ARG_BUFFER(film->block_sample_buffer),
-                           ARG_BUFFER(film->passes[pass]), ARG_VALUE(storage), ARG_VALUE(channels),
-                           ARG_VALUE(first), ARG_VALUE(count), ARG_BUFFER(*means),
-                           ARG_BUFFER(renderer->watchdog)) &&
+             SET_ARGUMENTS(kernel, FILM_EXPORT_PARAMETERS, error, .info = ARG_VALUE(film_info(film)),
+                           .block_samples = ARG_BUFFER(film->block_sample_buffer),
+                           .stored = ARG_BUFFER(film->passes[pass]), .storage = ARG_VALUE(storage),
+                           .channels = ARG_VALUE(channels), .first = ARG_VALUE(first),
+                           .count = ARG_VALUE(count), .pixels = ARG_BUFFER(*means),
+                           .watchdog = ARG_BUFFER(renderer->watchdog)) &&
              kernel_launch(film->compute, kernel, count, GROUP_SIZE, error) &&
              buffer_read(means, 0, sizeof(float) * channels * count, pixels + (size_t)channels * first,
                          error) &&

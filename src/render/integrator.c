@@ -2,14 +2,11 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
-#include "render/device_scene_internal.h"
 #include "shared/features.h"
 
 enum {
-    PLANE_BYTES = 16, // for one path in one plane of a queue
-    MOST_PATH_PLANES = 4,
-    SHADOW_PLANES = 4, // with the hits
-    MOST_BYTES_PER_PATH = (2 * MOST_PATH_PLANES + SHADOW_PLANES + 3) * PLANE_BYTES,
+    // Two path queues, the shadow queue, the pane shadows, and the lights with their direct parts.
+    MOST_BYTES_PER_PATH = (2 * PATH_PLANES + SHADOW_PLANES + 1 + 2) * QUEUE_ROW_BYTES,
     MOST_ROUNDS = RENDER_MAX_BOUNCES + MAX_CROSSINGS + 3,
     ROUNDS_BETWEEN_LOOKS = 16,
     ITEMS_PER_COMPUTE_UNIT = 2048, // enough to fill one
@@ -32,11 +29,6 @@ static cl_kernel kernel_of(const Renderer *renderer, PathKernel kernel) {
     return renderer->inputs.kernels->all[kernel];
 }
 
-static bool bind_scene(const Renderer *renderer, PathKernel kernel, Error *error) {
-    return scene_set_arguments(kernel_of(renderer, kernel), &renderer->inputs, &renderer->watchdog,
-                               &renderer->frame, error);
-}
-
 static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *error) {
     return buffer_reserve(buffer, renderer->compute, size, "the paths in flight", error);
 }
@@ -44,7 +36,7 @@ static bool reserve(Renderer *renderer, Buffer *buffer, size_t size, Error *erro
 static bool lights_reserve(Renderer *renderer, const Batch *batch, Error *error) {
     size_t planes = renderer->frame.neural ? 2 : 1; // the second for their direct part
     return reserve(renderer, &renderer->compute->scratch[SCRATCH_LIGHTS],
-                   planes * batch_slots(batch) * PLANE_BYTES, error);
+                   planes * batch_slots(batch) * QUEUE_ROW_BYTES, error);
 }
 
 static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
@@ -53,20 +45,26 @@ static bool queue_film(Renderer *renderer, const Batch *batch, Error *error) {
               guides = kernel_of(renderer, KERNEL_GUIDES);
     size_t pixels = (size_t)batch->count * BLOCK_PIXELS;
     uint32_t squared = (film->gathered & PASSES_STATISTICS) != 0;
-    if (!SET_ARGUMENTS(accumulate, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                       ARG_BUFFER(renderer->tasks), ARG_BUFFER(renderer->compute->scratch[SCRATCH_LIGHTS]),
-                       ARG_BUFFER(film->passes[PASS_COLOR]), ARG_BUFFER(film->next_color),
-                       ARG_BUFFER(film->passes[PASS_STATISTICS]), ARG_VALUE(squared),
-                       ARG_BUFFER(film->passes[PASS_INDIRECT]), ARG_BUFFER(film->passes[PASS_BOUNCE]),
-                       ARG_BUFFER(renderer->watchdog)) ||
+    if (!SET_ARGUMENTS(
+            accumulate, FILM_ACCUMULATE_PARAMETERS, error, .frame = ARG_VALUE(renderer->frame),
+            .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks),
+            .path_lights = ARG_BUFFER(renderer->compute->scratch[SCRATCH_LIGHTS]),
+            .sums_before = ARG_BUFFER(film->passes[PASS_COLOR]), .sums_after = ARG_BUFFER(film->next_color),
+            .squares = ARG_BUFFER(film->passes[PASS_STATISTICS]), .gather_squares = ARG_VALUE(squared),
+            .indirect_sums = ARG_BUFFER(film->passes[PASS_INDIRECT]),
+            .bounce_sums = ARG_BUFFER(film->passes[PASS_BOUNCE]),
+            .watchdog = ARG_BUFFER(renderer->watchdog)) ||
         !kernel_launch(renderer->compute, accumulate, pixels, GROUP_SIZE, error))
         return false;
     return !(film->gathered & PASSES_GUIDES) ||
-           (bind_scene(renderer, KERNEL_GUIDES, error) &&
-            SET_ARGUMENTS(guides, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                          ARG_BUFFER(film->passes[PASS_ALBEDO]), ARG_BUFFER(film->passes[PASS_NORMAL]),
-                          ARG_BUFFER(film->direct_sums), ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
-                          ARG_BUFFER(film->passes[PASS_SURFACE]), ARG_BUFFER(film->motions)) &&
+           (SET_ARGUMENTS(guides, GUIDES_GATHER_PARAMETERS, error, SCENE_ARGUMENTS(renderer),
+                          .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks),
+                          .albedo_sums = ARG_BUFFER(film->passes[PASS_ALBEDO]),
+                          .normal_sums = ARG_BUFFER(film->passes[PASS_NORMAL]),
+                          .direct_sums = ARG_BUFFER(film->direct_sums),
+                          .first_hits = ARG_BUFFER(film->passes[PASS_FIRST_HIT]),
+                          .surface_sums = ARG_BUFFER(film->passes[PASS_SURFACE]),
+                          .motions = ARG_BUFFER(film->motions)) &&
             kernel_launch(renderer->compute, guides, pixels, GROUP_SIZE, error));
 }
 
@@ -74,16 +72,17 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
     Buffer *scratch = renderer->compute->scratch;
     cl_kernel kernel = kernel_of(renderer, KERNEL_TRACE_PATHS);
     uint32_t counters[RAY_COUNTERS][RAY_COUNTER_STRIDE];
-    bool ok =
-        lights_reserve(renderer, batch, error) &&
-        reserve(renderer, &renderer->counters, sizeof counters, error) &&
-        buffer_clear(&renderer->counters, sizeof counters, error) &&
-        bind_scene(renderer, KERNEL_TRACE_PATHS, error) &&
-        SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks),
-                      ARG_BUFFER(scratch[SCRATCH_LIGHTS]), ARG_BUFFER(renderer->counters)) &&
-        kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) &&
-        queue_film(renderer, batch, error) &&
-        buffer_read(&renderer->counters, 0, sizeof counters, counters, error);
+    bool ok = lights_reserve(renderer, batch, error) &&
+              reserve(renderer, &renderer->counters, sizeof counters, error) &&
+              buffer_clear(&renderer->counters, sizeof counters, error) &&
+
+              SET_ARGUMENTS(kernel, TRACE_PATHS_PARAMETERS, error, SCENE_ARGUMENTS(renderer),
+                            .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks),
+                            .path_lights = ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
+                            .ray_counters = ARG_BUFFER(renderer->counters)) &&
+              kernel_launch(renderer->compute, kernel, batch_slots(batch), GROUP_SIZE, error) &&
+              queue_film(renderer, batch, error) &&
+              buffer_read(&renderer->counters, 0, sizeof counters, counters, error);
     for (int i = 0; ok && i < RAY_COUNTERS; i++)
         renderer->rays += counters[i][0];
     return ok;
@@ -92,8 +91,8 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
     Buffer *scratch = renderer->compute->scratch;
     uint32_t slots = batch_slots(batch), features = renderer->inputs.kernels->features;
-    size_t plane = (size_t)slots * PLANE_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
-    size_t path_planes = features & PATH_HISTORY_FEATURES ? MOST_PATH_PLANES : MOST_PATH_PLANES - 1;
+    size_t plane = (size_t)slots * QUEUE_ROW_BYTES, counter_bytes = MOST_ROUNDS * sizeof(RoundCounters);
+    size_t path_planes = features & PATH_HISTORY_FEATURES ? PATH_PLANES : PATH_PLANES - 1;
     cl_kernel begin = kernel_of(renderer, KERNEL_BEGIN);
     return lights_reserve(renderer, batch, error) &&
            reserve(renderer, &scratch[SCRATCH_PATHS], path_planes * plane, error) &&
@@ -103,13 +102,17 @@ bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error) {
                    error) &&
            reserve(renderer, &renderer->counters, counter_bytes, error) &&
            buffer_clear(&renderer->counters, counter_bytes, error) &&
-           SET_ARGUMENTS(begin, 0, error, ARG_VALUE(renderer->frame), ARG_VALUE(*batch),
-                         ARG_BUFFER(renderer->tasks), ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
-                         ARG_BUFFER(scratch[SCRATCH_PATHS]), ARG_VALUE(slots),
-                         ARG_BUFFER(renderer->counters)) &&
-           kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error) &&
-           bind_scene(renderer, KERNEL_TRACE, error) && bind_scene(renderer, KERNEL_PANES, error) &&
-           bind_scene(renderer, KERNEL_SHADE, error);
+           SET_ARGUMENTS(begin, WAVEFRONT_BEGIN_PARAMETERS, error, .frame = ARG_VALUE(renderer->frame),
+                         .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks),
+                         .path_lights = ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
+                         .paths = ARG_BUFFER(scratch[SCRATCH_PATHS]), .capacity = ARG_VALUE(slots),
+                         .rounds = ARG_BUFFER(renderer->counters)) &&
+           kernel_launch(renderer->compute, begin, slots, GROUP_SIZE, error);
+}
+
+// Rounds read the two path queues in turn.
+static const Buffer *path_queue(const Renderer *renderer, uint32_t round) {
+    return &renderer->compute->scratch[round % 2 ? SCRATCH_OTHER_PATHS : SCRATCH_PATHS];
 }
 
 // The queues' lengths are known only on the device, so each launch is one that fills it, and loops.
@@ -119,19 +122,22 @@ bool wavefront_launch(Renderer *renderer, const Batch *batch, uint32_t round, Pa
     uint32_t slots = batch_slots(batch);
     size_t filling = (size_t)renderer->compute->device.compute_units * ITEMS_PER_COMPUTE_UNIT,
            items = MIN(slots, filling);
-    if (stage == KERNEL_SHADE)
-        items = MAX(items, slots / SHADE_PATHS_PER_ITEM);
     cl_kernel kernel = kernel_of(renderer, stage);
-    return SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(round), ARG_VALUE(slots),
-                         ARG_BUFFER(renderer->counters),
-                         ARG_BUFFER(scratch[round % 2 ? SCRATCH_OTHER_PATHS : SCRATCH_PATHS]),
-                         ARG_BUFFER(scratch[SCRATCH_SHADOWS]), ARG_BUFFER(scratch[SCRATCH_LIGHTS]),
-                         ARG_BUFFER(scratch[SCRATCH_PANE_SHADOWS])) &&
-           (stage != KERNEL_SHADE ||
-            SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT + 7, error,
-                          ARG_BUFFER(scratch[round % 2 ? SCRATCH_PATHS : SCRATCH_OTHER_PATHS]),
-                          ARG_VALUE(*batch), ARG_BUFFER(renderer->tasks))) &&
-           kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);
+#define ROUND_ARGUMENTS                                                                                      \
+    SCENE_ARGUMENTS(renderer),                                                                               \
+        .round = ARG_VALUE(round), .capacity = ARG_VALUE(slots), .rounds = ARG_BUFFER(renderer->counters),   \
+        .paths = ARG_BUFFER(*path_queue(renderer, round)), .shadows = ARG_BUFFER(scratch[SCRATCH_SHADOWS]),  \
+        .path_lights = ARG_BUFFER(scratch[SCRATCH_LIGHTS]),                                                  \
+        .pane_shadows = ARG_BUFFER(scratch[SCRATCH_PANE_SHADOWS])
+    if (stage != KERNEL_SHADE)
+        return SET_ARGUMENTS(kernel, ROUND_PARAMETERS, error, ROUND_ARGUMENTS) &&
+               kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error);
+    return SET_ARGUMENTS(kernel, WAVEFRONT_SHADE_PARAMETERS, error, ROUND_ARGUMENTS,
+                         .next_paths = ARG_BUFFER(*path_queue(renderer, round + 1)),
+                         .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks)) &&
+           kernel_launch(renderer->compute, kernel, MAX(items, slots / SHADE_PATHS_PER_ITEM), GROUP_SIZE,
+                         error);
+#undef ROUND_ARGUMENTS
 }
 
 static bool wavefront_round(Renderer *renderer, const Batch *batch, uint32_t round, Error *error) {

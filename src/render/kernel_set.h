@@ -1,8 +1,10 @@
-// Building the programs of kernels/ for a device.
+// Building the programs of kernels/ for a device, and what Kernels holds. Only code that launches kernels
+// needs it.
 #pragma once
 
 #include "compute/launch.h"
 #include "compute/program.h"
+#include "render/kernels.h"
 #include "shared/frame.h"
 
 extern const EmbeddedFile embedded_kernels[];
@@ -25,3 +27,25 @@ typedef struct KernelSet {
 // PINHOLE_KERNEL_OPTIONS in the environment adds compiler options.
 bool kernel_set_build(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error);
 void kernel_set_release(cl_kernel *kernels, size_t count);
+
+typedef enum PathKernel {
+    KERNEL_TRACE_PATHS, // the megakernel's
+    KERNEL_ACCUMULATE,  // both integrators'
+    KERNEL_BLOCK_VARIANCES,
+    KERNEL_EXPORT,
+    KERNEL_BEGIN, // the wavefront's
+    KERNEL_PANES,
+    KERNEL_SHADE,
+    KERNEL_TRACE,
+    KERNEL_GUIDES, // with KernelOptions.guides
+    KERNEL_CENTRE,
+    KERNEL_PICK,
+    PATH_KERNEL_COUNT
+} PathKernel;
+
+struct Kernels {
+    uint32_t features; // compiled in; may be more than were asked for
+    bool wavefront;
+    cl_kernel all[PATH_KERNEL_COUNT];
+    Buffer albedo_tables;
+};

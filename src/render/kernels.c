@@ -1,15 +1,59 @@
-#include "render/kernels_internal.h"
+// Builds the programs of kernels/, and the set of them that traces paths.
+#include "render/kernel_set.h"
 
 #include "base/memory.h"
 #include "shared/features.h"
 #include "shared/scattering.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
+bool kernel_set_build(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
+    const Device *device = &compute->device;
+    const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
+    char registers[32] = "";
+    if (device->is_nvidia && set->registers)
+        snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
+    char *options =
+        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s %s %s", set->features,
+                    device->is_nvidia ? " -DDEVICE_NVIDIA -cl-denorms-are-zero"
+                    : device->is_gpu  ? ""
+                                      : " -DDEVICE_CPU",
+                    registers, set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "",
+                    set->options ? set->options : "", more ? more : "");
+    ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
+    cl_program program = options ? program_build(compute, &source, error) : NULL;
+    free(options);
+    if (!program)
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->count; i++)
+        ok = (kernels[i] = program_kernel(program, set->names[i], error)) != NULL;
+    cl_int released = clReleaseProgram(program); // its kernels keep it alive
+    return ok && compute_check(released, "releasing a program", error);
+}
+
+void kernel_set_release(cl_kernel *kernels, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (kernels[i])
+            clReleaseKernel(kernels[i]);
+        kernels[i] = NULL;
+    }
+}
+
 static const char *const KERNEL_NAMES[PATH_KERNEL_COUNT] = {
-    "trace_paths",     "film_accumulate", "film_block_variances", "film_export",
-    "wavefront_begin", "wavefront_panes", "wavefront_shade",      "wavefront_trace",
-    "guides_gather",   "guides_centre",   "guides_pick"};
+    [KERNEL_TRACE_PATHS] = "trace_paths",
+    [KERNEL_ACCUMULATE] = "film_accumulate",
+    [KERNEL_BLOCK_VARIANCES] = "film_block_variances",
+    [KERNEL_EXPORT] = "film_export",
+    [KERNEL_BEGIN] = "wavefront_begin",
+    [KERNEL_PANES] = "wavefront_panes",
+    [KERNEL_SHADE] = "wavefront_shade",
+    [KERNEL_TRACE] = "wavefront_trace",
+    [KERNEL_GUIDES] = "guides_gather",
+    [KERNEL_CENTRE] = "guides_centre",
+    [KERNEL_PICK] = "guides_pick",
+};
 
 // A CPU skips an unused feature with a predicted branch but takes many seconds to compile, so it has just
 // two variants of the kernels.

@@ -1,4 +1,4 @@
-// Builds the tree that kernels/lib/light_tree.cl walks.
+// Builds the tree that kernels/light/light_tree.cl walks.
 #pragma once
 
 #include "shared/lights.h"

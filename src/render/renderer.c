@@ -1,11 +1,11 @@
-// Cuts the work into sweeps over the film, and sweeps into batches.
+// Sets a view up, and cuts the work into sweeps over the film, and sweeps into batches.
 #include "render/renderer_internal.h"
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "platform/clock.h"
-#include "render/device_scene_internal.h"
 
+#include <cglm/vec3.h>
 #include <stdlib.h>
 
 enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
@@ -46,6 +46,51 @@ uint64_t renderer_max_pixels(const Compute *compute, const RenderSettings *setti
     uint64_t pixels = (usable - MIN(taken, usable)) / film_bytes_per_pixel(settings);
     pixels = MIN(pixels, compute->device.max_buffer_bytes / sizeof(cl_float4));
     return MIN(pixels, (uint64_t)1 << 30); // kernels index pixels with an int
+}
+
+static Lens lens_create(Camera camera, float aspect) {
+    Lens lens = {
+        .near = camera.near, .aperture = camera.aperture, .orthographic = camera.ortho_height > 0.0f};
+    glm_vec3_copy(camera.eye, lens.eye);
+    camera_basis(&camera, lens.right, lens.up, lens.forward);
+    lens.half_height = lens.orthographic ? 0.5f * camera.ortho_height : tanf(0.5f * glm_rad(camera.fov));
+    lens.half_width = lens.half_height * aspect / (camera.squeeze > 0.0f ? camera.squeeze : 1.0f);
+    lens.principal[0] = 0.5f + camera.shift[0];
+    lens.principal[1] = 0.5f + camera.shift[1];
+    lens.focus =
+        camera.focus > 0.0f ? camera.focus : fmaxf(glm_vec3_distance(camera.eye, camera.target), 1e-20f);
+    return lens;
+}
+
+static EnvironmentInfo environment_info(const Environment *environment, const RenderSettings *settings) {
+    float rotation = glm_rad(fmodf(settings->environment_rotation, 360.0f)),
+          strength = settings->environment_strength;
+    return (EnvironmentInfo){
+        environment->map.width, environment->map.height, strength,
+        cosf(rotation),         sinf(rotation),          environment->irradiance * strength};
+}
+
+Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
+    Region tile = settings->tile.width ? settings->tile : (Region){0, 0, settings->width, settings->height};
+    return (Frame){
+        .lens = lens_create(settings->camera, (float)settings->width / settings->height),
+        .scene = inputs->device_scene ? inputs->device_scene->info : (SceneInfo){.last_transforms = NONE},
+        .environment =
+            inputs->environment ? environment_info(inputs->environment, settings) : (EnvironmentInfo){0},
+        .width = settings->width,
+        .height = settings->height,
+        .film_x = tile.x,
+        .film_y = tile.y,
+        .film_width = tile.width,
+        .film_height = tile.height,
+        .bounces = settings->bounces,
+        .seed = settings->seed,
+        .sample_offset = settings->sample_offset,
+        .transparent = settings->transparent,
+        .clamp = settings->clamp,
+        .neural = settings->neural,
+        .most_steps = NONE,
+    };
 }
 
 static bool settings_check(const RenderInputs *inputs, const RenderSettings *settings, Error *error) {
@@ -206,9 +251,9 @@ bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *erro
         return FAIL(error, "picking needs kernels that were compiled with guides");
     PickResult result;
     if (!buffer_reserve(&renderer->pick, renderer->compute, sizeof result, "picking", error) ||
-        !scene_set_arguments(kernel, &renderer->inputs, &renderer->watchdog, &renderer->frame, error) ||
-        !SET_ARGUMENTS(kernel, SCENE_ARGUMENT_COUNT, error, ARG_VALUE(x), ARG_VALUE(y),
-                       ARG_BUFFER(renderer->pick)) ||
+
+        !SET_ARGUMENTS(kernel, GUIDES_PICK_PARAMETERS, error, SCENE_ARGUMENTS(renderer), .x = ARG_VALUE(x),
+                       .y = ARG_VALUE(y), .result = ARG_BUFFER(renderer->pick)) ||
         !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) ||
         !buffer_read(&renderer->pick, 0, sizeof result, &result, error))
         return false;

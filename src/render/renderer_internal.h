@@ -1,8 +1,11 @@
+// What a Renderer holds, for its parts and for the denoisers.
 #pragma once
 
+#include "render/device_scene_internal.h"
 #include "render/film.h"
-#include "render/kernels_internal.h"
-#include "render/scene_arguments.h"
+#include "render/kernel_set.h"
+#include "shared/queues.h"
+#include "shared/trace_parameters.h"
 #include "shared/watchdog.h"
 
 struct Renderer {
@@ -20,6 +23,32 @@ struct Renderer {
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
 };
+
+Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings);
+
+#define ARG_SCENE_ARRAY(renderer, array) ARG_BUFFER((renderer)->inputs.device_scene->arrays.buffers[array])
+
+// The arguments for SCENE_PARAMETERS.
+// clang-format off
+#define SCENE_ARGUMENTS(renderer)                                                                            \
+    .nodes = ARG_SCENE_ARRAY(renderer, ARRAY_NODES),                                                         \
+    .triangles = ARG_SCENE_ARRAY(renderer, ARRAY_TRIANGLES),                                                 \
+    .instances = ARG_SCENE_ARRAY(renderer, ARRAY_INSTANCES),                                                 \
+    .parts = ARG_SCENE_ARRAY(renderer, ARRAY_PARTS),                                                         \
+    .attributes = ARG_SCENE_ARRAY(renderer, ARRAY_ATTRIBUTES),                                               \
+    .materials = ARG_SCENE_ARRAY(renderer, ARRAY_MATERIALS),                                                 \
+    .bindings = ARG_SCENE_ARRAY(renderer, ARRAY_BINDINGS),                                                   \
+    .texels = ARG_SCENE_ARRAY(renderer, ARRAY_TEXELS),                                                       \
+    .punctual_lights = ARG_SCENE_ARRAY(renderer, ARRAY_PUNCTUAL_LIGHTS),                                     \
+    .emitters = ARG_SCENE_ARRAY(renderer, ARRAY_EMITTERS),                                                   \
+    .light_nodes = ARG_SCENE_ARRAY(renderer, ARRAY_LIGHT_NODES),                                             \
+    .trails = ARG_SCENE_ARRAY(renderer, ARRAY_TRAILS),                                                       \
+    .environment_texels = ARG_BUFFER((renderer)->inputs.environment->texel_buffer),                          \
+    .environment_tables = ARG_BUFFER((renderer)->inputs.environment->table_buffer),                          \
+    .albedo_tables = ARG_BUFFER((renderer)->inputs.kernels->albedo_tables),                                  \
+    .watchdog = ARG_BUFFER((renderer)->watchdog),                                                            \
+    .frame = ARG_VALUE((renderer)->frame)
+// clang-format on
 
 // What Compute.scratch holds during a batch, the largest first. The megakernel needs only the lights.
 enum { SCRATCH_SHADOWS, SCRATCH_PATHS, SCRATCH_OTHER_PATHS, SCRATCH_LIGHTS, SCRATCH_PANE_SHADOWS };

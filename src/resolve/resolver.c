@@ -133,9 +133,11 @@ bool resolver_read_denoised(Resolver *resolver, float *pixels, Error *error) {
 bool resolver_meter(Resolver *resolver, const Renderer *renderer, float *exposure, Error *error) {
     MeterCell cells[METER_CELLS * METER_CELLS];
     cl_kernel kernel = resolver->kernels[RESOLVE_METER];
-    if (!buffer_reserve(&resolver->cells, resolver->compute, sizeof cells, "the exposure meter", error) ||
-        !SET_ARGUMENTS(kernel, 0, error, ARG_BUFFER(resolver->cells)) ||
-        !film_set_arguments(&renderer->film, NULL, kernel, 1, error) ||
+    if (!film_has_samples(&renderer->film, error) ||
+        !buffer_reserve(&resolver->cells, resolver->compute, sizeof cells, "the exposure meter", error) ||
+        !SET_ARGUMENTS(kernel, RESOLVE_METER_PARAMETERS, error, .cells = ARG_BUFFER(resolver->cells),
+                       FILM_ARGUMENTS(&renderer->film)) ||
+
         !kernel_launch(resolver->compute, kernel, COUNT_OF(cells), GROUP_SIZE, error) ||
         !buffer_read(&resolver->cells, 0, sizeof cells, cells, error))
         return false;
@@ -143,11 +145,19 @@ bool resolver_meter(Resolver *resolver, const Renderer *renderer, float *exposur
     return true;
 }
 
+// `colors` is NULL, or finished pixels of the film's size that stand in for its sums.
 static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, const DrawInfo *info,
                  cl_mem image, Error *error) {
     cl_kernel kernel = resolver->kernels[RESOLVE_DRAW];
-    return SET_ARGUMENTS(kernel, 0, error, ARG_VALUE(image), ARG_VALUE(*info)) &&
-           film_set_arguments(film, colors, kernel, 2, error) &&
+    Film shown = *film;
+    if (colors) {
+        shown.passes[PASS_COLOR] = *colors;
+        shown.samples = shown.most_samples = 1;
+    }
+    return film_has_samples(&shown, error) &&
+           SET_ARGUMENTS(kernel, RESOLVE_DRAW_PARAMETERS, error, .image = ARG_VALUE(image),
+                         .draw = ARG_VALUE(*info), FILM_ARGUMENTS(&shown)) &&
+
            kernel_launch(resolver->compute, kernel, (size_t)info->width * info->height, GROUP_SIZE, error) &&
            compute_finish(resolver->compute, error);
 }

@@ -5,9 +5,15 @@
 #include "shared/frame.h"
 #include "shared/geometry.h"
 #include "shared/lights.h"
+#include "shared/queues.h"
 #include "shared/resolve.h"
 #include "shared/shading.h"
 #include "shared/watchdog.h"
+
+// Each probe declares the last two itself, as it has its own types for them.
+#define PROBE_COMMON_PARAMETERS(X) SCENE_PARAMETERS(X), X(uint, count)
+#define PROBE_PARAMETERS(X)                                                                                  \
+    PROBE_COMMON_PARAMETERS(X), X(global const void *, input), X(global void *, output)
 
 // Every shared struct, with its last member.
 #define SHARED_STRUCTS(X)                                                                                    \

@@ -1,5 +1,5 @@
 // Kernels that call the shipped functions one at a time, for the tests.
-#include "lib/path.cl"
+#include "integrator/path.cl"
 #include "probe_types.h"
 
 #define PROBE_BEGIN                                                                                          \
@@ -16,7 +16,7 @@ INLINE float2 noise_pair(uint i) {
     return (float2)(noise(i, 0), noise(i, 1));
 }
 
-kernel void probe_layouts(SCENE_PARAMETERS, uint count, global const uint *input, global uint2 *output) {
+kernel void probe_layouts(DECLARE(PROBE_COMMON_PARAMETERS), global const uint *input, global uint2 *output) {
 #define MEASURE(type, last)                                                                                  \
     (uint2)(sizeof(type),                                                                                    \
             (global const char *)&((global const type *)input)->last - (global const char *)input)
@@ -25,7 +25,8 @@ kernel void probe_layouts(SCENE_PARAMETERS, uint count, global const uint *input
         output[get_global_id(0)] = layouts[get_global_id(0)];
 }
 
-kernel void probe_walk(SCENE_PARAMETERS, uint count, global const ProbeRay *input, global ProbeHit *output) {
+kernel void probe_walk(DECLARE(PROBE_COMMON_PARAMETERS), global const ProbeRay *input,
+                       global ProbeHit *output) {
     PROBE_BEGIN;
     Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
     Walk walk = walk_begin(&scene, ray, input[i].limit, 0);
@@ -39,7 +40,7 @@ kernel void probe_walk(SCENE_PARAMETERS, uint count, global const ProbeRay *inpu
 
 // The distance to what a ray meets that leaves the first hit: to the near side for even i, else the far one.
 // -1 if there was no first hit, and 0 if it meets nothing.
-kernel void probe_departure(SCENE_PARAMETERS, uint count, global const ProbeRay *input,
+kernel void probe_departure(DECLARE(PROBE_COMMON_PARAMETERS), global const ProbeRay *input,
                             global float *output) {
     PROBE_BEGIN;
     Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
@@ -59,7 +60,7 @@ kernel void probe_departure(SCENE_PARAMETERS, uint count, global const ProbeRay 
 }
 
 // Each warp's result, mapped back to the unit square by its distribution function: so it must be uniform.
-kernel void probe_warps(SCENE_PARAMETERS, uint count, global const uint *input, global float2 *output) {
+kernel void probe_warps(DECLARE(PROBE_COMMON_PARAMETERS), global const uint *input, global float2 *output) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
@@ -82,7 +83,7 @@ kernel void probe_warps(SCENE_PARAMETERS, uint count, global const uint *input, 
 }
 
 // Sample i of one pixel, from each sampler; and sample 0 of pixel i of a square of 16.
-kernel void probe_sobol(SCENE_PARAMETERS, uint count, global const uint *input, global float2 *output) {
+kernel void probe_sobol(DECLARE(PROBE_COMMON_PARAMETERS), global const uint *input, global float2 *output) {
     uint i = get_global_id(0);
     Sampler sampler = *input == 2 ? sampler_create((uint2)(32 + i % 16, 48 + i / 16), 0, 9)
                                   : sampler_create((uint2)(5, 7), i, 9);
@@ -106,7 +107,8 @@ INLINE float3 grid_direction(uint i) {
 }
 
 // The material of triangle 1, which must face +Z. The input is the direction to the viewer, and eta.
-kernel void probe_bsdf(SCENE_PARAMETERS, uint count, global const float4 *input, global ProbeSample *output) {
+kernel void probe_bsdf(DECLARE(PROBE_COMMON_PARAMETERS), global const float4 *input,
+                       global ProbeSample *output) {
     PROBE_BEGIN;
     float3 out = unit(input->xyz);
     Surface surface = surface_at(&scene, (Hit){1, NONE, (float2)(0.3f)}, -out);
@@ -119,7 +121,7 @@ kernel void probe_bsdf(SCENE_PARAMETERS, uint count, global const float4 *input,
                               average(scattering.value), counted ? average(sample.weight) : 0.0f};
 }
 
-kernel void probe_environment(SCENE_PARAMETERS, uint count, global const uint *input,
+kernel void probe_environment(DECLARE(PROBE_COMMON_PARAMETERS), global const uint *input,
                               global ProbeSample *output) {
     PROBE_BEGIN;
     float3 direction;
@@ -133,7 +135,7 @@ kernel void probe_environment(SCENE_PARAMETERS, uint count, global const uint *i
 
 // The input is a Receiver. Gives the sampled triangle of instance 0 and the chance reported for it; the
 // chance of that triangle by its trail; and the chance of triangle i.
-kernel void probe_light_tree(SCENE_PARAMETERS, uint count, global const float4 *input,
+kernel void probe_light_tree(DECLARE(PROBE_COMMON_PARAMETERS), global const float4 *input,
                              global float4 *output) {
     PROBE_BEGIN;
     Receiver receiver = {input[0].xyz, input[1].xyz};

@@ -1,7 +1,7 @@
 #include "render/rig.h"
 
 #include "base/memory.h"
-#include "render/kernel_set.h"
+#include "render/probe_types.h"
 #include "render/renderer_internal.h"
 #include "shared/features.h"
 
@@ -121,14 +121,16 @@ void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *
     require(index < COUNT_OF(probes), "no probe %s", name);
     RenderSettings settings = view_from((Point){0, 0, 1}, (Point){0, 0, 0}, 1);
     settings.environment_rotation = 25;
-    Frame frame = frame_create(&shot->inputs, &settings);
+    Renderer probing = {.inputs = shot->inputs,
+                        .frame = frame_create(&shot->inputs, &settings),
+                        .watchdog = shot->renderer->watchdog};
     Buffer in = {0}, out = {0};
     void *output = memory_new(count, output_item_size, &error);
     require_ok(output && buffer_create(&in, compute, input_size, input, "input", &error) &&
                buffer_create(&out, compute, count * output_item_size, output, "output", &error) &&
-               scene_set_arguments(probes[index], &shot->inputs, &shot->renderer->watchdog, &frame, &error) &&
-               SET_ARGUMENTS(probes[index], SCENE_ARGUMENT_COUNT, &error, ARG_VALUE(count), ARG_BUFFER(in),
-                             ARG_BUFFER(out)) &&
+
+               SET_ARGUMENTS(probes[index], PROBE_PARAMETERS, &error, SCENE_ARGUMENTS(&probing),
+                             .count = ARG_VALUE(count), .input = ARG_BUFFER(in), .output = ARG_BUFFER(out)) &&
                kernel_launch(compute, probes[index], count, GROUP_SIZE, &error) &&
                buffer_read(&out, 0, count * output_item_size, output, &error));
     buffer_free(&in);

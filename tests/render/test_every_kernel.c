@@ -116,10 +116,10 @@ static void hostile_numbers_stay_in_bounds(void **state) {
     scene_free(&scene);
 }
 
-// Every ray takes a lap, and the first batch is given up.
+// Every ray is long enough to report, and the first batch is given up.
 static void long_walks_report_to_the_watchdog(void **state) {
     Scene scene = {0};
-    add_heap(&scene, LAP_STEPS);
+    add_heap(&scene, REPORT_STEPS);
     Shot shot = shot_create(&scene, "1,1,1", *(Integrator *)*state);
     RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 0.1f);
     view.width = 9, view.height = 1, view.bounces = 0;

@@ -1,6 +1,6 @@
 // Scenes whose radiance is known in closed form, each to within 1 %.
 #include "base/memory.h"
-#include "render/environment_internal.h"
+#include "render/environment.h"
 #include "render/rig.h"
 #include "shared/features.h"
 

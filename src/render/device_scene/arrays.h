@@ -3,7 +3,7 @@
 
 #include "compute/buffer.h"
 
-// In the order of SCENE_PARAMETERS.
+// SCENE_ARGUMENTS passes them to the kernels.
 typedef enum SceneArray {
     ARRAY_NODES,
     ARRAY_TRIANGLES,

@@ -1,0 +1,267 @@
+// BVH traversal in single steps, so that one loop can run a ray to its end and another can refill a warp.
+#ifndef GEOMETRY_WALK_CL
+#define GEOMETRY_WALK_CL
+
+#include "geometry/intersect.cl"
+#include "material/texture.cl"
+
+// Always a constant at the call, so each use compiles to a loop of its own.
+enum WalkGoal {
+    FIND_CLOSEST,
+    FIND_BLOCKER,  // anything but a pane
+    FIND_PANE,     // the closest
+    FIND_TOUCHING, // the closest face that can lie against a medium's boundary
+    FIND_DOMINANT, // the closest whose coverage is a half or more, so that chance plays no part
+};
+
+enum WalkFlag {
+    WALK_FROM_CAMERA = 1,   // FIND_CLOSEST and FIND_DOMINANT: does not see the backs of single-sided surfaces
+    WALK_LEAVING = 2,       // FIND_TOUCHING: from a back face of a medium, not a front one
+    WALK_MEETS_BLENDED = 4, // stops at a blended surface always, not just by the chance of its coverage
+};
+
+typedef struct Hit {
+    uint triangle; // NONE for a miss
+    uint instance; // that the walk was in
+    float2 weights;
+} Hit;
+
+typedef struct Walk {
+    Probe probe; // in the space of the current instance
+    Ray world_ray;
+    float limit;
+    uint node;     // the next child to visit, or one of the two marks
+    uint instance; // NONE in the top tree
+    int pending;   // entries on the stack
+    uint flags;
+    Hit hit;
+    float2 pane_span; // FIND_BLOCKER: distances of the nearest and the farthest pane passed, if y is above 0
+} Walk;
+
+#define WALK_DONE 0xffffffffu
+#define WALK_LEAVE_INSTANCE 0xfffffffeu
+
+enum { STACK_SIZE = (HAS(INSTANCES) ? 2 : 1) * (BVH_MAX_PENDING + 1) + 5 };
+
+// A child and its entry distance, or MISSED. CPUs sort 64-bit numbers without branches, but not pairs.
+#ifdef DEVICE_CPU
+typedef long Candidate;
+#define CANDIDATE(child, entry) upsample((int)(entry), (uint)(child))
+#define CHILD_OF(candidate) ((uint)(candidate))
+#define ENTRY_OF(candidate) ((int)((candidate) >> 32))
+#define IS_NEARER(a, b) ((a) < (b))
+#else
+typedef int2 Candidate;
+#define CANDIDATE(child, entry) ((int2)(child, entry))
+#define CHILD_OF(candidate) ((uint)(candidate).x)
+#define ENTRY_OF(candidate) ((candidate).y)
+#define IS_NEARER(a, b) ((a).y < (b).y)
+#endif
+
+// FIND_BLOCKER never shortens its ray, so it keeps only the children, in half the memory.
+typedef Candidate *Stack;
+
+INLINE Walk walk_begin(const Scene *scene, Ray ray, float limit, uint flags) {
+    return (Walk){
+        probe_create(ray),       ray, limit, 0, scene->frame.scene.flat_instance, 0, flags, {NONE, NONE},
+        (float2)(FAR_AWAY, 0.0f)};
+}
+
+// Skips children that lie beyond a hit found since they were pushed.
+INLINE void walk_pop(Walk *walk, Stack stack, enum WalkGoal goal) {
+    walk->node = WALK_DONE;
+    while (walk->pending > 0) {
+        walk->pending--;
+        if (goal == FIND_BLOCKER) {
+            walk->node = ((uint *)stack)[walk->pending];
+            break;
+        }
+        Candidate next = stack[walk->pending];
+        if (ENTRY_OF(next) <= as_int(walk->limit)) {
+            walk->node = CHILD_OF(next);
+            break;
+        }
+    }
+}
+
+INLINE void walk_push(Walk *walk, Stack stack, Candidate candidate, enum WalkGoal goal) {
+    bool wanted = ENTRY_OF(candidate) != MISSED;
+#ifndef DEVICE_CPU // there a wasted store costs less than a branch that cannot be predicted
+    if (wanted)
+#endif
+    {
+        if (goal == FIND_BLOCKER)
+            ((uint *)stack)[walk->pending] = CHILD_OF(candidate);
+        else
+            stack[walk->pending] = candidate;
+    }
+    walk->pending += wanted;
+}
+
+INLINE bool walk_is_at_node(const Walk *walk) {
+    return walk->node < BVH_LEAF;
+}
+
+INLINE bool walk_is_at_leaf(const Walk *walk) {
+    return !walk_is_at_node(walk) && walk->node != WALK_DONE;
+}
+
+INLINE bool walk_passed_panes(const Walk *walk) {
+    return HAS(THIN_TRANSMISSION) && walk->pane_span.y > 0.0f;
+}
+
+INLINE void order_pair(Candidate *first, Candidate *second) {
+    bool swap = IS_NEARER(*second, *first);
+    Candidate nearer = swap ? *second : *first;
+    *second = swap ? *first : *second;
+    *first = nearer;
+}
+
+INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
+    global const BvhNode *node = scene->nodes + walk->node;
+    uint4 children = WORDS(node, 3);
+    int4 entries = intersect_children(node, &walk->probe, walk->limit);
+    Candidate a = CANDIDATE(children.x, entries.x), b = CANDIDATE(children.y, entries.y);
+    Candidate c = CANDIDATE(children.z, entries.z), d = CANDIDATE(children.w, entries.w);
+    if (goal != FIND_BLOCKER) { // the builder has put the likeliest blocker first
+        order_pair(&a, &b);
+        order_pair(&c, &d);
+        order_pair(&a, &c);
+        order_pair(&b, &d);
+        order_pair(&b, &c);
+    }
+    walk->pending = min(walk->pending, STACK_SIZE - 5); // only a ray that overflowed to NaN gets this far
+    walk_push(walk, stack, d, goal);
+    walk_push(walk, stack, c, goal);
+    walk_push(walk, stack, b, goal);
+    if (ENTRY_OF(a) != MISSED)
+        walk->node = CHILD_OF(a);
+    else
+        walk_pop(walk, stack, goal);
+}
+
+// A triangle counts where its coverage is above this. The threshold is usually random, but it is the same for
+// a ray and a triangle however many leaves hold that triangle.
+INLINE float coverage_threshold(const Walk *walk, enum WalkGoal goal, uint part, uint index) {
+    if (goal == FIND_DOMINANT)
+        return 0.5f * BELOW_ONE;
+    if (walk->flags & WALK_MEETS_BLENDED)
+        return 0.0f;
+    uint3 bits = as_uint3(walk->probe.origin) * 0x9e3779b9u + as_uint3(walk->probe.direction);
+    return fraction_of(
+        hash(bits.x + hash(bits.y + hash(bits.z + hash(index + hash(part + (walk->instance << 12)))))));
+}
+
+// Whether a triangle that the ray crosses counts. `ids` are its part, index and material.
+INLINE bool walk_accepts(const Scene *scene, Walk *walk, enum WalkGoal goal, uint3 ids, Crossing crossing) {
+    global const DeviceMaterial *material = scene->materials + ids.z;
+    if (goal == FIND_TOUCHING) {
+        bool leaving = walk->flags & WALK_LEAVING;
+        if (!(material->factors.flags & MATERIAL_MEDIUM ? crossing.front == leaving : leaving))
+            return false;
+    }
+    if (HAS(SINGLE_SIDED) && (goal == FIND_CLOSEST || goal == FIND_DOMINANT) &&
+        walk->flags & WALK_FROM_CAMERA && !crossing.front &&
+        !(material->factors.flags & (MATERIAL_DOUBLE_SIDED | MATERIAL_MEDIUM)))
+        return false;
+    if (HAS(THIN_TRANSMISSION) && goal == FIND_BLOCKER && material->factors.flags & MATERIAL_PANE) {
+        walk->pane_span =
+            (float2)(fmin(walk->pane_span.x, crossing.distance), fmax(walk->pane_span.y, crossing.distance));
+        return false;
+    }
+    if (goal == FIND_PANE && !(material->factors.flags & MATERIAL_PANE))
+        return false;
+    if (HAS(ALPHA) && material->factors.flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
+        return coverage_threshold(walk, goal, ids.x, ids.y) <
+               material_coverage(scene, material, mesh_point_of_leaf(scene, ids.x, ids.y, crossing.weights));
+    return true;
+}
+
+// Moves between the two levels. Directions are not normalised, so distances stay in world units.
+INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
+    Ray ray = walk->world_ray;
+    if (walk->node == WALK_LEAVE_INSTANCE || walk->node == EMPTY_LEAF) {
+        walk->instance = NONE;
+        walk_pop(walk, stack, goal);
+    } else {
+        walk->instance = ((walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS) - 1;
+        global const DeviceInstance *instance = scene->instances + walk->instance;
+        ray = (Ray){transform_point(instance->to_object, ray.origin),
+                    transform_vector(instance->to_object, ray.direction)};
+        walk->pending = min(walk->pending, BVH_MAX_PENDING); // so that walk_node never drops the mark
+        walk_push(walk, stack, CANDIDATE(WALK_LEAVE_INSTANCE, 0), goal);
+        walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? instance->root : EMPTY_LEAF;
+    }
+    walk->probe = probe_create(ray);
+}
+
+// Tests the first triangle of the leaf, and leaves the rest as a shorter leaf.
+INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
+    if (HAS(INSTANCES) && (walk->instance == NONE || walk->node == WALK_LEAVE_INSTANCE)) {
+        walk_change_level(scene, walk, stack, goal);
+        return;
+    }
+    uint triangle = (walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
+    global const Triangle *corners = scene->triangles + triangle;
+    float4 a = ROW(corners, 0), b = ROW(corners, 1), c = ROW(corners, 2);
+    Crossing crossing;
+    if (intersect_triangle(a.xyz, b.xyz, c.xyz, &walk->probe, walk->limit, &crossing) &&
+        walk_accepts(scene, walk, goal, as_uint3((float3)(a.w, b.w, c.w)), crossing)) {
+        walk->hit = (Hit){triangle, walk->instance, crossing.weights};
+        if (goal == FIND_BLOCKER) {
+            walk->node = WALK_DONE;
+            return;
+        }
+        walk->limit = crossing.distance;
+    }
+    if (walk->node & (BVH_MAX_LEAF_ITEMS - 1))
+        walk->node += BVH_MAX_LEAF_ITEMS - 1; // the next item, and one fewer
+    else
+        walk_pop(walk, stack, goal);
+}
+
+INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_steps, uint steps) {
+    if (steps >= MOST_WALK_STEPS)
+        atomic_or(&watchdog->endless, 1);
+    return (most_steps != NONE && atomic_inc(&watchdog->steps) >= most_steps) ||
+           atomic_or(&watchdog->endless, 0);
+}
+
+// Call it after every REPORT_STEPS steps. A walk that it stops ends as a miss, which never reaches a picture.
+INLINE void walk_report(const Scene *scene, Walk *walk, uint steps) {
+    if (watchdog_stops(scene->watchdog, scene->frame.most_steps, steps)) {
+        walk->node = WALK_DONE;
+        walk->hit.triangle = NONE;
+        walk->pane_span.y = 0.0f;
+    }
+}
+
+// Runs a walk to its end, and returns the number of steps. With the watchdog in the inner loop, shading
+// glass would be a tenth slower.
+INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
+    Candidate stack[STACK_SIZE];
+    uint steps = 0;
+    for (uint next_report = REPORT_STEPS;; next_report += REPORT_STEPS) {
+        while (walk->node != WALK_DONE && steps < next_report) {
+            if (walk_is_at_node(walk)) {
+                walk_node(scene, walk, stack, goal);
+                steps++;
+            }
+            if (walk_is_at_leaf(walk)) {
+                walk_leaf(scene, walk, stack, goal);
+                steps++;
+            }
+        }
+        if (walk->node == WALK_DONE)
+            return steps;
+        walk_report(scene, walk, steps);
+    }
+}
+
+INLINE Hit find_hit(const Scene *scene, Ray ray, float limit, uint flags, enum WalkGoal goal) {
+    Walk walk = walk_begin(scene, ray, limit, flags);
+    walk_finish(scene, &walk, goal);
+    return walk.hit;
+}
+
+#endif

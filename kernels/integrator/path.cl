@@ -1,0 +1,219 @@
+// One step of a path: all that happens between two traced rays. Both integrators call path_advance.
+#ifndef INTEGRATOR_PATH_CL
+#define INTEGRATOR_PATH_CL
+
+#include "light/shadow.cl"
+#include "material/media.cl"
+
+// A path's first diffuse or glossy bounce, from its first rough surface to the next hit. The neural denoiser
+// learns from it where indirect light comes from, and where surfaces shade each other.
+
+// The direction and the closeness, in a byte each. Closeness falls from 1 to 0 as the bounce's length grows
+// from none to 1,023 pixels. The result is never 0.
+INLINE uint bounce_pack(const Frame *frame, Ray ray, float3 end) {
+    float pixel = 2.0f * frame->lens.half_height / frame->height;
+    if (!frame->lens.orthographic)
+        pixel *= magnitude(ray.origin - VECTOR(frame->lens.eye));
+    float closeness = saturate(1.0f - 0.1f * native_log2(1.0f + magnitude(end - ray.origin) / pixel));
+    return as_uint(convert_uchar4((float4)(127.0f * ray.direction + 128.0f, 255.0f * closeness) + 0.5f));
+}
+
+INLINE float4 bounce_unpack(uint bits) {
+    float4 bytes = convert_float4(as_uchar4(bits));
+    return (float4)((bytes.xyz - 128.0f) * (1.0f / 127.0f), bytes.w * (1.0f / 255.0f));
+}
+
+enum { FACETED_FROM_DEPTH = 24 };
+
+// Direct light is all that a path finds up to the first hit after its first rough surface. So a mirror or
+// smooth glass shows direct light, while their caustics are indirect.
+enum PathStage { STAGE_SMOOTH, STAGE_DIRECT, STAGE_INDIRECT };
+
+typedef struct Path {
+    Ray ray;
+    float3 weight;
+    float pdf;       // of the last scattering, by solid angle; 0 if light sampling could not have found it
+    uint depth;      // scattering events so far
+    uint crossings;  // surfaces passed without scattering
+    uint stage;      // a PathStage
+    bool dispersed;  // it has taken one wavelength
+    float3 normal;   // of the Receiver at the last scattering
+    float travelled; // from there to the ray's origin
+    Media media;
+} Path;
+
+typedef struct PathStep {
+    float4 light; // for the film, as in Shadow
+    Shadow shadow;
+    bool alive;
+    uint bounce; // from bounce_pack, if Frame.neural and `light` is the last that is direct; or 0
+    uint rays;   // traced by the step itself
+} PathStep;
+
+INLINE Path path_begin(Ray ray) {
+    return (Path){ray, (float3)(1.0f)};
+}
+
+INLINE uint path_walk_flags(const Path *path) {
+    return path->depth == 0 ? WALK_FROM_CAMERA : 0;
+}
+
+INLINE Receiver path_receiver(const Path *path) {
+    return (Receiver){path->ray.origin - path->travelled * path->ray.direction, path->normal};
+}
+
+// The power heuristic, in a form that cannot overflow.
+INLINE float mis_weight(float pdf, float other_pdf) {
+    return 1.0f / (1.0f + square(other_pdf / pdf));
+}
+
+// `depth` counts the scattering events on the way from the light.
+INLINE float4 light_for_film(const Scene *scene, float3 light, uint depth) {
+    float limit = scene->frame.clamp, peak = largest(light);
+    return (float4)(limit > 0.0f && depth > 1 && peak > limit ? light * (limit / peak) : light, 0.0f);
+}
+
+INLINE float4 path_escape(const Scene *scene, const Path *path) {
+    if (path->depth == 0 && scene->frame.transparent)
+        return (float4)(0.0f, 0.0f, 0.0f, saturate(average(path->weight)));
+    float4 light = environment_eval(scene, path->ray.direction);
+    float weight = path->pdf > 0.0f
+                       ? mis_weight(path->pdf, environment_light_pdf(scene, path_receiver(path), light.w))
+                       : 1.0f;
+    return light_for_film(scene, path->weight * light.xyz * weight, path->depth);
+}
+
+INLINE float3 surface_emission(const Scene *scene, const Surface *surface, float3 direction) {
+    float cosine = dot(surface->face_normal, direction);
+    return material_emission(scene, surface->material, surface->point, surface->front ? -cosine : cosine);
+}
+
+INLINE float4 path_meet_emitter(const Scene *scene, const Path *path, const Surface *surface) {
+    float3 emission = surface_emission(scene, surface, path->ray.direction);
+    if (largest(emission) <= 0.0f)
+        return 0.0f;
+    if (path->pdf > 0.0f)
+        emission *= mis_weight(path->pdf,
+                               emitter_light_pdf(scene, path_receiver(path), surface, path->ray.direction));
+    return light_for_film(scene, path->weight * emission, path->depth);
+}
+
+// Goes straight on through a surface. This is no scattering event, and shadow rays pass panes likewise.
+INLINE bool path_cross(Path *path, const Surface *surface) {
+    float3 origin = surface_departure(surface, path->ray.direction, true);
+    path->travelled += dot(origin - path->ray.origin, path->ray.direction);
+    path->ray.origin = origin;
+    return path->crossings++ < MAX_CROSSINGS && largest(path->weight) > 0.0f && is_finite(origin);
+}
+
+INLINE float2 path_pair(const Path *path, Sampler sampler, uint pair) {
+    uint vertex = path->depth + path->crossings;
+    return vertex == 0 ? sampler_blue_pair(sampler, pair)
+                       : sampler_pair(sampler, pair + vertex * PAIRS_PER_VERTEX);
+}
+
+// The wavelength at this boundary. The first dispersive one tints the path with that wavelength's colour.
+INLINE float path_wavelength(const Scene *scene, Path *path, Sampler sampler, Boundary boundary) {
+    if (!media_disperse(scene, boundary.before) && !media_disperse(scene, boundary.beyond))
+        return 0.0f;
+    float u = sampler_pair(sampler, PAIR_WAVELENGTH).x;
+    if (!path->dispersed)
+        path->weight *= wavelength_color(u);
+    path->dispersed = true;
+    return wavelength_of(u);
+}
+
+// Next-event estimation. Leaves `shadow` as it is if the light adds nothing.
+INLINE void path_sample_light(Shadow *shadow, const Scene *scene, const Path *path, const Surface *surface,
+                              const Bsdf *bsdf, Boundary boundary, Receiver receiver, float2 u,
+                              float choice) {
+    LightSample sample = light_sample(scene, receiver, u, choice);
+    if (!(sample.pdf > 0.0f))
+        return;
+    Scattering scattering = bsdf_eval(bsdf, sample.direction);
+    float weight = sample.sizeless ? 1.0f : mis_weight(sample.pdf, scattering.pdf);
+    float3 light = path->weight * scattering.value * sample.radiance * (weight / sample.pdf);
+    if (!(largest(light) > 0.0f))
+        return;
+    bool transmitted = bsdf_is_transmission(bsdf, sample.direction);
+    *shadow = shadow_towards(surface, &sample, transmitted);
+    if (!sample.distant)
+        light *= media_transmittance(scene, transmitted ? boundary.beyond : boundary.before, shadow->length);
+    shadow->light = light_for_film(scene, light, path->depth + 1);
+}
+
+// Russian roulette for paths whose weight, as it would be in air, has fallen below this.
+#define ROULETTE_WEIGHT 0.125f
+
+INLINE bool path_survives(const Scene *scene, Path *path, Sampler sampler) {
+    float chance = largest(path->weight) * square(media_ior(scene, path->media, 0.0f)) / ROULETTE_WEIGHT;
+    if (chance >= 1.0f || path->depth == 0)
+        return chance > 0.0f;
+    path->weight /= chance;
+    return path_pair(path, sampler, PAIR_ROULETTE).x < chance;
+}
+
+// For a ray that hit something; path_escape is for the others.
+INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sampler) {
+    PathStep step = {(float4)(0.0f)};
+    bool last = path->depth >= scene->frame.bounces;
+    if (last && !HAS(EMITTERS) && !HAS(THIN_TRANSMISSION) && !HAS(VOLUME) && !HAS(SHADOW_CATCHER))
+        return step;
+    Surface surface = surface_at(scene, hit, path->ray.direction);
+    if (HAS(SHADOW_CATCHER) && path->depth == 0 && scene->frame.transparent &&
+        surface.material->factors.flags & MATERIAL_SHADOW_CATCHER) {
+        step.shadow = shadow_for_catcher(scene, &surface, sampler);
+        step.shadow.light = (float4)(0.0f, 0.0f, 0.0f, saturate(average(path->weight)));
+        return step;
+    }
+    Boundary boundary = boundary_at(scene, &surface, path->media, path->ray.direction, &step.rays);
+    path->weight *=
+        media_transmittance(scene, boundary.before, magnitude(surface.position - path->ray.origin));
+    step.light = path_meet_emitter(scene, path, &surface);
+    if (boundary.hidden) {
+        path->media = boundary.beyond;
+        path->pdf = 0.0f; // it does stop shadow rays
+        step.alive = path_cross(path, &surface);
+        return step;
+    }
+    bool pane = HAS(THIN_TRANSMISSION) && surface.material->factors.flags & MATERIAL_PANE;
+    if (material_is_unlit(surface.material) || (last && !pane))
+        return step;
+
+    // Smooth normals on a coarse solid can hold light in total reflection for ever; its true faces cannot.
+    if (surface_bounds_medium(&surface) && path->depth >= FACETED_FROM_DEPTH)
+        surface.normal = surface.face_normal;
+    Bsdf bsdf;
+    float wavelength =
+        surface_bounds_medium(&surface) ? path_wavelength(scene, path, sampler, boundary) : 0.0f;
+    material_bsdf(&bsdf, scene, &surface, -path->ray.direction,
+                  boundary_eta(scene, &surface, boundary, wavelength));
+    Receiver receiver = {surface.position, bsdf_transmits(&bsdf) ? (float3)(0.0f) : bsdf.diffuse_normal};
+    BsdfSample sample = {path->ray.direction, bsdf_pane_transmittance(&bsdf), 0.0f, LOBE_THIN};
+    if (!last) {
+        float2 choices = path_pair(path, sampler, PAIR_CHOICES);
+        if (bsdf_is_rough(&bsdf))
+            path_sample_light(&step.shadow, scene, path, &surface, &bsdf, boundary, receiver,
+                              path_pair(path, sampler, PAIR_LIGHT), choices.x);
+        sample = bsdf_sample(&bsdf, path_pair(path, sampler, PAIR_SCATTER), HAS(SPECULAR) ? choices.y : 0.0f);
+    }
+    path->weight *= sample.weight;
+    bool transmitted = bsdf_is_transmission(&bsdf, sample.direction);
+    path->media = transmitted ? boundary.beyond : boundary.before;
+    if (pane && sample.lobe == LOBE_THIN && sample.pdf == 0.0f) {
+        step.alive = path_cross(path, &surface);
+        return step;
+    }
+    if (scene->frame.neural && path->stage == STAGE_DIRECT)
+        step.bounce = bounce_pack(&scene->frame, path->ray, surface.position);
+    path->stage += path->stage == STAGE_DIRECT || (path->stage == STAGE_SMOOTH && bsdf_is_rough(&bsdf));
+    path->ray = (Ray){surface_departure(&surface, sample.direction, transmitted), sample.direction};
+    path->pdf = sample.pdf;
+    path->normal = receiver.normal;
+    path->travelled = 0.0f;
+    step.alive = path_survives(scene, path, sampler) && is_finite(path->ray.origin + path->ray.direction);
+    path->depth++;
+    return step;
+}
+
+#endif

@@ -1,0 +1,67 @@
+// The environment map. A texel holds radiance and, in w, the density of sampling it over the unit square.
+// Sampling picks a texel and spreads it by a tent, so the density is bilinear like the radiance.
+#ifndef LIGHT_ENVIRONMENT_CL
+#define LIGHT_ENVIRONMENT_CL
+
+#include "geometry/scene.cl"
+#include "integrator/sampler.cl"
+
+// Radiance, and in w the pdf by solid angle.
+INLINE float4 environment_at(const Scene *scene, float2 uv, float sin_polar) {
+    EnvironmentInfo map = scene->frame.environment;
+    int width = map.width, height = map.height;
+    float2 position = (float2)(saturate(uv.x) * width, saturate(uv.y) * height) + 0.5f;
+    int2 second = convert_int2(position);
+    float2 t = position - convert_float2(second);
+    int left = second.x > 0 ? second.x - 1 : width - 1, right = second.x < width ? second.x : 0;
+    global const float4 *top = scene->environment_texels + max(second.y - 1, 0) * width;
+    global const float4 *bottom = scene->environment_texels + min(second.y, height - 1) * width;
+    float4 texel = mix(mix(top[left], top[right], t.x), mix(bottom[left], bottom[right], t.x), t.y);
+    return (float4)(texel.xyz * map.strength, texel.w / (2.0f * PI * PI * GREATER(sin_polar, 1e-7f)));
+}
+
+// Turns about +Y by the map's rotation, or back with a sign of -1.
+INLINE float3 environment_turn(const Scene *scene, float3 v, float sign) {
+    float cosine = scene->frame.environment.cos_rotation, sine = sign * scene->frame.environment.sin_rotation;
+    return (float3)(cosine * v.x + sine * v.z, v.y, cosine * v.z - sine * v.x);
+}
+
+INLINE float4 environment_eval(const Scene *scene, float3 direction) {
+    float3 d = environment_turn(scene, direction, -1.0f);
+    float sin_polar = sqrt(d.x * d.x + d.z * d.z);
+    return environment_at(scene, (float2)(0.5f + turns_of(d.z, d.x), 2.0f * turns_of(sin_polar, d.y)),
+                          sin_polar);
+}
+
+// A table holds count + 1 cumulative chances, then as many guides: guide i is the cell that holds i / count,
+// which leaves few cells to search (Chen and Asau 1974). Leaves `u` uniform within the cell.
+INLINE uint table_sample(global const uint *table, uint count, float *u) {
+    global const float *cumulative = (global const float *)table;
+    global const uint *guide = table + count + 1 + min((uint)(*u * count), count - 1);
+    uint low = guide[0], high = guide[1];
+    while (low < high) {
+        uint middle = (low + high + 1) / 2;
+        bool reached = cumulative[middle] <= *u;
+        low = reached ? middle : low;
+        high = reached ? high : middle - 1;
+    }
+    *u = saturate((*u - cumulative[low]) / (cumulative[low + 1] - cumulative[low]));
+    return low;
+}
+
+// Returns what environment_eval gives for the direction.
+INLINE float4 environment_sample(const Scene *scene, float2 u, float3 *direction) {
+    uint width = scene->frame.environment.width, height = scene->frame.environment.height;
+    float across = u.x, down = u.y;
+    uint row = table_sample(scene->environment_tables, height, &down);
+    uint column =
+        table_sample(scene->environment_tables + 2 * (height + 1 + row * (width + 1)), width, &across);
+    float2 uv =
+        (float2)((column + 0.5f + sample_tent(across)) / width, (row + 0.5f + sample_tent(down)) / height);
+    uv = (float2)(uv.x - floor(uv.x), 1.0f - fabs(1.0f - fabs(uv.y))); // around, and back from the poles
+    float2 azimuth = -circle_point(uv.x), polar = circle_point(0.5f * uv.y);
+    *direction = environment_turn(scene, (float3)(polar.y * azimuth.x, polar.x, polar.y * azimuth.y), 1.0f);
+    return environment_at(scene, uv, polar.y);
+}
+
+#endif

@@ -1,0 +1,113 @@
+// Which solids a path is inside, and what happens at their boundaries. Where solids overlap, the one entered
+// last fills the overlap.
+#ifndef MATERIAL_MEDIA_CL
+#define MATERIAL_MEDIA_CL
+
+#include "geometry/surface.cl"
+
+// Up to four material indices, each plus 1, in 16 bits; the innermost is lowest. 0 is air.
+typedef ulong Media;
+
+INLINE global const MaterialFactors *media_innermost(const Scene *scene, Media media) {
+    return &scene->materials[(media & 0xffff) - 1].factors;
+}
+
+INLINE Media media_entering(Media media, uint material) {
+    return media << 16 | (material + 1);
+}
+
+INLINE Media media_leaving(Media media, uint material) {
+    for (uint shift = 0; shift < 64; shift += 16)
+        if ((media >> shift & 0xffff) == material + 1)
+            return (media & ((1ul << shift) - 1)) | (media >> shift >> 16 << shift);
+    return media;
+}
+
+// `wavelength` is in nanometres, or 0 for white light. The formula is KHR_materials_dispersion's.
+INLINE float media_ior(const Scene *scene, Media media, float wavelength) {
+    if (!HAS(VOLUME) || !media)
+        return 1.0f;
+    global const MaterialFactors *medium = media_innermost(scene, media);
+    if (!HAS(DISPERSION) || wavelength == 0.0f)
+        return medium->ior;
+    float spread = (medium->ior - 1.0f) * medium->dispersion * (1.0f / 20.0f);
+    return fmax(medium->ior + spread * (523655.0f / square(wavelength) - 1.5168f), 1.0f);
+}
+
+INLINE bool media_disperse(const Scene *scene, Media media) {
+    return HAS(DISPERSION) && media && media_innermost(scene, media)->dispersion > 0.0f;
+}
+
+// Beer and Lambert.
+INLINE float3 media_transmittance(const Scene *scene, Media media, float distance) {
+    if (!HAS(VOLUME) || !media)
+        return 1.0f;
+    global const MaterialFactors *medium = media_innermost(scene, media);
+    if (medium->attenuation_distance <= 0.0f)
+        return 1.0f;
+    return exp2(log2(fmax(VECTOR(medium->attenuation_color), 1e-30f)) *
+                fmin(distance / medium->attenuation_distance, 1e20f));
+}
+
+INLINE float wavelength_of(float u) {
+    return 420.0f + 240.0f * u;
+}
+
+// The colour of that wavelength: three overlapping ramps that each average to 1.
+INLINE float3 wavelength_color(float u) {
+    float blue = saturate(2.0f - 4.5f * u), red = saturate(4.5f * u - 2.5f);
+    return 3.0f * (float3)(red, 1.0f - red - blue, blue);
+}
+
+typedef struct Boundary {
+    Media before, beyond;
+    bool hidden; // it lies inside a solid that was entered later, so light does not notice it
+} Boundary;
+
+INLINE bool surface_bounds_medium(const Surface *surface) {
+    return HAS(VOLUME) && surface->material->factors.flags & MATERIAL_MEDIUM;
+}
+
+// Faces that touch, like a drink against its glass, are hit in no reliable order. A short ray across the
+// hit finds the other face, and the two become one boundary, shaded as the one that is entered.
+INLINE Boundary boundary_at(const Scene *scene, Surface *surface, Media media, float3 direction, uint *rays) {
+    if (!surface_bounds_medium(surface))
+        return (Boundary){media, media, false};
+    uint material = surface->material_index;
+    bool leaving = !surface->front;
+    if (leaving && !media)
+        media = media_entering(media, material); // the path began inside
+    Boundary boundary = {media, leaving ? media_leaving(media, material) : media_entering(media, material)};
+    boundary.hidden = leaving && (media & 0xffff) != material + 1;
+    if (!media)
+        return boundary;
+
+    float gap = 4.0f * surface->offset + 1e-5f * sqrt(surface->area);
+    Ray across = {surface->position + gap * surface->face_normal, -surface->face_normal};
+    Hit hit = find_hit(scene, across, 2.0f * gap, leaving ? WALK_LEAVING : 0, FIND_TOUCHING);
+    *rays += 1;
+    if (hit.triangle == NONE)
+        return boundary;
+    uint other = scene->triangles[hit.triangle].material;
+    if (leaving) {
+        float3 position = surface->position;
+        *surface = surface_at(scene, hit, direction);
+        surface->position = position;
+        if (surface_bounds_medium(surface))
+            boundary.beyond = media_entering(boundary.beyond, other);
+    } else {
+        boundary.beyond = media_entering(media_leaving(media, other), material);
+    }
+    surface->offset = gap;
+    boundary.hidden = false;
+    return boundary;
+}
+
+// As Layers.eta.
+INLINE float boundary_eta(const Scene *scene, const Surface *surface, Boundary boundary, float wavelength) {
+    if (!surface_bounds_medium(surface))
+        return 0.0f;
+    return media_ior(scene, boundary.beyond, wavelength) / media_ior(scene, boundary.before, wavelength);
+}
+
+#endif
