@@ -110,8 +110,8 @@ static bool settings_record(json_t *signature, const Settings *settings) {
 // Of all that an edit can change.
 static uint64_t edits_hash(const Assets *assets) {
     const Scene *scene = &assets->scene;
-    uint64_t hash =
-        hash_bytes(assets->added_meshes, scene->rig->values, scene->rig->value_count * sizeof(float));
+    uint64_t hash = hash_bytes(assets->added_meshes, scene->rig->world,
+                               scene->rig->node_count * sizeof *scene->rig->world);
     for (uint32_t i = 0; i < scene->instance_count; i++)
         hash = hash_bytes(hash, &scene->instances[i].hidden, sizeof(bool));
     for (uint32_t i = 0; i < scene->material_count; i++)
@@ -123,16 +123,27 @@ static uint64_t edits_hash(const Assets *assets) {
     return hash;
 }
 
+static bool reductions_record(json_t *signature, const Assets *assets) {
+    uint32_t sides[] = {device_scene_reduced_side(assets->device_scene),
+                        environment_reduced_side(assets->environment)};
+    char texts[2][48] = {"whole", "whole"};
+    for (int i = 0; i < 2; i++)
+        if (sides[i])
+            snprintf(texts[i], sizeof texts[i], "reduced to %u pixels", sides[i]);
+    return member_set(signature, REDUCTIONS, "the textures %s and the map %s", texts[0], texts[1]);
+}
+
 json_t *signature_create(const Settings *settings, const Assets *assets, Error *error) {
     Settings resolved = *settings;
     settings_take_camera(&resolved, &assets->camera);
     resolved.clamp.given = true;
     json_t *signature = json_deep_copy(assets->scene_signature);
-    bool ok = member_set(signature, ESTIMATOR, "%s", ESTIMATOR_VERSION) &&
-              settings_record(signature, &resolved) &&
-              json_object_update(signature, assets->environment_signature) == 0 &&
-              (!settings->noise || member_set(signature, "--noise", "%s", "")) &&
-              (!assets->scene.edit_count || member_set(signature, EDITS, "%016" PRIx64, edits_hash(assets)));
+    bool ok =
+        member_set(signature, ESTIMATOR, "%s", ESTIMATOR_VERSION) && settings_record(signature, &resolved) &&
+        json_object_update(signature, assets->environment_signature) == 0 &&
+        (!settings->noise || member_set(signature, "--noise", "%s", "")) &&
+        (!assets->scene.edit_count || member_set(signature, EDITS, "%016" PRIx64, edits_hash(assets))) &&
+        reductions_record(signature, assets);
     return signature_finish(signature, ok, error);
 }
 

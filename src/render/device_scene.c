@@ -90,7 +90,8 @@ static bool materials_upload(DeviceScene *device_scene, const Scene *scene, Erro
 bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute *compute, Error *error) {
     device_scene->arrays.compute = compute;
     return scene_arrays_upload(&device_scene->arrays, error) &&
-           (device_scene->image_layouts = textures_stage(scene, &device_scene->arrays, error)) &&
+           (device_scene->image_layouts =
+                textures_stage(scene, &device_scene->arrays, &device_scene->reduced_side, error)) &&
            materials_upload(device_scene, scene, error);
 }
 
@@ -145,6 +146,10 @@ bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *e
               changes_apply(device_scene, scene, &changes, error);
     changes_free(&changes);
     return ok;
+}
+
+uint32_t device_scene_reduced_side(const DeviceScene *device_scene) {
+    return device_scene->reduced_side;
 }
 
 uint64_t device_scene_uploaded_bytes(const DeviceScene *device_scene) {

@@ -34,6 +34,9 @@ bool device_scene_upload(DeviceScene *device_scene, const Scene *scene, Compute 
 // After a failure the device scene can only be destroyed.
 bool device_scene_update(DeviceScene *device_scene, const Scene *scene, Error *error);
 
+// The longest side that the upload left to a texture, or 0 if it reduced none.
+uint32_t device_scene_reduced_side(const DeviceScene *device_scene);
+
 // All that uploads and updates have sent so far.
 uint64_t device_scene_uploaded_bytes(const DeviceScene *device_scene);
 

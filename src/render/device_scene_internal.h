@@ -12,6 +12,7 @@ struct DeviceScene {
     SceneInfo info;
     uint32_t pose; // the scene's pose_count when built, and 1 more for each update in which time moved on
     SceneArrays arrays;
+    uint32_t reduced_side;
 
     // For updates.
     BvhEffort effort;

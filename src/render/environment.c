@@ -202,6 +202,7 @@ static bool map_fit(Environment *environment, const Compute *compute, Error *err
         (double)image_bytes(map) / (1 << 20), compute->device.name, (double)budget / (1 << 20), side);
     free(environment->tables);
     environment->tables = NULL;
+    environment->reduced_side = side;
     return image_reduce(map, side, error) && tables_build(environment, error);
 }
 
@@ -217,6 +218,10 @@ bool environment_upload(Environment *environment, Compute *compute, Error *error
     free(environment->tables);
     map->pixels = environment->tables = NULL;
     return true;
+}
+
+uint32_t environment_reduced_side(const Environment *environment) {
+    return environment->reduced_side;
 }
 
 void environment_destroy(Environment **environment) {

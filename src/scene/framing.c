@@ -67,32 +67,49 @@ static void corners_visit(const Bounds *box, PointVisitor *visit, void *context)
                                  (i & 4 ? box->max : box->min)[2]});
 }
 
-// Visits points whose hull holds the scene.
-static void scene_visit(const Scene *scene, PointVisitor *visit, void *context) {
+enum Motion { STILL = 1 << 0, MOVING = 1 << 1 };
+
+// Visits points whose hull holds the instances that have one of these Motion bits.
+static void scene_visit(const Scene *scene, unsigned motions, PointVisitor *visit, void *context) {
     Bounds *boxes = NULL; // without them, as when memory is short, every triangle is visited
     if (scene_triangle_count(scene) > MOST_EXACT_TRIANGLES)
         boxes = memory_new(scene->mesh_count, sizeof *boxes, &(Error){0});
-    for (uint32_t m = 0; boxes && m < scene->mesh_count; m++) {
-        Bounds box = EMPTY;
-        mesh_visit(&scene->meshes[m], bounds_grow, &box);
-        boxes[m] = box;
-    }
+    for (uint32_t m = 0; boxes && m < scene->mesh_count; m++)
+        boxes[m].min[0] = NAN; // until an instance needs it
     for (uint32_t i = 0; i < scene->instance_count; i++) {
-        if (scene->instances[i].hidden || i + 1 == scene->ground_id)
+        const Instance *instance = &scene->instances[i];
+        const Mesh *mesh = &scene->meshes[instance->mesh];
+        if (instance->hidden || i + 1 == scene->ground_id ||
+            !(motions & (instance->moves || mesh->deforms ? MOVING : STILL)))
             continue;
-        Walk walk = {&scene->instances[i], visit, context};
-        if (boxes)
-            corners_visit(&boxes[walk.instance->mesh], visit_in_world, &walk);
-        else
-            mesh_visit(&scene->meshes[walk.instance->mesh], visit_in_world, &walk);
+        Walk walk = {instance, visit, context};
+        if (!boxes) {
+            mesh_visit(mesh, visit_in_world, &walk);
+            continue;
+        }
+        if (isnan(boxes[instance->mesh].min[0])) {
+            Bounds box = EMPTY;
+            mesh_visit(mesh, bounds_grow, &box);
+            boxes[instance->mesh] = box;
+        }
+        corners_visit(&boxes[instance->mesh], visit_in_world, &walk);
     }
     free(boxes);
 }
 
-Bounds scene_bounds(const Scene *scene) {
-    Bounds bounds = EMPTY;
-    scene_visit(scene, bounds_grow, &bounds);
+Bounds scene_bounds_in_motion(const Scene *scene, Bounds *still, bool changed) {
+    if (changed) {
+        *still = EMPTY;
+        scene_visit(scene, STILL, bounds_grow, still);
+    }
+    Bounds bounds = *still;
+    scene_visit(scene, MOVING, bounds_grow, &bounds);
     return bounds.min[0] <= bounds.max[0] ? bounds : (Bounds){{-1, -1, -1}, {1, 1, 1}};
+}
+
+Bounds scene_bounds(const Scene *scene) {
+    Bounds still;
+    return scene_bounds_in_motion(scene, &still, true);
 }
 
 float bounds_radius(const Bounds *bounds) {
@@ -128,7 +145,7 @@ static void frame_bounds(const Scene *scene, Bounds bounds, float aspect, Camera
     Fit fit = {.slopes = {slope * aspect, slope}};
     glm_vec3_center(bounds.min, bounds.max, fit.centre);
     camera_basis(camera, fit.axes[0], fit.axes[1], fit.axes[2]);
-    scene_visit(scene, fit_point, &fit);
+    scene_visit(scene, STILL | MOVING, fit_point, &fit);
     float height = fmaxf((fit.reach[0][0] + fit.reach[0][1]) / aspect, fit.reach[1][0] + fit.reach[1][1]);
     height = height > 0 ? height : 2 * radius;
     if (orthographic)

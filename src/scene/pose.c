@@ -207,7 +207,7 @@ static void lights_pose(Scene *scene) {
 }
 
 static void cameras_pose(Scene *scene) {
-    Bounds bounds = scene->rig->rest_bounds;
+    Bounds bounds = scene->rig->bounds;
     for (uint32_t i = 0; i < scene->camera_count; i++) {
         Camera *camera = &scene->cameras[i].camera;
         vec3 forward, to_centre;
@@ -237,6 +237,15 @@ static void instances_pose(Scene *scene) {
             memcpy(scene->last_transforms[i], scene->instances[i].transform, sizeof *scene->last_transforms);
 }
 
+static void bounds_follow(Scene *scene, uint32_t animation) {
+    Rig *rig = scene->rig;
+    bool changed = !scene->pose_count || animation != rig->measured_animation ||
+                   scene->edit_count != rig->measured_edits;
+    rig->bounds = scene_bounds_in_motion(scene, &rig->still_bounds, changed);
+    rig->measured_animation = animation;
+    rig->measured_edits = scene->edit_count;
+}
+
 void scene_pose(Scene *scene, uint32_t animation, float seconds) {
     Rig *rig = scene->rig;
     if (!rig)
@@ -252,8 +261,8 @@ void scene_pose(Scene *scene, uint32_t animation, float seconds) {
         node_pose(rig, i);
     instances_pose(scene);
     deformers_pose(scene);
-    if (scene->camera_count && !scene->pose_count)
-        rig->rest_bounds = scene_bounds(scene);
+    if (scene->camera_count)
+        bounds_follow(scene, animation);
     lights_pose(scene);
     cameras_pose(scene);
     scene->pose_count++;

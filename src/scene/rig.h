@@ -107,7 +107,11 @@ typedef struct Rig {
     bool *driven;                  // for each of those, whether the chosen animation sets it
     float (*world)[4][4];          // of each node, as posed
     float (*joint_matrices)[4][4]; // room for the largest skin
-    Bounds rest_bounds;            // which the cameras' targets follow; measured only if there is a camera
+
+    // The cameras' targets follow the bounds, which are measured only if there is a camera.
+    Bounds bounds, still_bounds;
+    uint32_t measured_animation; // these two say what still_bounds holds for
+    uint64_t measured_edits;
 } Rig;
 
 static inline uint32_t attachment_instance_count(const Attachment *attachment) {

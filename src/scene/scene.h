@@ -68,7 +68,7 @@ typedef struct Light {
 
 typedef struct SceneCamera {
     char *name, *node_name; // either chooses it
-    Camera camera;          // its target lies about as far away as the middle of the scene at rest
+    Camera camera;          // its target lies about as far away as the middle of the scene
 } SceneCamera;
 
 typedef struct Animation {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from helpers import read_exr, read_exr_channels, render, run
 from scenes import Gltf, lambertian
@@ -27,10 +27,10 @@ def test_values_count_and_not_their_spelling(corner):
     )
 
 
-def textured(side):
+def textured(red_side):
     scene = Gltf()
-    for x, name in [(-1, "red"), (1, "blue")]:
-        Image.new("RGB", (side, side), name).save(f"{name}.png")
+    for x, name, side in [(-1, "red", red_side), (1, "blue", 2)]:
+        Image.new("P", (side, side), ImageColor.getrgb(name)).save(f"{name}.png")
         material = lambertian((1, 1, 1))
         texture = scene.add("textures", {"source": scene.add("images", {"uri": f"{name}.png"})})
         material["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
@@ -44,6 +44,25 @@ def test_swapped_textures_are_another_scene(corner):
     for old, new in [("red", "was red"), ("blue", "red"), ("was red", "blue")]:
         os.rename(f"{old}.png", f"{new}.png")
     assert "changed places" in refusal(*flags)
+
+
+def test_reduced_textures_are_another_render(corner):
+    if "Portable Computing Language" not in run("--list-devices").stdout.splitlines()[0]:
+        pytest.skip("only PoCL can be told to have less memory")
+    flags = [textured(8200).write("two.gltf"), *corner[1:]]
+    run(*flags, "--spp", 1, "-o", "a.exr", env={"POCL_MEMORY_LIMIT": 1})
+    assert "with the textures reduced to" in refusal(*flags)
+
+
+def test_a_cameras_target_follows_the_pose_as_in_the_first_release(corner):
+    """The card slides towards the camera, and with it the middle of the scene, which is the default focus."""
+    document = json.loads(corner[0].read_text())
+    document["nodes"].append({"children": [1], "rotation": [0, -(0.5**0.5), 0, 0.5**0.5], "scale": [2, 1, 1]})
+    document["scenes"][0]["nodes"] = [0, 2, 3]
+    corner[0].write_text(json.dumps(document))
+    for flags, depth in [(["--at", 0], 0), (["--at", 1], 0.9), (["--sequence", "0:1", "--fps", 1], 0.9)]:
+        report = json.loads(run(*corner, *flags, "--spp", 1, "-o", "#.pfm", "--json", "-").stdout)
+        assert report["camera"]["target"] == pytest.approx([0, 0.2, depth], abs=1e-5)
 
 
 def test_another_estimator_is_refused(corner):

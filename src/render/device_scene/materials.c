@@ -35,12 +35,14 @@ static bool store_image(const Image *image, uint32_t side, uint8_t *texels, size
     return true;
 }
 
-TextureBinding *textures_stage(const Scene *scene, SceneArrays *arrays, Error *error) {
+TextureBinding *textures_stage(const Scene *scene, SceneArrays *arrays, uint32_t *reduced_side,
+                               Error *error) {
     const Compute *compute = arrays->compute;
     uint64_t padding = (uint64_t)scene->image_count * ALIGNMENT, budget = texture_budget(compute);
     budget -= MIN(padding, budget);
     uint32_t side = images_fitting_side(scene->images, scene->image_count, budget);
     uint64_t full = images_reduced_bytes(scene->images, scene->image_count, IMAGE_ANY_SIDE);
+    *reduced_side = full > budget ? side : 0;
     if (full > budget)
         log_line(LOG_WARNING,
                  "the textures need %.0f MiB and %s has room for %.0f MiB; reducing them to %u pixels a side",
