@@ -2,7 +2,7 @@
 // the queue. All that is queued runs in order.
 #pragma once
 
-#include "compute/status.h"
+#include "compute/device.h"
 
 typedef struct Buffer {
     cl_mem memory;
@@ -27,6 +27,9 @@ typedef struct Compute {
     bool (*interrupt)(void *context);
     void *interrupt_context;
 } Compute;
+
+// True for CL_SUCCESS. Otherwise says what failed, the status by name and, where there is one, the remedy.
+bool compute_check(cl_int status, const char *action, Error *error);
 
 // `sharing` is NULL, or zero-terminated properties that tie the context to an OpenGL one.
 Compute *compute_create(const Device *device, const cl_context_properties *sharing, Error *error);

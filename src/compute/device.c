@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "compute/compute.h"
 #include "compute/drivers.h"
-#include "compute/status.h"
 
 #include <ctype.h>
 #include <pthread.h>

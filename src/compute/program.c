@@ -7,7 +7,6 @@
 #include "compute/compile.h"
 #include "compute/compiler_process.h"
 #include "compute/drivers.h"
-#include "compute/source.h"
 #include "platform/clock.h"
 
 #include <stdlib.h>

@@ -14,6 +14,9 @@ typedef struct ProgramSource {
     const char *options;            // for the compiler, besides -cl-std=CL1.2
 } ProgramSource;
 
+// Joins the program's files into one text, as above. Release with free().
+char *source_expand(const ProgramSource *source, Error *error);
+
 // A failed build logs all that the compiler says, and the message holds its first error.
 // A cache that is corrupt, read-only or being written costs only a rebuild.
 cl_program program_build(Compute *compute, const ProgramSource *source, Error *error);

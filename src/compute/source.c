@@ -1,4 +1,5 @@
-#include "compute/source.h"
+// Resolves the #include lines of a program on the host.
+#include "compute/program.h"
 
 #include "base/memory.h"
 #include "platform/file.h"

@@ -14,7 +14,6 @@ typedef struct Decoding {
 
 bool decode_png(const Decoding *decoding);
 bool decode_jpeg(const Decoding *decoding);
-bool decode_webp(const Decoding *decoding);
 bool decode_bmp(const Decoding *decoding);
 bool decode_hdr(const Decoding *decoding);
 

@@ -1,8 +1,55 @@
 #include "platform/input_limits.h"
 
-#include "platform/host_memory.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Climbs from the group to the root, cutting `group` short as it goes.
+static uint64_t ancestry_limit(const char *mount, const char *hierarchy, char *group, const char *name) {
+    uint64_t least = UINT64_MAX;
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        *end = 0;
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s%s%s/%s", mount, hierarchy, group, name);
+        FILE *stream = fopen(path, "re");
+        uint64_t bytes;
+        if (stream && fscanf(stream, "%" SCNu64, &bytes) == 1) // or it says "max"
+            least = MIN(least, bytes);
+        if (stream)
+            fclose(stream);
+    }
+    return least;
+}
+
+uint64_t control_group_memory_bytes(const char *membership, const char *mount) {
+    uint64_t least = UINT64_MAX;
+    FILE *stream = fopen(membership, "re");
+    for (char line[PATH_MAX]; stream && fgets(line, sizeof line, stream);) {
+        char *version_1 = strstr(line, ":memory:");
+        uint64_t bytes = version_1 ? ancestry_limit(mount, "/memory", version_1 + strlen(":memory:"),
+                                                    "memory.limit_in_bytes")
+                         : strncmp(line, "0::", 3) == 0 ? ancestry_limit(mount, "", line + 3, "memory.max")
+                                                        : UINT64_MAX;
+        least = MIN(least, bytes);
+    }
+    if (stream)
+        fclose(stream);
+    return least;
+}
+
+uint64_t host_memory_bytes(void) {
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t grouped = control_group_memory_bytes("/proc/self/cgroup", "/sys/fs/cgroup");
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        bytes = MIN(bytes, space.rlim_cur);
+    return MIN(bytes, grouped);
+}
 
 static _Atomic uint64_t memory_bytes; // 0 until it is needed
 

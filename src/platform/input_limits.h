@@ -1,4 +1,4 @@
-// The most that a file may ask for. docs/formats.md lists the same figures.
+// The most that a file may ask for, and how much memory there is. docs/formats.md lists the same figures.
 #pragma once
 
 #include "base/error.h"
@@ -26,6 +26,13 @@ bool limit_check(uint64_t needed, uint64_t limit, const char *what, Error *error
 
 // Fails for a picture that is empty or past the limits.
 bool limit_check_image(uint64_t width, uint64_t height, Error *error);
+
+// The least of the machine's memory, the limits of its control groups (containers, Slurm) and `ulimit -v`.
+uint64_t host_memory_bytes(void);
+
+// The tightest limit on the groups that the file `membership` (as /proc/self/cgroup) lists, and on their
+// ancestors, in the hierarchies under `mount`. UINT64_MAX if there is none.
+uint64_t control_group_memory_bytes(const char *membership, const char *mount);
 
 // Three quarters of host_memory_bytes.
 uint64_t limit_memory_bytes(void);

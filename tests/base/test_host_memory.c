@@ -1,7 +1,7 @@
 // The folder cgroups stands in for /sys/fs/cgroup, and its files version-* for /proc/self/cgroup.
 #include "check.h"
 
-#include "platform/host_memory.h"
+#include "platform/input_limits.h"
 
 static void the_tightest_ancestor_counts(void **state) {
     (void)state;

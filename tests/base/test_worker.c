@@ -7,6 +7,7 @@
 #include "platform/task.h"
 #include "platform/worker.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -258,6 +259,22 @@ static void a_wrong_program_is_named(void **state) {
     setenv("PINHOLE_WORKER", self, 1);
 }
 
+// There is none beside this program. The host opens the library by a relative path, and then leaves that
+// folder.
+static void a_library_finds_the_worker_beside_itself(void **state) {
+    (void)state;
+    assert_int_equal(chdir(MODULE_FOLDER), 0);
+    void *module = dlopen("./libworker_module.so", RTLD_NOW);
+    require(module && chdir("/") == 0, "%s", dlerror());
+    void (*job_try)(Error *);
+    *(void **)&job_try = dlsym(module, "module_job_try");
+    Error error;
+    unsetenv("PINHOLE_WORKER");
+    job_try(&error);
+    setenv("PINHOLE_WORKER", self, 1);
+    require(strstr(error.message, "built without the job \"unknown\""), "%s", error.message);
+}
+
 int main(int argc, char *argv[]) {
     if (argc > 1)
         return worker_serve(argc, argv, (const WorkerService[]){{"act", action_serve}, {0}});
@@ -271,6 +288,7 @@ int main(int argc, char *argv[]) {
         cmocka_unit_test(a_parent_that_gives_up_keeps_its_reason),
         cmocka_unit_test(it_outlives_the_thread_that_started_it_and_can_be_stopped),
         cmocka_unit_test(it_dies_with_its_parent),
-        cmocka_unit_test(a_wrong_program_is_named)};
+        cmocka_unit_test(a_wrong_program_is_named),
+        cmocka_unit_test(a_library_finds_the_worker_beside_itself)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "compute/source.h"
+#include "compute/program.h"
 
 #include <string.h>
 

@@ -79,10 +79,10 @@ static void append(json_t *root, const char *array, json_t *item) {
 static json_t *scene_json(const Scene *scene, bool brief) {
     Bounds bounds = scene_bounds(scene);
     Camera framing = scene_framing_camera(scene, 1.5f);
-    json_t *root = json_pack("{sI so so s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "triangles",
+    json_t *root = json_pack("{sI so so s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "triangles",
                              (json_int_t)scene_triangle_count(scene), "bounds", floats_json(&bounds, 6),
                              "framing", camera_json(&framing), "meshes", "instances", "materials", "images",
-                             "lights", "cameras", "durations", "files", "objects");
+                             "lights", "cameras", "durations", "files", "objects", "parents");
     for (uint32_t m = 0; !brief && m < scene->mesh_count; m++) {
         json_t *primitives = json_array();
         for (uint32_t p = 0; p < scene->meshes[m].primitive_count; p++)
@@ -106,9 +106,13 @@ static json_t *scene_json(const Scene *scene, bool brief) {
         append(root, "durations", json_real(scene->animations[i].duration));
     for (uint32_t i = 0; i < scene->files.count; i++)
         append(root, "files", json_string(scene->files.names[i]));
-    for (uint32_t i = 0; i < scene->rig->attachment_count; i++)
-        if (scene->rig->links[i].object != NONE)
-            append(root, "objects", json_string(scene->rig->nodes[scene->rig->links[i].object].name));
+    const Rig *rig = scene->rig;
+    for (uint32_t i = 0; i < rig->attachment_count; i++) {
+        const Node *node = &rig->nodes[rig->links[i].object];
+        append(root, "objects", json_string(node->name));
+        append(root, "parents",
+               node->parent == NONE ? json_null() : json_string(rig->nodes[node->parent].name));
+    }
     return root;
 }
 

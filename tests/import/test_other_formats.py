@@ -22,6 +22,57 @@ def test_the_same_upright_triangle(folder, name):
         near(scene.primitive.colors * scene.material.base_color, [[1, 0.2159, 0, 1]] * 3, 1e-4)
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_the_object_has_a_name(folder, name):
+    given = {"dae": "n", "fbx": "m", "3mf": "Object_1"}.get(name[-3:], name[:-4])
+    assert folder.load(FILES[name], name=name, warns="").objects == [given]
+
+
+def test_obj_objects_and_groups(folder):
+    folder.write("a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1")
+    lines = "mtllib a.mtl;v 0 0 0;v 1 0 0;v 0 1 0;o Old chair;usemtl red;F;usemtl blue;F;"
+    lines += "o Table;g left leg;F;g top;F;o Old chair;F"
+    scene = folder.load(lines.replace(";", "\n").replace("F", "f 1 2 3"), name="a.obj")
+    assert scene.objects == ["Old chair", "left leg", "top", "Old chair.001"]
+    assert scene.parents == ["a", "Table", "Table", "a"]
+    colors = [[scene.materials[primitive.material].name for primitive in mesh] for mesh in scene.meshes]
+    assert colors == [["red", "blue"], ["blue"], ["blue"], ["blue"]]
+
+
+def test_a_skinned_dae(folder):
+    """Its bone lies 5 along x, and its two nodes that are not skinned share one mesh."""
+
+    def source(name, kind, values, stride, param):
+        count = len(values.split())
+        return (
+            f'<source id="{name}"><{kind}_array id="{name}s" count="{count}">{values}</{kind}_array>'
+            f'<technique_common><accessor source="#{name}s" count="1" stride="{stride}">'
+            f'<param type="{param}"/></accessor></technique_common></source>'
+        )
+
+    identity = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"
+    joint = '<input semantic="JOINT" source="#j" offset="0"/>'
+    controller = (
+        '<library_controllers><controller id="c"><skin source="#g">'
+        + f"<bind_shape_matrix>{identity}</bind_shape_matrix>"
+        + source("j", "Name", "bone", 1, "name")
+        + source("b", "float", identity, 16, "float4x4")
+        + source("w", "float", "1", 1, "float")
+        + '<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/>'
+        + f'</joints><vertex_weights count="3">{joint}<input semantic="WEIGHT" source="#w" offset="1"/>'
+        + "<vcount>1 1 1</vcount><v>0 0 0 0 0 0</v></vertex_weights></skin></controller>"
+        + "</library_controllers><scene>"
+    )
+    nodes = (
+        '<node id="twin"><instance_geometry url="#g"/></node>'
+        '<node id="body"><instance_controller url="#c"/></node>'
+        '<node id="bone" sid="bone"><translate>5 0 0</translate></node></visual_scene>'
+    )
+    scene = folder.load(DAE.replace("<scene>", controller).replace("</visual_scene>", nodes), name="a.dae")
+    near(scene.bounds, [0, 0, 0, 7, 3, 0])
+    assert scene.objects == ["n", "twin", "body"] and [mesh for mesh, _ in scene.instances] == [0, 0, 1]
+
+
 def with_library(folder, lines, **keywords):
     folder.write("A B.MTL", "\ufeffnewmtl m\r\n" + lines.replace(";", "\r\n"))
     return folder.load(OBJ, name="a.obj", **keywords)

@@ -27,6 +27,10 @@ bool assimp_count(const Source *file, const SceneFormat *format, uint64_t *trian
 // first 84 bytes, if there are that many.
 uint32_t stl_binary_count(const uint8_t *start, uint64_t file_size);
 
+// Assimp cuts the name of an OBJ's object at a space, and adds to the wrong object when a name comes again.
+// It does neither for groups, so objects are given to it as groups whose names begin with this.
+enum { OBJ_OBJECT_MARK = 1 };
+
 // Rewrites an OBJ, MTL, DAE, or text PLY or STL into the plain form that Assimp reads correctly, and refuses
 // a PLY whose header claims more than the file holds. Leaves other files alone. The bytes end in a zero,
 // before and after.

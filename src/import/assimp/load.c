@@ -129,6 +129,7 @@ const struct aiScene *assimp_load(Importer *importer, const Source *file, const 
 }
 
 bool assimp_name(const char *text, char **name, Error *error) {
+    text += *text == OBJ_OBJECT_MARK;
     if (*text && (*name = text_format(error, "%.250s", text)))
         text_make_printable(*name);
     return *name || !*text;

@@ -68,21 +68,17 @@ static bool frame_find(const Reader *reader, float values[NODE_WEIGHTS]) {
     return z_up || scale != 1;
 }
 
-// Assimp invents names for roots, for the pivots of an FBX node, and for what the file leaves nameless. The
-// last kind, if it shows something, is named after the file.
+// Assimp invents names for the root, for the pivots of an FBX node, and for what the file leaves nameless.
+// Such a node is named after the file if it shows something or holds the whole scene together.
 static bool node_name(const Reader *reader, const struct aiNode *origin, char **name) {
     const char *text = origin->mName.data, *file = path_file_name(reader->importer->path);
-    if (reader->format == FORMAT_3MF && origin->mNumMeshes &&
-        origin->mMeshes[0] < reader->source->mNumMeshes) {
-        const char *given = reader->source->mMeshes[origin->mMeshes[0]]->mName.data; // or the object's number
-        text = given[strspn(given, "0123456789")] ? given : text;
-    }
     bool invented = !origin->mParent || !*text || strstr(text, "$AssimpFbx$") ||
                     strstr(text, "$ColladaAutoName$") || strcmp(text, "defaultobject") == 0 ||
                     strncmp(text, "<STL_", 5) == 0;
     char stem[256];
     snprintf(stem, sizeof stem, "%.*s", (int)(strrchr(file, '.') - file), file);
-    return assimp_name(!invented ? text : origin->mNumMeshes ? stem : "", name, reader->error);
+    bool whole = !origin->mParent && origin->mNumChildren > 1;
+    return assimp_name(!invented ? text : origin->mNumMeshes || whole ? stem : "", name, reader->error);
 }
 
 static bool node_add(Reader *reader, const struct aiNode *origin, uint32_t parent) {
@@ -111,6 +107,7 @@ static int name_compare(const void *first, const void *second) {
     return order ? order : (a->node > b->node) - (a->node < b->node);
 }
 
+// Parents come first. The groups of an OBJ go below the object that they follow.
 static bool nodes_read(Reader *reader) {
     Rig *rig = reader->rig;
     float frame[NODE_WEIGHTS];
@@ -119,9 +116,13 @@ static bool nodes_read(Reader *reader) {
         !node_add(reader, reader->source->mRootNode, framed ? 0 : NONE))
         return false;
     for (uint32_t i = framed; i < rig->node_count; i++)
-        for (unsigned c = 0; c < reader->origins[i]->mNumChildren; c++)
-            if (!node_add(reader, reader->origins[i]->mChildren[c], i))
+        for (uint32_t c = 0, object = i; c < reader->origins[i]->mNumChildren; c++) {
+            const struct aiNode *child = reader->origins[i]->mChildren[c];
+            bool is_object = reader->format == FORMAT_OBJ && *child->mName.data == OBJ_OBJECT_MARK;
+            if (!node_add(reader, child, is_object ? i : object))
                 return false;
+            object = is_object ? rig->node_count - 1 : object;
+        }
     rig->value_count = rig->node_count * NODE_WEIGHTS;
     if (!(rig->rest = memory_new(rig->value_count, sizeof(float), reader->error)) ||
         !(reader->by_name = importer_scratch(reader->importer, rig->node_count, sizeof(NamedNode))))

@@ -1,3 +1,4 @@
+// What Assimp must be given in order to read a file as other programs do.
 #include "import/assimp/assimp.h"
 
 #include "base/memory.h"
@@ -25,30 +26,31 @@ static bool utf16_convert(Bytes *bytes, Error *error) {
     return ok || FAIL(error, "is broken UTF-16 text; save it as UTF-8");
 }
 
-// One LF after each line that is not blank, and no space around a line.
-static bool lines_tidy(Bytes *bytes, bool has_comments, Error *error) {
-    char *text = memory_resize(bytes->data, bytes->size + 2, 1, error), *to = text;
+// One LF after each line that is not blank, and no space around a line. An OBJ also loses its comments after
+// numbers, and its objects become marked groups.
+static bool lines_tidy(Bytes *bytes, bool is_obj, Error *error) {
+    char *text = memory_resize(NULL, bytes->size + bytes->size / 4 + 4, 1, error), *to = text;
     if (!text)
         return false;
-    bytes->data = (uint8_t *)text;
-    for (char *from = text + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
+    for (const char *from = (char *)bytes->data + (starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
          *(from += strspn(from, " \t\r\n\x1a"));) {
-        size_t whole = strcspn(from, "\r\n"), length = whole;
-        bool numeric = has_comments && (*from == 'v' || *from == 'f' || *from == 'K'); // names may hold a #
-        const char *comment = numeric ? memchr(from, '#', whole) : NULL;
-        if (comment)
-            length = (size_t)(comment - from);
-        while (length && (from[length - 1] == ' ' || from[length - 1] == '\t'))
-            length--;
-        memmove(to, from, length);
-        to += length, from += whole;
-        bool last = !*from++;
+        const char *next = from + strcspn(from, "\r\n"), *end = next;
+        bool numeric = is_obj && (*from == 'v' || *from == 'f' || *from == 'K'); // names may hold a #
+        const char *comment = numeric ? memchr(from, '#', (size_t)(end - from)) : NULL;
+        for (end = comment ? comment : end; end > from && (end[-1] == ' ' || end[-1] == '\t');)
+            end--;
+        if (is_obj && end - from > 2 && *from == 'o' && (from[1] == ' ' || from[1] == '\t')) {
+            from += 1 + strspn(from + 1, " \t");
+            *to++ = 'g', *to++ = ' ', *to++ = OBJ_OBJECT_MARK;
+        }
+        memcpy(to, from, (size_t)(end - from));
+        to += end - from;
         *to++ = '\n';
-        if (last)
-            break;
+        from = next;
     }
     *to = 0;
-    bytes->size = (size_t)(to - text);
+    free(bytes->data);
+    *bytes = (Bytes){(uint8_t *)text, (size_t)(to - text)};
     return true;
 }
 

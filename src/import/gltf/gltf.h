@@ -59,9 +59,8 @@ bool gltf_document_read(Gltf *gltf, const Source *file);
 bool gltf_view_open(Gltf *gltf, const json_t *reference, Source *view);
 bool gltf_image_open(Gltf *gltf, const json_t *reference, Source *image);
 
-// meshopt.c: the view's compression object under either name, or NULL.
+// The view's meshopt compression object under either name, or NULL.
 const json_t *gltf_meshopt_find(const json_t *view);
-bool gltf_meshopt_decode(Gltf *gltf, const json_t *compression, const Source *stored, Source *decoded);
 
 // draco_expand.c: decodes the compressed primitives of the meshes in use, and rewrites their JSON to plain
 // accessors over one added view, which takes the spare entry of `views`.
