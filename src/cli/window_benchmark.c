@@ -25,8 +25,10 @@ static bool frame_show(void *context, Resolver *resolver, const Renderer *render
     Bench *bench = context;
     Display *display = bench->display;
     double start = clock_seconds(), resolve_seconds;
-    if (!canvas_draw(&display->canvas, resolver, renderer, look, bench->options->settings.size,
-                     &resolve_seconds, error))
+    const uint32_t *size = bench->options->settings.size;
+    if (!canvas_resize(&display->back, size[0], size[1], error) ||
+        !canvas_draw(&display->back, resolver, renderer, look, size, &resolve_seconds, error) ||
+        !display_flip(display, error))
         return false;
     display_draw(display, bench->window_size);
 

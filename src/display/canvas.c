@@ -9,22 +9,23 @@
 #include <CL/cl_gl.h>
 #endif
 
-static void texture_free(Canvas *canvas) {
-    if (canvas->image) { // OpenCL lets go first
-        clFinish(canvas->compute->queue);
+// OpenCL lets go first. It has nothing queued for the image, as canvas_release has waited for that.
+void canvas_free(Canvas *canvas) {
+    if (canvas->stuck)
+        return;
+    if (canvas->image)
         clReleaseMemObject(canvas->image);
-    }
     if (canvas->texture)
         glDeleteTextures(1, &canvas->texture);
-    canvas->image = NULL;
-    canvas->texture = canvas->width = canvas->height = 0;
+    free(canvas->pixels);
+    *canvas = (Canvas){.compute = canvas->compute, .shared = canvas->shared};
 }
 
-void canvas_free(Canvas *canvas) {
-    if (!canvas->stuck)
-        texture_free(canvas);
-    free(canvas->pixels);
-    canvas->pixels = NULL;
+static bool image_share(Canvas *canvas, Error *error) {
+    cl_int status;
+    canvas->image = clCreateFromGLTexture(canvas->compute->context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0,
+                                          canvas->texture, &status);
+    return compute_check(status, "clCreateFromGLTexture", error);
 }
 
 bool canvas_resize(Canvas *canvas, uint32_t width, uint32_t height, Error *error) {
@@ -35,7 +36,7 @@ bool canvas_resize(Canvas *canvas, uint32_t width, uint32_t height, Error *error
     if (MAX(width, height) > (uint32_t)limit)
         return FAIL(error, "a picture of %ux%u is past OpenGL's limit of %d a side", width, height, limit);
     glFinish();
-    texture_free(canvas);
+    canvas_free(canvas);
     glGenTextures(1, &canvas->texture);
     glBindTexture(GL_TEXTURE_2D, canvas->texture);
     // Only a complete texture can be shared, so its filter must need no mipmaps.
@@ -48,22 +49,16 @@ bool canvas_resize(Canvas *canvas, uint32_t width, uint32_t height, Error *error
     glBindTexture(GL_TEXTURE_2D, 0);
     if (!gl_check("creating the window's texture", error))
         return false;
-    if (canvas->shared) {
-        glFinish();
-        cl_int status;
-        canvas->image = clCreateFromGLTexture(canvas->compute->context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0,
-                                              canvas->texture, &status);
-        if (!compute_check(status, "clCreateFromGLTexture", error))
-            return false;
-    }
+    glFinish();
+    if (canvas->shared ? !image_share(canvas, error)
+                       : !(canvas->pixels = memory_new((size_t)width * height, 4, error)))
+        return false;
     canvas->width = width;
     canvas->height = height;
     return true;
 }
 
-// The two waits are the portable order. Drivers with cl_khr_gl_event would make them themselves.
 bool canvas_acquire(Canvas *canvas, Error *error) {
-    glFinish();
     return compute_check(clEnqueueAcquireGLObjects(canvas->compute->queue, 1, &canvas->image, 0, NULL, NULL),
                          "acquiring the shared texture", error);
 }
@@ -75,40 +70,34 @@ bool canvas_release(Canvas *canvas, Error *error) {
     return !canvas->stuck;
 }
 
-static bool pixels_reserve(Canvas *canvas, const uint32_t size[2], Error *error) {
-    uint8_t *pixels = memory_resize(canvas->pixels, (size_t)size[0] * size[1], 4, error);
-    if (pixels)
-        canvas->pixels = pixels;
-    return pixels != NULL;
-}
-
-static bool pixels_upload(Canvas *canvas, const uint32_t size[2], Error *error) {
-    if (!canvas_resize(canvas, size[0], size[1], error))
-        return false;
-    glBindTexture(GL_TEXTURE_2D, canvas->texture);
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, (GLsizei)size[0], (GLsizei)size[1], GL_RGBA, GL_UNSIGNED_BYTE,
-                    canvas->pixels);
-    return gl_check("copying the picture", error);
-}
-
 bool canvas_draw(Canvas *canvas, Resolver *resolver, const Renderer *renderer, const Look *look,
                  const uint32_t size[2], double *resolve_seconds, Error *error) {
-    if (canvas->shared ? !canvas_resize(canvas, size[0], size[1], error) || !canvas_acquire(canvas, error)
-                       : !pixels_reserve(canvas, size, error))
+    if (canvas->shared && !canvas_acquire(canvas, error))
         return false;
     double start = clock_seconds();
     bool ok = canvas->shared
                   ? resolver_draw(resolver, renderer, look, canvas->image, size[0], size[1], error)
                   : resolver_draw_pixels(resolver, renderer, look, canvas->pixels, size[0], size[1], error);
     *resolve_seconds = clock_seconds() - start;
-    if (!canvas->shared)
-        return ok && pixels_upload(canvas, size, error);
+    canvas->picture[0] = size[0];
+    canvas->picture[1] = size[1];
     Error later;
-    return canvas_release(canvas, ok ? error : &later) && ok;
+    return (!canvas->shared || canvas_release(canvas, ok ? error : &later)) && ok;
+}
+
+bool canvas_upload(Canvas *canvas, Error *error) {
+    if (canvas->shared)
+        return true;
+    glBindTexture(GL_TEXTURE_2D, canvas->texture);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, (GLsizei)canvas->picture[0], (GLsizei)canvas->picture[1], GL_RGBA,
+                    GL_UNSIGNED_BYTE, canvas->pixels);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    return gl_check("copying the picture", error);
 }
 
 bool canvas_read(const Canvas *canvas, uint8_t *rgba, Error *error) {
     glBindTexture(GL_TEXTURE_2D, canvas->texture);
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    glBindTexture(GL_TEXTURE_2D, 0);
     return gl_check("reading the window's texture", error);
 }

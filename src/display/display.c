@@ -25,7 +25,7 @@ static bool device_connect(Display *display, const DisplayRequest *request, Erro
     if (!device_list_create(&list, error))
         return false;
     const Device *chosen = device_list_choose(&list, request->device, error);
-    Canvas *canvas = &display->canvas;
+    Canvas *canvas = &display->back;
     Error reason = {0};
     if (chosen && request->may_share)
         sharing_search(canvas, &list, chosen, !request->device, &reason);
@@ -38,6 +38,7 @@ static bool device_connect(Display *display, const DisplayRequest *request, Erro
     }
     device_list_free(&list);
     display->compute = canvas->compute;
+    display->front = (Canvas){.compute = canvas->compute, .shared = canvas->shared};
     return display->compute && !canvas->stuck;
 }
 
@@ -62,9 +63,10 @@ void display_close(Display **display) {
         return;
     for (Event event; events_take(&(*display)->events, &event);)
         free(event.path);
-    canvas_free(&(*display)->canvas);
-    abandoned |= (*display)->canvas.stuck;
-    if (!(*display)->canvas.stuck) {
+    abandoned |= (*display)->back.stuck;
+    if (!(*display)->back.stuck) {
+        canvas_free(&(*display)->front);
+        canvas_free(&(*display)->back);
         compute_destroy(&(*display)->compute); // before the OpenGL context that it shares
         quad_free(&(*display)->quad);
         window_close(&(*display)->window);
@@ -78,7 +80,7 @@ bool display_was_abandoned(void) {
 }
 
 const char *display_interop(const Display *display) {
-    return display->canvas.shared ? "shared" : "copy";
+    return display->front.shared ? "shared" : "copy";
 }
 
 void display_report_fallback(const Display *display) {
@@ -86,6 +88,14 @@ void display_report_fallback(const Display *display) {
         log_line(LOG_NOTE, "copying each frame to the window, because %s", display->copy_reason.message);
 }
 
+bool display_flip(Display *display, Error *error) {
+    glFinish();
+    Canvas drawn = display->back;
+    display->back = display->front;
+    display->front = drawn;
+    return canvas_upload(&display->front, error);
+}
+
 void display_draw(const Display *display, const uint32_t size[2]) {
-    quad_draw(&display->quad, display->canvas.texture, size, window_scale(display->window));
+    quad_draw(&display->quad, &display->front, size, window_scale(display->window));
 }

@@ -16,7 +16,8 @@ typedef struct Display {
     GLFWwindow *window; // hidden at first
     EventQueue events;
     Compute *compute;
-    Canvas canvas;
+    Canvas front; // OpenGL shows this one
+    Canvas back;  // while OpenCL may draw the next picture here
     Quad quad;
     Error copy_reason; // empty unless sharing was tried and failed
 } Display;
@@ -36,5 +37,9 @@ const char *display_interop(const Display *display);
 // Says in one line why frames are copied, if sharing was tried and failed.
 void display_report_fallback(const Display *display);
 
-// Draws the canvas over a window of this size, short of swapping buffers.
+// Exchanges the canvases, once the back one has a picture and has come back from OpenCL. It waits until
+// OpenGL has finished with the other, which can then go to OpenCL.
+bool display_flip(Display *display, Error *error);
+
+// Draws the front canvas over a window of this size, short of swapping buffers.
 void display_draw(const Display *display, const uint32_t size[2]);

@@ -100,7 +100,3 @@ bool events_take(EventQueue *queue, Event *event) {
     memmove(queue->events, queue->events + 1, --queue->count * sizeof *event);
     return true;
 }
-
-bool events_urgent(const EventQueue *queue) {
-    return queue->count > 1 || (queue->count && (queue->events[0].kind != EVENT_MOVE || queue->buttons));
-}

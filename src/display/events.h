@@ -32,6 +32,3 @@ void events_attach(EventQueue *queue, GLFWwindow *window);
 
 // False if the queue is empty.
 bool events_take(EventQueue *queue, Event *event);
-
-// Whether the user is waiting for an answer: anything is queued but a pointer that merely passes over.
-bool events_urgent(const EventQueue *queue);

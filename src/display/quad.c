@@ -30,6 +30,8 @@ bool quad_create(Quad *quad, Error *error) {
     glGetProgramInfoLog(quad->program, sizeof log, NULL, log);
     if (!linked)
         return FAIL(error, "cannot link the window's shaders: %s", log);
+    quad->extent = glGetUniformLocation(quad->program, "extent");
+    quad->last_texel = glGetUniformLocation(quad->program, "last_texel");
     quad->squares_per_pixel = glGetUniformLocation(quad->program, "squares_per_pixel");
     glGenVertexArrays(1, &quad->vertex_array);
     return gl_check("setting up the window's shaders", error);
@@ -43,16 +45,21 @@ void quad_free(Quad *quad) {
     *quad = (Quad){0};
 }
 
-void quad_draw(const Quad *quad, GLuint texture, const uint32_t size[2], float scale) {
+void quad_draw(const Quad *quad, const Canvas *canvas, const uint32_t size[2], float scale) {
     glViewport(0, 0, (GLsizei)size[0], (GLsizei)size[1]);
-    if (!texture) {
+    if (!canvas->picture[0]) {
         glClearColor(0.11f, 0.11f, 0.12f, 1);
         glClear(GL_COLOR_BUFFER_BIT);
         return;
     }
+    float width = (float)canvas->width, height = (float)canvas->height;
+    float right = (float)canvas->picture[0], bottom = (float)canvas->picture[1];
     glUseProgram(quad->program);
+    glUniform2f(quad->extent, right / width, bottom / height);
+    glUniform2f(quad->last_texel, (right - 0.5f) / width, (bottom - 0.5f) / height);
     glUniform1f(quad->squares_per_pixel, 1 / (12 * scale));
     glBindVertexArray(quad->vertex_array);
-    glBindTexture(GL_TEXTURE_2D, texture);
+    glBindTexture(GL_TEXTURE_2D, canvas->texture);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    glBindTexture(GL_TEXTURE_2D, 0); // it will go to OpenCL
 }

@@ -1,11 +1,11 @@
-// Draws a texture over the whole window.
+// Draws the picture of a canvas over the whole window.
 #pragma once
 
-#include "display/window.h"
+#include "display/canvas.h"
 
 typedef struct Quad {
     GLuint program, vertex_array;
-    GLint squares_per_pixel;
+    GLint extent, last_texel, squares_per_pixel; // the places of the uniforms
 } Quad;
 
 bool quad_create(Quad *quad, Error *error);
@@ -13,5 +13,5 @@ bool quad_create(Quad *quad, Error *error);
 // Safe on a zeroed quad; leaves it zeroed.
 void quad_free(Quad *quad);
 
-// Texture 0 gives a plain dark window. `scale` is window_scale's.
-void quad_draw(const Quad *quad, GLuint texture, const uint32_t size[2], float scale);
+// A canvas with no picture gives a plain dark window. `scale` is window_scale's.
+void quad_draw(const Quad *quad, const Canvas *canvas, const uint32_t size[2], float scale);

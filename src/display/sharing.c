@@ -3,6 +3,7 @@
 #include "compute/launch.h"
 #include "compute/program.h"
 #include "display/gl_context.h"
+#include "platform/task.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,8 @@ extern const EmbeddedFile PROBE_FILES[];
 
 enum { PROBE_SIDE = 8, PROBE_PIXELS = PROBE_SIDE * PROBE_SIDE };
 
-static bool probe_write(Canvas *canvas, Error *error) {
+static bool probe_write(void *context, Error *error) {
+    Canvas *canvas = context;
     cl_program program =
         program_build(canvas->compute, &(ProgramSource){.entry = "probe.cl", .files = PROBE_FILES}, error);
     if (!program)
@@ -26,6 +28,13 @@ static bool probe_write(Canvas *canvas, Error *error) {
         clReleaseKernel(kernel);
     clReleaseProgram(program);
     return ok;
+}
+
+// The window draws on a thread that has no OpenGL context, so the probe must work on one too.
+static bool probe_write_on_thread(Canvas *canvas, Error *error) {
+    Task task;
+    task_start(&task, probe_write, canvas);
+    return task_finish(&task, true, error);
 }
 
 static bool probe_verify(const Canvas *canvas, Error *error) {
@@ -48,7 +57,7 @@ bool sharing_connect(Canvas *canvas, const Device *device, Error *error) {
         return FAIL(error, "the OpenGL context is not of a kind that OpenCL knows");
     *canvas = (Canvas){.compute = compute_create(device, properties, error), .shared = true};
     bool works = canvas->compute && canvas_resize(canvas, PROBE_SIDE, PROBE_SIDE, error) &&
-                 probe_write(canvas, error) && probe_verify(canvas, error);
+                 probe_write_on_thread(canvas, error) && probe_verify(canvas, error);
     canvas_free(canvas);
     if (!works && !canvas->stuck) {
         compute_destroy(&canvas->compute);

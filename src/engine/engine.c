@@ -79,9 +79,10 @@ static unsigned stale_for(const Engine *engine, const Settings *settings) {
 }
 
 // A feature is only ever added to a scene's kernels, so that a slider compiles once at most.
-bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load) {
+bool engine_plan_redo(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools,
+                      Load *load) {
     const Assets *assets = &engine->assets;
-    unsigned stale = stale_for(engine, settings), parts = 0;
+    unsigned stale = stale_for(engine, settings) | redo, parts = 0;
     tools |= engine->tools | settings_tools(settings);
     unsigned new_tools = tools & ~engine->tools;
     uint32_t features = engine->features;
@@ -105,6 +106,10 @@ bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools,
                    .features = features,
                    .kernels = assets->kernels};
     return parts;
+}
+
+bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load) {
+    return engine_plan_redo(engine, settings, 0, tools, load);
 }
 
 bool engine_adopt(Engine *engine, Load *load, Error *error) {
@@ -212,6 +217,25 @@ bool engine_reload(Engine *engine, const Settings *settings, unsigned tools, Err
     bool ok = engine_update(engine, settings, tools, error);
     engine->stale &= ~STALE_SCENE;
     return ok;
+}
+
+bool engine_update_quickly(Engine *engine, const Settings *settings, unsigned *redone, Error *error) {
+    const Assets *assets = &engine->assets;
+    engine->stale |= settings_stale(&engine->settings, settings) & STALE_POSE;
+    if (engine->stale & STALE_POSE && !scene_repose(engine, settings, error))
+        return false;
+    unsigned waiting = STALE_SLOW;
+    if (engine->stale & STALE_EDITS &&
+        !kernels_support(assets->kernels, device_scene_features(&assets->scene)))
+        waiting |= STALE_POSE | STALE_EDITS;
+    else if (!device_scene_refresh(engine, error))
+        return false;
+    *redone = stale_for(engine, settings) & ~waiting;
+    Settings next = *settings;
+    settings_copy(&engine->settings, &next, waiting);
+    engine->settings = next;
+    engine->stale &= waiting;
+    return true;
 }
 
 bool engine_open_for_developing(Engine *engine, const Settings *settings, unsigned tools, Error *error) {

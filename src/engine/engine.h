@@ -6,6 +6,9 @@
 #include "engine/load.h"
 #include "scene/edit.h"
 
+// What only a load can bring up to date.
+enum { STALE_SLOW = STALE_DEVICE | STALE_SCENE | STALE_ENVIRONMENT | STALE_KERNELS };
+
 // Callers may read every member, and change them only through the functions below.
 typedef struct Engine {
     EngineConfig config;
@@ -46,6 +49,17 @@ bool engine_open_for_developing(Engine *engine, const Settings *settings, unsign
 // and the settings that it was made for, in force. Between the two, no update may replace the kernels.
 bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load);
 bool engine_adopt(Engine *engine, Load *load, Error *error);
+
+// engine_plan, for a load that also redoes what these Stale bits name. Unlike engine_invalidate, it leaves
+// the engine as it is, so nothing is owed if the load fails.
+bool engine_plan_redo(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools,
+                      Load *load);
+
+// The rest of engine_update, for such a caller, once the engine has a scene. The camera stays, and so do the
+// settings of STALE_SLOW. Edits and poses that need a kernel feature wait on the host until the kernels from
+// engine_plan have been adopted. *redone gets the Stale bits of what has come into force. After a failure
+// the engine cannot render until engine_update has succeeded.
+bool engine_update_quickly(Engine *engine, const Settings *settings, unsigned *redone, Error *error);
 
 // Has the next update redo what these Stale bits name. STALE_SCENE reads the file again, for instance.
 void engine_invalidate(Engine *engine, unsigned stale);

@@ -1,6 +1,17 @@
 # What needs neither a window nor a device, and is tested without them.
-add_library(pinhole_viewer_logic STATIC navigation.c scheduler.c watch.c)
+add_library(pinhole_viewer_logic STATIC navigation.c outline.c request.c scheduler.c watch.c)
 target_link_libraries(pinhole_viewer_logic PUBLIC pinhole_engine PkgConfig::CGLM)
 
-add_library(pinhole_viewer STATIC open.c unported.c)
+add_library(pinhole_viewer STATIC background_load.c capture.c controls.c render_thread.c status.c viewer.c
+            viewport.c)
 target_link_libraries(pinhole_viewer PUBLIC pinhole_viewer_logic pinhole_display)
+
+if(PINHOLE_OPTIONAL_LIBRARIES)
+  pkg_check_modules(IMGUI IMPORTED_TARGET imgui)
+endif()
+if(PINHOLE_OPTIONAL_LIBRARIES AND IMGUI_FOUND)
+  target_sources(pinhole_viewer PRIVATE panel.c panel_material.c panel_settings.c widgets.cpp)
+  target_link_libraries(pinhole_viewer PRIVATE PkgConfig::IMGUI ${CMAKE_DL_LIBS})
+else()
+  target_sources(pinhole_viewer PRIVATE panel_absent.c)
+endif()

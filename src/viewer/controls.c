@@ -1,8 +1,9 @@
-#include "viewer/controls_internal.h"
+#include "viewer/controls.h"
 
+#include "base/memory.h"
 #include "platform/clock.h"
+#include "viewer/capture.h"
 #include "viewer/navigation.h"
-#include "viewer/snapshot.h"
 
 #include <cglm/cglm.h>
 #include <stdlib.h>
@@ -29,95 +30,280 @@ const ControlHelp CONTROL_HELP[] = {
     {0},
 };
 
-static const float RADII_A_SECOND = 0.25f, HURRY = 4;
-static const double GLIDE_SECONDS = 0.25;
+// Pairs of opposites: right, up and forward.
+static const int FLYING_KEYS[6] = {GLFW_KEY_D, GLFW_KEY_A, GLFW_KEY_E, GLFW_KEY_Q, GLFW_KEY_W, GLFW_KEY_S};
 
-Controls controls_start(const Viewer *viewer) {
-    Controls controls = {.vertical = {0, 1, 0}, .speed = 1, .click.time = -INFINITY};
-    OptionalVector up = viewer->setup.options.up;
+static const float RADII_A_SECOND = 0.25f, HURRY = 4, CLICK_PIXELS = 4, ZOOM_PER_NOTCH = 0.87f;
+static const float ORBIT_RADIANS = 3.5f; // for a drag as long as the window is high
+static const double GLIDE_SECONDS = 0.25, DOUBLE_CLICK_SECONDS = 0.4;
+
+Controls controls_start(GLFWwindow *window, Panel *panel, Request *request, const Outline *outline,
+                        Status *status) {
+    Controls controls = {
+        window, panel, request, outline, status, .vertical = {0, 1, 0}, .speed = 1, .click.time = -INFINITY};
+    OptionalVector up = request->settings.up;
     if (up.given)
         glm_vec3_normalize_to(up.value, controls.vertical);
     return controls;
 }
 
-void controls_view_set(Viewer *viewer, const Camera *camera, bool glide) {
-    Controls *controls = &viewer->controls;
-    controls->glide_from = viewer->stage.camera;
-    controls->glide_to = *camera;
-    controls->glide_began = glide ? clock_seconds() : 0;
-    if (!glide)
-        viewer->stage.camera = *camera;
-    viewer->content.camera = NONE;
-    viewer->viewport.changes |= CHANGE_VIEW;
+// Returns the camera to move by hand, which ends a glide and leaves the scene's camera.
+static Camera *camera_grab(Controls *controls) {
+    controls->glide_began = 0;
+    controls->request->followed = NONE;
+    return &controls->request->camera;
 }
 
-static bool event_handle(Viewer *viewer, const Event *event, Error *error) {
+static void camera_glide(Controls *controls, const Camera *to) {
+    controls->glide_from = *camera_grab(controls);
+    controls->glide_to = *to;
+    controls->glide_began = clock_seconds();
+}
+
+static bool panel_tell(Controls *controls, const Event *event) {
+    return panel_feed(controls->panel, event, controls->drag == DRAG_PANEL);
+}
+
+// The mouse
+
+static bool near_each_other(const Controls *controls, const Event *a, const Event *b) {
+    return hypotf(a->x - b->x, a->y - b->y) <= CLICK_PIXELS * window_scale(controls->window);
+}
+
+static void drag_follow(Controls *controls, const Event *event) {
+    controls->dragged |= !near_each_other(controls, event, &controls->press);
+    if (!controls->dragged)
+        return;
+    float height = (float)controls->request->settings.size[1];
+    float right = (event->x - controls->x) / height, down = (event->y - controls->y) / height;
+    controls->x = event->x;
+    controls->y = event->y;
+    Camera *camera = camera_grab(controls);
+    float look = 1.5f * glm_rad(camera->ortho_height > 0 ? 45 : camera->fov); // finer through a long lens
+    if (controls->drag == DRAG_ORBIT)
+        navigation_orbit(camera, controls->vertical, right * ORBIT_RADIANS, down * ORBIT_RADIANS);
+    else if (controls->drag == DRAG_LOOK)
+        navigation_look(camera, controls->vertical, right * look, down * look);
+    else
+        navigation_pan(camera, right, down);
+}
+
+static void click_handle(Controls *controls, const Event *event) {
+    controls->double_click = event->time - controls->click.time <= DOUBLE_CLICK_SECONDS &&
+                             near_each_other(controls, event, &controls->click);
+    controls->click = *event;
+    const uint32_t *size = controls->request->settings.size;
+    controls->request->pick = (PickQuery){.state = QUERY_ASKED,
+                                          .x = (event->x + 0.5f) / (float)size[0],
+                                          .y = (event->y + 0.5f) / (float)size[1]};
+}
+
+static void pick_handle(Controls *controls, Pick pick) {
+    controls->panel->selected = pick.hit && !controls->double_click ? pick.material : NONE;
+    panel_refresh(controls->panel);
+    if (controls->double_click && pick.hit) {
+        Camera camera = controls->request->camera;
+        glm_vec3_copy(pick.position, camera.target);
+        camera.focus = 0; // at the target
+        camera_glide(controls, &camera);
+    }
+}
+
+static Drag drag_choose(const Controls *controls, const Event *press) {
+    if (panel_covers(controls->panel, press->x, press->y) || !controls->outline->serial)
+        return DRAG_PANEL;
+    if (press->code == GLFW_MOUSE_BUTTON_RIGHT)
+        return DRAG_LOOK;
+    return press->code == GLFW_MOUSE_BUTTON_MIDDLE || (press->modifiers & GLFW_MOD_SHIFT) ? DRAG_PAN
+                                                                                          : DRAG_ORBIT;
+}
+
+static void button_handle(Controls *controls, const Event *event) {
+    if (event->down && !controls->drag && event->code <= GLFW_MOUSE_BUTTON_MIDDLE) {
+        controls->drag = drag_choose(controls, event);
+        controls->press = *event;
+        controls->dragged = false;
+        controls->x = event->x;
+        controls->y = event->y;
+    }
+    if (event->code != controls->press.code)
+        return;
+    if (controls->drag == DRAG_PANEL)
+        panel_tell(controls, event);
+    if (event->down)
+        return;
+    if (controls->drag == DRAG_ORBIT && !controls->dragged)
+        click_handle(controls, event);
+    controls->drag = DRAG_NONE;
+}
+
+static void wheel_handle(Controls *controls, const Event *event) {
+    if (controls->drag == DRAG_LOOK)
+        controls->speed = glm_clamp(controls->speed * powf(1.25f, event->wheel), 1e-3f, 1e2f);
+    else if (panel_covers(controls->panel, event->x, event->y))
+        panel_tell(controls, event);
+    else if (controls->outline->serial)
+        navigation_zoom(camera_grab(controls), powf(ZOOM_PER_NOTCH, event->wheel), controls->outline->radius);
+}
+
+// The keyboard
+
+static void escape(Panel *panel, Status *status) {
+    if (*status->notice)
+        status_clear(status);
+    else if (panel->help)
+        panel->help = false;
+    else
+        panel->selected = NONE;
+}
+
+static void key_act(Controls *controls, int key) {
+    Request *request = controls->request;
+    Error error;
+    switch (key) {
+    case GLFW_KEY_F:
+        request->framing.state = QUERY_ASKED;
+        break;
+    case GLFW_KEY_R:
+        request->redo |= STALE_SCENE;
+        break;
+    case GLFW_KEY_SPACE:
+        request_play_toggle(request, controls->outline, clock_seconds());
+        break;
+    case GLFW_KEY_F12:
+        controls->screenshot = true;
+        break;
+    case GLFW_KEY_C:
+        if (controls->outline->serial)
+            capture_command(controls->window, request, controls->outline, controls->status);
+        break;
+    case GLFW_KEY_F5:
+        if (*request->settings.kernel_folder)
+            request->redo |= STALE_KERNELS;
+        else
+            status_note(controls->status, "F5 needs the kernels' sources: start with --kernel-dir DIR");
+        break;
+    case GLFW_KEY_TAB:
+        if (!panel_toggle(controls->panel, &error))
+            status_error(controls->status, &error);
+        break;
+    case GLFW_KEY_H:
+    case GLFW_KEY_F1:
+        panel_help_toggle(controls->panel);
+        break;
+    case GLFW_KEY_ESCAPE:
+        escape(controls->panel, controls->status);
+        break;
+    default:
+        return;
+    }
+    panel_refresh(controls->panel);
+}
+
+// Flying keys go by their place on the keyboard, but commands by the letter on them.
+static int key_by_label(int key) {
+    const char *label = glfwGetKeyName(key, 0);
+    return label && label[0] >= 'a' && label[0] <= 'z' && !label[1] ? GLFW_KEY_A + (label[0] - 'a') : key;
+}
+
+static void key_handle(Controls *controls, const Event *event) {
+    if (event->code == GLFW_KEY_LEFT_SHIFT || event->code == GLFW_KEY_RIGHT_SHIFT)
+        controls->hurried = event->down;
+    bool typing = panel_tell(controls, event);
+    bool plain = !(event->modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER));
+    bool acts = event->down && !typing;
+    for (unsigned i = 0; i < COUNT_OF(FLYING_KEYS); i++) {
+        if (event->code == FLYING_KEYS[i] && (!event->down || (acts && plain))) {
+            controls->held = event->down ? controls->held | 1u << i : controls->held & ~(1u << i);
+            controls->tapped |= controls->held;
+            return;
+        }
+    }
+    if (acts && plain)
+        key_act(controls, key_by_label(event->code));
+    else if (acts && (event->modifiers & GLFW_MOD_CONTROL) && key_by_label(event->code) == GLFW_KEY_Q)
+        glfwSetWindowShouldClose(controls->window, GLFW_TRUE);
+}
+
+// Each turn of the event loop
+
+static void event_handle(Controls *controls, const Event *event) {
+    Error error;
     switch (event->kind) {
     case EVENT_MOVE:
-        if (viewer->controls.drag > DRAG_PANEL)
-            mouse_drag_follow(viewer, event);
+        if (controls->drag > DRAG_PANEL)
+            drag_follow(controls, event);
         else
-            panel_feed(viewer, event);
+            panel_tell(controls, event);
         break;
     case EVENT_BUTTON:
-        return mouse_button_handle(viewer, event, error);
+        button_handle(controls, event);
+        break;
     case EVENT_WHEEL:
-        mouse_wheel_handle(viewer, event);
+        wheel_handle(controls, event);
         break;
     case EVENT_KEY:
-        key_handle(viewer, event);
+        key_handle(controls, event);
         break;
     case EVENT_TEXT:
-        panel_feed(viewer, event);
+        panel_tell(controls, event);
         break;
     case EVENT_DROP:
-        content_open(&viewer->content, event->path);
+        if (!request_open(controls->request, event->path, &error))
+            status_error(controls->status, &error);
         break;
     }
-    return true;
 }
 
-static void view_move(Viewer *viewer) {
-    Controls *controls = &viewer->controls;
-    double now = clock_seconds();
+static void answers_take(Controls *controls) {
+    Request *request = controls->request;
+    if (controls->serial != controls->outline->serial) {
+        controls->serial = controls->outline->serial;
+        controls->panel->selected = NONE;
+        controls->glide_began = 0;
+    }
+    if (request->pick.state == QUERY_ANSWERED) {
+        request->pick.state = QUERY_NONE;
+        pick_handle(controls, request->pick.answer);
+    }
+    if (request->framing.state == QUERY_ANSWERED) {
+        request->framing.state = QUERY_NONE;
+        camera_glide(controls, &request->framing.answer);
+    }
+}
+
+static void camera_move(Controls *controls, double now) {
     unsigned keys = controls->held | controls->tapped;
-    // The first step of a flight has no earlier frame to be timed from.
+    // The first step of a flight has no earlier one to be timed from.
     double seconds = controls->flown_at ? fmin(now - controls->flown_at, 0.25) : 1.0 / 60;
     controls->flown_at = controls->held ? now : 0;
     controls->tapped = 0;
-    if (keys && viewer->stage.device_scene) {
-        float distance = (float)seconds * RADII_A_SECOND * viewer->content.radius * controls->speed *
+    if (keys && controls->outline->serial) {
+        float distance = (float)seconds * RADII_A_SECOND * controls->outline->radius * controls->speed *
                          (controls->hurried ? HURRY : 1);
         float step[3];
         for (unsigned i = 0; i < 3; i++)
             step[i] = distance * ((float)(keys >> 2 * i & 1) - (float)(keys >> (2 * i + 1) & 1));
-        Camera camera = viewer->stage.camera;
-        navigation_fly(&camera, controls->vertical, step);
-        controls_view_set(viewer, &camera, false);
+        navigation_fly(camera_grab(controls), controls->vertical, step);
     } else if (controls->glide_began) {
         float part = (float)fmin((now - controls->glide_began) / GLIDE_SECONDS, 1);
-        viewer->stage.camera =
+        controls->request->camera =
             navigation_blend(&controls->glide_from, &controls->glide_to, part * (2 - part));
-        viewer->viewport.changes |= CHANGE_VIEW;
         if (part == 1)
             controls->glide_began = 0;
     }
 }
 
-bool controls_update(Viewer *viewer, Error *error) {
-    Event event;
-    bool ok = true;
-    while (ok && !viewer->panel.saturated && events_take(&viewer->display->events, &event)) {
-        ok = event_handle(viewer, &event, error);
+void controls_update(Controls *controls, EventQueue *events) {
+    answers_take(controls);
+    for (Event event; !controls->panel->saturated && events_take(events, &event);) {
+        event_handle(controls, &event);
         free(event.path);
     }
-    view_move(viewer);
-    if (viewer->controls.screenshot && viewport_is_sharp(&viewer->viewport)) {
-        viewer->controls.screenshot = false;
-        snapshot_picture(viewer);
-        panel_refresh(&viewer->panel);
-    }
-    return ok;
+    double now = clock_seconds();
+    controls->request->dragging = events->buttons;
+    camera_move(controls, now);
+    request_play_advance(controls->request, controls->outline, now);
 }
 
 bool controls_busy(const Controls *controls) {

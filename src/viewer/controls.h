@@ -1,21 +1,27 @@
-// The mouse and the keyboard.
+// The mouse and the keyboard: they move the camera, give commands, or pass their events to the panel.
 #pragma once
 
-#include "display/events.h"
-#include "scene/camera.h"
-
-typedef struct Viewer Viewer;
+#include "viewer/panel.h"
 
 typedef enum Drag { DRAG_NONE, DRAG_PANEL, DRAG_ORBIT, DRAG_PAN, DRAG_LOOK } Drag;
 
 typedef struct Controls {
-    float vertical[3]; // the device scene's up
+    // What they act on.
+    GLFWwindow *window;
+    Panel *panel;
+    Request *request;
+    const Outline *outline;
+    Status *status;
+
+    uint32_t serial;   // of the outline that the selection and the glide belong to
+    float vertical[3]; // the scene's up
     Drag drag;
     Event press, click; // the one that began the drag, and the latest that moved no further
     bool dragged;       // far enough not to be a click
+    bool double_click;  // the latest click was the second of two
     float x, y;         // where the drag has been followed to
 
-    unsigned held, tapped; // a bit for each key that flies: down now, and down since the last frame
+    unsigned held, tapped; // a bit for each key that flies: down now, and down since the last update
     bool hurried;
     float speed; // relative to the one that suits the scene
     double flown_at;
@@ -23,23 +29,19 @@ typedef struct Controls {
     Camera glide_from, glide_to;
     double glide_began; // 0 unless the view is gliding
 
-    bool screenshot; // is wanted, once the picture is sharp
+    bool screenshot; // is wanted; clear this once it is saved
 } Controls;
-
-typedef struct ControlHelp {
-    const char *input, *effect;
-} ControlHelp;
 
 // Ended by NULLs.
 extern const ControlHelp CONTROL_HELP[];
 
-Controls controls_start(const Viewer *viewer);
+// They keep the pointers, and use them only in controls_update.
+Controls controls_start(GLFWwindow *window, Panel *panel, Request *request, const Outline *outline,
+                        Status *status);
 
-// Acts on queued events, and on keys that are held. Call it in every turn of the event loop.
-bool controls_update(Viewer *viewer, Error *error);
+// Acts on queued events, on keys that are held and on the render thread's answers. Call it in every turn of
+// the event loop.
+void controls_update(Controls *controls, EventQueue *events);
 
 // Whether the view keeps moving without further events.
 bool controls_busy(const Controls *controls);
-
-// Leaves the scene's camera for this view, at once or in a short glide.
-void controls_view_set(Viewer *viewer, const Camera *camera, bool glide);

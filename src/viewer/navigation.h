@@ -1,4 +1,4 @@
-// Moves a camera as a hand would. Angles are in radians, and `vertical` is the device scene's unit up.
+// Moves a camera as a hand would. Angles are in radians, and `vertical` is the scene's unit up.
 #pragma once
 
 #include "scene/camera.h"

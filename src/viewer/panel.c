@@ -1,18 +1,20 @@
 #include "viewer/panel.h"
 
 #include "platform/clock.h"
-#include "viewer/panel_parts.h"
-#include "viewer/state.h"
+#include "viewer/panel_material.h"
 #include "viewer/widgets.h"
 
 #include <stdio.h>
 
 enum { ROOMY_WIDTH = 640 }; // points; in a narrower window the panel starts hidden
 
-bool panel_create(Viewer *viewer, Error *error) {
-    Panel *panel = &viewer->panel;
-    panel->shown = viewer->setup.options.size[0] >= ROOMY_WIDTH * window_scale(viewer->display->window);
-    panel->exists = widgets_create();
+bool panel_create(Panel *panel, const ControlHelp *controls, const Settings *settings, float scale,
+                  Error *error) {
+    *panel = (Panel){.exists = widgets_create(),
+                     .shown = settings->size[0] >= ROOMY_WIDTH * scale,
+                     .selected = NONE,
+                     .controls = controls,
+                     .settings_box.denoiser = settings->denoiser ? settings->denoiser : DENOISER_NEURAL};
     return panel->exists || FAIL(error, "cannot start Dear ImGui");
 }
 
@@ -22,23 +24,24 @@ void panel_destroy(Panel *panel) {
     *panel = (Panel){0};
 }
 
-void panel_toggle(Viewer *viewer) {
-    viewer->panel.shown = !viewer->panel.shown;
+bool panel_toggle(Panel *panel, Error *error) {
+    (void)error;
+    panel->shown = !panel->shown;
+    return true;
 }
 
-void panel_help_toggle(Viewer *viewer) {
-    viewer->panel.help = !viewer->panel.help;
+void panel_help_toggle(Panel *panel) {
+    panel->help = !panel->help;
 }
 
-bool panel_covers(const Viewer *viewer, float x, float y) {
-    return viewer->panel.shown && widgets_cover(x, y);
+bool panel_covers(const Panel *panel, float x, float y) {
+    return panel->shown && widgets_cover(x, y);
 }
 
-bool panel_feed(Viewer *viewer, const Event *event) {
-    Panel *panel = &viewer->panel;
+bool panel_feed(Panel *panel, const Event *event, bool grabbed) {
     bool typing = widgets_typing(), was_hovered = panel->hovered;
     widgets_feed(event);
-    panel->hovered = viewer->controls.drag == DRAG_PANEL || panel_covers(viewer, event->x, event->y);
+    panel->hovered = grabbed || panel_covers(panel, event->x, event->y);
     if (typing || panel->hovered || was_hovered) {
         panel_refresh(panel);
         panel->saturated = true;
@@ -46,43 +49,42 @@ bool panel_feed(Viewer *viewer, const Event *event) {
     return typing;
 }
 
-static void help_build(void) {
+static void help_build(const ControlHelp *controls) {
     widgets_box_begin("keys", PLACE_CENTRE, 490);
-    for (const ControlHelp *help = CONTROL_HELP; help->input; help++)
+    for (const ControlHelp *help = controls; help->input; help++)
         widget_pair(help->input, help->effect, 160);
     widgets_box_end();
 }
 
-static void status_build(const Viewer *viewer) {
-    const Status *status = &viewer->status;
+static void status_build(const Status *status, Place place) {
     char activity[256], line[512];
-    float progress = status_activity(viewer, activity, sizeof activity);
+    float progress = status_activity(status, activity, sizeof activity);
     if (progress < 0 && !*status->notice)
         return;
-    widgets_box_begin("status", viewer->stage.device_scene ? PLACE_BOTTOM : PLACE_CENTRE, 440);
+    widgets_box_begin("status", place, 440);
     if (*status->notice)
         widget_text(status->is_error ? TONE_ALARM : TONE_PLAIN, status->notice);
     if (progress >= 0) {
-        snprintf(line, sizeof line, "%s, %.0f s", activity, clock_seconds() - viewer->content.job.began);
+        snprintf(line, sizeof line, "%s, %.0f s", activity, clock_seconds() - status->activity.began);
         widget_text(TONE_PLAIN, line);
         widget_progress(progress);
-        if (viewer->content.job.step == STAGE_COMPILING)
+        if (status->activity.step == LOAD_COMPILING)
             widget_text(TONE_FAINT, "Kernels are cached, so this is quick next time.");
     }
     widgets_box_end();
 }
 
-void panel_build(Viewer *viewer) {
-    Panel *panel = &viewer->panel;
-    widgets_frame_begin(viewer->setup.options.size, window_scale(viewer->display->window), clock_seconds());
-    if (panel->shown && viewer->stage.device_scene) {
-        panel_settings_build(viewer);
-        if (viewer->content.selected != NONE)
-            panel_material_build(viewer);
+void panel_build(Panel *panel, float scale, Request *request, Outline *outline, Status *status) {
+    widgets_frame_begin(request->settings.size, scale, clock_seconds());
+    if (panel->shown && outline->serial) {
+        Error error;
+        panel_settings_build(&panel->settings_box, request, outline, status);
+        if (panel->selected != NONE && !panel_material_build(panel->selected, request, outline, &error))
+            status_error(status, &error);
     }
     if (panel->help)
-        help_build();
-    status_build(viewer);
+        help_build(panel->controls);
+    status_build(status, outline->serial ? PLACE_BOTTOM : PLACE_CENTRE);
     panel->frames_owed -= panel->frames_owed > 0;
     panel->saturated = !widgets_frame_end();
     if (panel->saturated)

@@ -3,30 +3,38 @@
 #pragma once
 
 #include "display/events.h"
+#include "viewer/panel_settings.h"
 
-typedef struct Viewer Viewer;
+typedef struct ControlHelp {
+    const char *input, *effect;
+} ControlHelp;
 
 typedef struct Panel {
     bool exists, shown, help;
     bool hovered;
     bool saturated;       // it needs a frame before it can take another event
     unsigned frames_owed; // widgets take a few frames to settle after input
+    uint32_t selected;    // the outline's material whose box is open, or NONE
+    const ControlHelp *controls;
+    SettingsBox settings_box;
 } Panel;
 
-bool panel_create(Viewer *viewer, Error *error);
+// `controls` is the list of keys, ended by NULLs. `scale` is window_scale's, here and below.
+bool panel_create(Panel *panel, const ControlHelp *controls, const Settings *settings, float scale,
+                  Error *error);
 void panel_destroy(Panel *panel);
 
-void panel_toggle(Viewer *viewer);
-void panel_help_toggle(Viewer *viewer);
+bool panel_toggle(Panel *panel, Error *error);
+void panel_help_toggle(Panel *panel);
 
 // Whether a press there belongs to the panel.
-bool panel_covers(const Viewer *viewer, float x, float y);
+bool panel_covers(const Panel *panel, float x, float y);
 
-// Returns whether the user is typing into it.
-bool panel_feed(Viewer *viewer, const Event *event);
+// `grabbed` says that a drag began on the panel. Returns whether the user is typing into it.
+bool panel_feed(Panel *panel, const Event *event, bool grabbed);
 
-// Lays it out, and makes the changes that the user asked for.
-void panel_build(Viewer *viewer);
+// Lays it out, and puts the changes that the user made into the request.
+void panel_build(Panel *panel, float scale, Request *request, Outline *outline, Status *status);
 
 // Draws the latest layout.
 void panel_draw(void);

@@ -1,10 +1,12 @@
 // The window of a build without Dear ImGui. Progress and errors still reach the title and standard error.
-#include "viewer/state.h"
+#include "viewer/panel.h"
 
 #include <stdio.h>
 
-bool panel_create(Viewer *viewer, Error *error) {
-    (void)viewer, (void)error;
+bool panel_create(Panel *panel, const ControlHelp *controls, const Settings *settings, float scale,
+                  Error *error) {
+    (void)settings, (void)scale, (void)error;
+    *panel = (Panel){.selected = NONE, .controls = controls};
     return true;
 }
 
@@ -12,29 +14,28 @@ void panel_destroy(Panel *panel) {
     (void)panel;
 }
 
-void panel_toggle(Viewer *viewer) {
-    status_error(&viewer->status,
-                 &(Error){.message = "the panel needs Dear ImGui: install libimgui-dev and build again"});
+bool panel_toggle(Panel *panel, Error *error) {
+    (void)panel;
+    return FAIL(error, "the panel needs Dear ImGui: install libimgui-dev and build again");
 }
 
-void panel_help_toggle(Viewer *viewer) {
-    (void)viewer;
-    for (const ControlHelp *help = CONTROL_HELP; help->input; help++)
+void panel_help_toggle(Panel *panel) {
+    for (const ControlHelp *help = panel->controls; help->input; help++)
         fprintf(stderr, "  %-22s %s\n", help->input, help->effect);
 }
 
-bool panel_covers(const Viewer *viewer, float x, float y) {
-    (void)viewer, (void)x, (void)y;
+bool panel_covers(const Panel *panel, float x, float y) {
+    (void)panel, (void)x, (void)y;
     return false;
 }
 
-bool panel_feed(Viewer *viewer, const Event *event) {
-    (void)viewer, (void)event;
+bool panel_feed(Panel *panel, const Event *event, bool grabbed) {
+    (void)panel, (void)event, (void)grabbed;
     return false;
 }
 
-void panel_build(Viewer *viewer) {
-    (void)viewer;
+void panel_build(Panel *panel, float scale, Request *request, Outline *outline, Status *status) {
+    (void)panel, (void)scale, (void)request, (void)outline, (void)status;
 }
 
 void panel_draw(void) {

@@ -1,92 +1,138 @@
+#include "viewer/panel_material.h"
+
 #include "base/log.h"
-#include "viewer/panel_parts.h"
-#include "viewer/state.h"
+#include "base/memory.h"
 #include "viewer/widgets.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-static bool fraction_build(const char *label, float *value) {
-    return widget_slider(label, value, 0, 1, "%.2f", SCALE_LINEAR);
+typedef enum Group { GROUP_SURFACE, GROUP_LAYERS, GROUP_VOLUME, GROUP_SIDES, GROUP_COUNT } Group;
+
+static const char *const GROUP_TITLES[GROUP_COUNT] = {NULL, "Layers", "Volume", "Alpha and sides"};
+
+// Where the properties whose names begin like this go, and what their sliders span if that is less than all
+// they can be. The first row that fits counts. Other properties go to the top, with their whole range.
+typedef struct Hint {
+    const char *prefix;
+    Group group;
+    Slider slider;
+    bool in_radii; // the span is in radii of the scene
+} Hint;
+
+static const Hint HINTS[] = {
+    {"emissive", GROUP_SURFACE, {0, 1000, "%.2f", SCALE_LOGARITHMIC}, false},
+    {"ior", GROUP_SURFACE, {1, 3, "%.2f", SCALE_LINEAR}, false},
+    {"normal_scale", GROUP_LAYERS, {0, 4, "%.2f", SCALE_LINEAR}, false},
+    {"specular_color", GROUP_LAYERS, {0, 1, "%.2f", SCALE_LINEAR}, false},
+    {"clearcoat_normal_scale", GROUP_LAYERS, {0, 4, "%.2f", SCALE_LINEAR}, false},
+    {"anisotropy_rotation", GROUP_LAYERS, {0, 3.1416f, "%.2f rad", SCALE_LINEAR}, false},
+    {"iridescence_ior", GROUP_LAYERS, {1, 3, "%.2f", SCALE_LINEAR}, false},
+    {"iridescence_thickness", GROUP_LAYERS, {0, 1200, "%.0f nm", SCALE_LINEAR}, false},
+    {"dispersion", GROUP_VOLUME, {0, 5, "%.2f", SCALE_LINEAR}, false},
+    {"attenuation_distance", GROUP_VOLUME, {0, 1, "%.4f", SCALE_LOGARITHMIC}, true},
+    {.prefix = "diffuse_transmission", .group = GROUP_LAYERS},
+    {.prefix = "sheen", .group = GROUP_LAYERS},
+    {.prefix = "clearcoat", .group = GROUP_LAYERS},
+    {.prefix = "anisotropy", .group = GROUP_LAYERS},
+    {.prefix = "iridescence", .group = GROUP_LAYERS},
+    {.prefix = "attenuation", .group = GROUP_VOLUME},
+    {.prefix = "solid", .group = GROUP_VOLUME},
+    {.prefix = "alpha", .group = GROUP_SIDES},
+    {.prefix = "double_sided", .group = GROUP_SIDES},
+    {.prefix = "unlit", .group = GROUP_SIDES},
+    {.prefix = "", .group = GROUP_SURFACE},
+};
+
+static Hint hint_find(const Property *property, float scene_radius) {
+    const Hint *row = HINTS;
+    while (strncmp(property->name, row->prefix, strlen(row->prefix)) != 0)
+        row++;
+    Hint hint = *row;
+    if (!hint.slider.format)
+        hint.slider = (Slider){property->low, property->high, "%.2f", SCALE_LINEAR};
+    if (hint.in_radii)
+        hint.slider.most *= scene_radius;
+    return hint;
 }
 
-// The factor is radiance, which people think of as a colour and a strength.
-static bool emission_build(float emissive[3]) {
-    float before = fmaxf(emissive[0], fmaxf(emissive[1], emissive[2])), strength = before, color[3];
+static float peak_of(const float color[3]) {
+    return fmaxf(color[0], fmaxf(color[1], color[2]));
+}
+
+// People think of radiance as a strength and a colour.
+static bool radiance_build(const char *label, const Property *property, Slider slider, float radiance[3]) {
+    float before = peak_of(radiance), strength = before, color[3];
     for (int i = 0; i < 3; i++)
-        color[i] = before > 0 ? emissive[i] / before : 1;
-    bool changed = widget_slider("emission", &strength, 0, 1000, "%.2f", SCALE_LOGARITHMIC);
-    changed |= before > 0 && widget_color("its colour", color);
+        color[i] = before > 0 ? radiance[i] / before : 1;
+    bool changed = widget_slider(label, &strength, slider, property->low, property->high);
+    changed |= before > 0 && widget_color("Its colour", color);
     // The colour is normalised again, or dragging a dark one would dim the light in every frame.
-    float peak = fmaxf(color[0], fmaxf(color[1], color[2]));
+    float peak = peak_of(color);
     for (int i = 0; i < 3 && changed && peak > 0; i++)
-        emissive[i] = color[i] / peak * strength;
+        radiance[i] = color[i] / peak * strength;
     return changed;
 }
 
-static bool surface_build(MaterialFactors *factors) {
-    bool changed = widget_color("base colour", factors->base_color);
-    if (factors->flags & MATERIAL_UNLIT)
+static bool property_build(const Property *property, Slider slider, bool has_alpha, float *values) {
+    if (property->type == PROPERTY_SWITCH) {
+        bool on = *values != 0, changed = widget_checkbox(property->label, &on);
+        *values = on;
         return changed;
-    if (!(factors->flags & MATERIAL_SPECULAR_GLOSSINESS))
-        changed |= fraction_build("metallic", &factors->metallic);
-    changed |= fraction_build("roughness", &factors->roughness);
-    changed |= fraction_build("specular", &factors->specular);
-    changed |= fraction_build("transmission", &factors->transmission);
-    changed |= widget_slider("IOR", &factors->ior, 1, 3, "%.2f", SCALE_LINEAR);
-    changed |= emission_build(factors->emissive);
-    if (factors->flags & (MATERIAL_ALPHA_BLEND | MATERIAL_ALPHA_MASK))
-        changed |= fraction_build("alpha", &factors->base_color[3]);
-    return changed;
-}
-
-static bool passes_build(MaterialFactors *factors) {
-    bool changed = fraction_build("clearcoat", &factors->clearcoat);
-    changed |= fraction_build("its roughness##coat", &factors->clearcoat_roughness);
-    changed |= widget_color("sheen", factors->sheen_color);
-    changed |= fraction_build("its roughness##sheen", &factors->sheen_roughness);
-    changed |= fraction_build("iridescence", &factors->iridescence);
-    changed |=
-        widget_slider("its thickness", &factors->iridescence_thickness_max, 0, 1200, "%.0f nm", SCALE_LINEAR);
-    changed |= fraction_build("anisotropy", &factors->anisotropy);
-    changed |=
-        widget_slider("its rotation", &factors->anisotropy_rotation, 0, 3.1416f, "%.2f rad", SCALE_LINEAR);
-    changed |= widget_color("specular tint", factors->specular_color);
-    changed |= fraction_build("translucency", &factors->diffuse_transmission);
-    changed |= widget_slider("normal map", &factors->normal_scale, 0, 4, "%.2f", SCALE_LINEAR);
-    return changed;
-}
-
-static bool volume_build(MaterialFactors *factors, float scene_radius) {
-    bool solid = factors->flags & MATERIAL_SOLID;
-    bool changed = widget_checkbox("solid", &solid);
-    factors->flags = solid ? factors->flags | MATERIAL_SOLID : factors->flags & ~(u32)MATERIAL_SOLID;
-    if (solid) {
-        changed |= widget_color("tint", factors->attenuation_color);
-        changed |= widget_slider("tint distance", &factors->attenuation_distance, 0, scene_radius, "%.4f",
-                                 SCALE_LOGARITHMIC);
-        changed |= widget_slider("dispersion", &factors->dispersion, 0, 5, "%.2f", SCALE_LINEAR);
     }
+    char label[128];
+    bool fits = widget_label_fits(property->label);
+    if (!fits)
+        widget_line(TONE_PLAIN, property->label);
+    snprintf(label, sizeof label, "%s%s", fits ? "" : "##",
+             property->label); // Dear ImGui hides what follows ##
+    if (property->type == PROPERTY_CHOICE) {
+        uint32_t index = (uint32_t)*values;
+        bool changed = widget_menu(label, &index, property->choices, (uint32_t)property->high + 1, NULL);
+        *values = (float)index;
+        return changed;
+    }
+    if (property->type == PROPERTY_NUMBERS)
+        return widget_slider(label, values, slider, property->low, property->high);
+    bool changed =
+        slider.most > 1 ? radiance_build(label, property, slider, values) : widget_color(label, values);
+    if (property->width == 4 && has_alpha)
+        changed |= widget_slider("Alpha", &values[3], slider, property->low, property->high);
     return changed;
 }
 
-void panel_material_build(Viewer *viewer) {
-    Content *content = &viewer->content;
-    const char *name = viewer->stage.scene.materials[content->selected].name;
-    MaterialFactors *factors = &content->drafts[content->selected];
-    char heading[128];
-    snprintf(heading, sizeof heading, "Material %u%s%s", content->selected, name ? ": " : "",
-             name ? name : "");
-    text_make_printable(heading);
+static bool is_set(const Outline *outline, uint32_t material, const char *name) {
+    Error unused;
+    return *outline_values(outline, ITEM_MATERIAL, material,
+                           property_find(MATERIAL_PROPERTIES, name, &unused)) != 0;
+}
 
+bool panel_material_build(uint32_t material, Request *request, Outline *outline, Error *error) {
+    char heading[128];
+    snprintf(heading, sizeof heading, "Material %u: %s", material,
+             outline->items[ITEM_MATERIAL].names.names[material]);
+    text_make_printable(heading);
     widgets_box_begin("material", PLACE_RIGHT, 270);
     widget_line(TONE_PLAIN, heading);
-    bool changed = surface_build(factors), lit = !(factors->flags & MATERIAL_UNLIT);
-    if (lit && widget_section("Layers", false))
-        changed |= passes_build(factors);
-    if (lit && widget_section("Volume", false))
-        changed |= volume_build(factors, content->radius);
-    content->wishes.materials |= changed;
+    bool ok = true, unlit = is_set(outline, material, "unlit"),
+         has_alpha = is_set(outline, material, "alpha_mode");
+    for (Group group = 0; group < GROUP_COUNT; group++) {
+        if ((unlit && (group == GROUP_LAYERS || group == GROUP_VOLUME)) ||
+            (GROUP_TITLES[group] && !widget_section(GROUP_TITLES[group], false)))
+            continue;
+        for (const Property *property = MATERIAL_PROPERTIES; property->name; property++) {
+            Hint hint = hint_find(property, outline->radius);
+            bool idle = (unlit && group == GROUP_SURFACE && strcmp(property->name, "base_color") != 0) ||
+                        (outline->glossy[material] && strcmp(property->name, "metallic") == 0);
+            Edit edit = {.kind = ITEM_MATERIAL, .item = material, .property = property};
+            memcpy(edit.values, outline_values(outline, ITEM_MATERIAL, material, property),
+                   sizeof edit.values);
+            if (hint.group == group && !idle && property_build(property, hint.slider, has_alpha, edit.values))
+                ok = ok && request_edit(request, outline, &edit, error);
+        }
+    }
     widget_line(TONE_FAINT, "Times the textures. R reverts.");
     widgets_box_end();
+    return ok;
 }

@@ -2,13 +2,13 @@
 
 #include "base/log.h"
 #include "platform/clock.h"
-#include "viewer/state.h"
+#include "platform/file.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static const double NOTICE_SECONDS = 4, TITLE_INTERVAL = 0.25, BRIEF_JOB_SECONDS = 0.3;
+static const double NOTICE_SECONDS = 4, TITLE_INTERVAL = 0.25;
 
 void status_note(Status *status, const char *format, ...) {
     va_list arguments;
@@ -18,6 +18,7 @@ void status_note(Status *status, const char *format, ...) {
     text_make_printable(status->notice);
     log_line(LOG_NOTE, "%s", status->notice);
     status->is_error = false;
+    status->notice_is_new = true;
     status->notice_expires = clock_seconds() + NOTICE_SECONDS;
 }
 
@@ -25,7 +26,7 @@ void status_error(Status *status, const Error *error) {
     snprintf(status->notice, sizeof status->notice, "%s", error->message);
     text_make_printable(status->notice);
     log_line(LOG_ERROR, "%s", status->notice);
-    status->is_error = true;
+    status->is_error = status->notice_is_new = true;
 }
 
 void status_clear(Status *status) {
@@ -33,47 +34,66 @@ void status_clear(Status *status) {
     status->is_error = false;
 }
 
-float status_activity(const Viewer *viewer, char *text, size_t size) {
-    const LoadJob *job = &viewer->content.job;
-    if (!job->kind || (job->kind == JOB_POSE && clock_seconds() - job->began < BRIEF_JOB_SECONDS))
+float status_activity(const Status *status, char *text, size_t size) {
+    const Activity *activity = &status->activity;
+    if (!activity->running)
         return -1;
-    float progress = load_job_describe(job, text, size);
-    text_make_printable(text);
-    return progress;
-}
-
-static void state_describe(const Viewer *viewer, char *text, size_t size) {
-    if (status_activity(viewer, text, size) >= 0)
-        return;
-    if (viewer->status.is_error)
-        snprintf(text, size, "error: %.300s", viewer->status.notice);
+    LoadStep step = activity->step;
+    if (step == LOAD_COMPILING)
+        snprintf(text, size, "compiling kernels");
     else
-        snprintf(text, size, "%s", viewer->viewport.finished && !viewer->content.job.kind ? "done" : "");
+        snprintf(text, size, "%s %s", step == LOAD_READING ? "loading" : "preparing", activity->name);
+    text_make_printable(text);
+    // No step reports its own progress, so the bar creeps towards the end of each.
+    double seconds = clock_seconds() - activity->began;
+    return (float)((step + seconds / (seconds + 5)) / (LOAD_DONE + (step == LOAD_DONE)));
 }
 
-bool status_update(Viewer *viewer) {
-    Status *status = &viewer->status;
+static void state_describe(const Status *status, char *text, size_t size) {
+    if (status_activity(status, text, size) >= 0)
+        return;
+    if (status->is_error)
+        snprintf(text, size, "error: %.300s", status->notice);
+    else
+        snprintf(text, size, "%s", status->progress.finished ? "done" : "");
+}
+
+static bool notice_is_passing(const Status *status) {
+    return *status->notice && !status->is_error;
+}
+
+bool status_update(Status *status, GLFWwindow *window) {
+    const Progress *progress = &status->progress;
     double now = clock_seconds();
-    bool expired = *status->notice && !status->is_error && now > status->notice_expires;
+    bool expired = notice_is_passing(status) && now > status->notice_expires;
     if (expired)
         status_clear(status);
+    bool new_notice = expired || status->notice_is_new;
+    status->notice_is_new = false;
 
-    char state[sizeof status->state] = "", title[sizeof status->title];
-    state_describe(viewer, state, sizeof state);
-    bool new_state = strcmp(state, status->state) != 0;
-    if (!new_state && !viewer->viewport.finished && now - status->titled_at < TITLE_INTERVAL)
-        return expired;
+    char state[sizeof status->state] = "", title[sizeof status->title] = "";
+    state_describe(status, state, sizeof state);
+    bool new_state = strcmp(state, status->state) != 0, tick = now - status->titled_at >= TITLE_INTERVAL;
+    if (!new_state && !progress->finished && !tick)
+        return new_notice;
     snprintf(title, sizeof title, "%.150s - pinhole - %s - %s - %u spp - %.1f ms%s%s",
-             setup_scene_name(&viewer->setup), viewer->display->compute->device.name,
-             display_interop(viewer->display), viewer->viewport.shown_samples,
-             viewport_frame_milliseconds(&viewer->viewport), *state ? " - " : "", state);
+             scene_title(&status->loaded), status->device, status->shared ? "shared" : "copy",
+             progress->samples, progress->milliseconds[PROGRESS_TIMED_FRAMES - 1], *state ? " - " : "",
+             state);
     text_make_printable(title);
     if (strcmp(title, status->title) != 0)
-        glfwSetWindowTitle(viewer->display->window, title);
+        glfwSetWindowTitle(window, title);
     memcpy(status->title, title, sizeof title);
     memcpy(status->state, state, sizeof state);
-    bool tick = now - status->titled_at >= TITLE_INTERVAL;
     if (tick)
         status->titled_at = now;
-    return expired || new_state || (tick && viewer->content.job.kind);
+    return new_notice || new_state || (tick && status->activity.running);
+}
+
+bool status_is_ticking(const Status *status) {
+    return status->activity.running || notice_is_passing(status);
+}
+
+const char *scene_title(const Settings *settings) {
+    return *settings->file ? path_file_name(settings->file) : "showcase";
 }

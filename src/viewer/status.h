@@ -1,27 +1,48 @@
-// Tells the user what is going on: in the title, in a notice over the picture and on standard error.
+// What the window tells the user: in its title, in the panel and on standard error.
 #pragma once
 
-#include "base/error.h"
+#include "engine/load.h"
+#include "viewer/viewport.h"
 
-#include <stddef.h>
-
-typedef struct Viewer Viewer;
+// The load that runs in the background.
+typedef struct Activity {
+    bool running;
+    LoadStep step;
+    char name[104]; // of the file
+    double began;   // clock_seconds
+} Activity;
 
 typedef struct Status {
+    const char *device;
+    bool shared;     // the texture is
+    Settings loaded; // those of STALE_SLOW describe what is shown
+    Progress progress;
+    Activity activity;
+
     char notice[1024]; // printable; empty for none
     bool is_error;     // an error stays until it is dismissed or something succeeds
+    bool notice_is_new;
     double notice_expires;
+
     char title[1024];
     char state[512]; // the title's end, which is updated at once
     double titled_at;
 } Status;
 
+// Both log their text too.
 void status_note(Status *status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void status_error(Status *status, const Error *error);
+
 void status_clear(Status *status);
 
-// Printable words on the running job, unless it is too brief to mention. Returns its progress, or -1.
-float status_activity(const Viewer *viewer, char *text, size_t size);
+// Printable words on the running load. Returns a rough part of the way done, from 0 to 1, or -1 for none.
+float status_activity(const Status *status, char *text, size_t size);
 
-// Updates the title and lets notices expire. True if what the panel shows may have changed.
-bool status_update(Viewer *viewer);
+// Updates the window's title and lets notices expire. True if what the panel shows may have changed.
+bool status_update(Status *status, GLFWwindow *window);
+
+// Whether status_update has things to do as time passes.
+bool status_is_ticking(const Status *status);
+
+// The name of the settings' scene, for the user.
+const char *scene_title(const Settings *settings);

@@ -1,110 +1,202 @@
+// The main thread: it handles input, builds the panel, shows the render thread's pictures and swaps buffers.
 #include "viewer/viewer.h"
 
-#include "base/memory.h"
 #include "compute/compiler_process.h"
-#include "viewer/open.h"
-#include "viewer/state.h"
+#include "display/display.h"
+#include "platform/clock.h"
+#include "viewer/capture.h"
+#include "viewer/controls.h"
+#include "viewer/render_thread.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-static const double TICK_SECONDS = 0.1; // between looks at progress, notices and watched files
+static const double TICK_SECONDS = 0.1; // between looks at a load's progress and at notices
 
-static void events_await(Viewer *viewer) {
-    double idle = viewport_idle_seconds(viewer);
-    bool owes_frame =
-        viewer->panel.frames_owed || viewer->display->events.count || controls_busy(&viewer->controls);
-    if (viewer->viewport.visible &&
-        (owes_frame || (viewer->controls.screenshot && viewer->viewport.finished)))
-        idle = 0;
-    const Status *status = &viewer->status;
-    if (viewer->content.job.kind || viewer->setup.options.watch || (*status->notice && !status->is_error))
-        idle = fmin(idle, TICK_SECONDS);
-    if (idle <= 0)
+// A swap for the panel alone would take the turn of a picture that is on its way, so the panel waits for that
+// picture, but no longer than this.
+static const double PATIENCE_SECONDS = 1.0 / 30;
+
+typedef struct EventLoop {
+    Display *display;
+    RenderThread *thread;
+    Controls controls;
+    Panel panel;
+    uint32_t size[2];
+    double stale_since; // clock_seconds of the oldest change that the screen lacks; 0 for none
+    bool has_picture;
+} EventLoop;
+
+// What the main thread does once it has let go of the lock.
+typedef struct Turn {
+    bool flips, draws;
+    double idle_seconds; // until its next turn, unless there is input or news
+} Turn;
+
+static void input_handle(EventLoop *loop, Exchange *exchange, bool visible) {
+    Request *request = &exchange->request;
+    request->visible = visible;
+    if (memcmp(request->settings.size, loop->size, sizeof loop->size) != 0)
+        panel_refresh(&loop->panel);
+    memcpy(request->settings.size, loop->size, sizeof loop->size);
+    controls_update(&loop->controls, &loop->display->events);
+    if (loop->panel.frames_owed || exchange->drawn) {
+        panel_build(&loop->panel, window_scale(loop->display->window), request, &exchange->outline,
+                    &exchange->status);
+        loop->display->events.damaged = true;
+    }
+    render_thread_submit(loop->thread);
+
+    if (loop->controls.screenshot && exchange->status.progress.sharp && !exchange->drawn) {
+        loop->controls.screenshot = false;
+        capture_picture(&loop->display->front, request, &exchange->status);
+    }
+    if (status_update(&exchange->status, loop->display->window))
+        panel_refresh(&loop->panel);
+}
+
+static Turn turn_plan(EventLoop *loop, const Exchange *exchange) {
+    EventQueue *events = &loop->display->events;
+    bool visible = exchange->request.visible;
+    double now = clock_seconds();
+    if (events->damaged && !loop->stale_since)
+        loop->stale_since = now;
+    events->damaged = false;
+    bool expects_picture = loop->has_picture && !exchange->status.progress.finished;
+    double draw_in = !visible || !loop->stale_since        ? INFINITY
+                     : expects_picture && !exchange->drawn ? loop->stale_since + PATIENCE_SECONDS - now
+                                                           : 0;
+    double idle = exchange->drawn || loop->panel.frames_owed || events->count ? 0
+                  : visible && controls_busy(&loop->controls)                 ? PATIENCE_SECONDS
+                  : status_is_ticking(&exchange->status)                      ? TICK_SECONDS
+                                                                              : INFINITY;
+    return (Turn){.flips = exchange->drawn,
+                  .draws = visible && (exchange->drawn || draw_in <= 0),
+                  .idle_seconds = fmin(idle, draw_in)};
+}
+
+// A canvas that has just brought a picture is replaced only in the next turn, after the swap. The next
+// picture then starts from the input that came while the swap waited for the screen.
+static bool canvas_lend(EventLoop *loop, Exchange *exchange, Error *error) {
+    Canvas *back = &loop->display->back;
+    if (!exchange->canvas && !exchange->drawn) {
+        if (!canvas_resize(back, loop->size[0], loop->size[1], error))
+            return false;
+        exchange->canvas = back;
+    }
+    exchange->drawn = false;
+    return true;
+}
+
+static bool turn_show(EventLoop *loop, const Turn *turn, Error *error) {
+    Display *display = loop->display;
+    if (turn->flips && !loop->has_picture)
+        display_report_fallback(display);
+    loop->has_picture |= turn->flips;
+    if (turn->flips && !display_flip(display, error))
+        return false;
+    if (turn->draws) {
+        display_draw(display, loop->size);
+        panel_draw();
+        glfwSwapBuffers(display->window);
+        loop->stale_since = 0;
+    }
+    return true;
+}
+
+static void events_await(double seconds) {
+    if (seconds <= 0)
         glfwPollEvents();
-    else if (isinf(idle))
+    else if (isinf(seconds))
         glfwWaitEvents();
     else
-        glfwWaitEventsTimeout(idle);
+        glfwWaitEventsTimeout(seconds);
 }
 
-static void size_follow(Viewer *viewer) {
-    uint32_t *size = viewer->setup.options.size, width = size[0], height = size[1];
-    viewer->viewport.visible = window_size(viewer->display->window, size);
-    if (size[0] != width || size[1] != height) {
-        viewer->viewport.changes |= CHANGE_VIEW;
-        panel_refresh(&viewer->panel);
+// It also ends when the render thread fails, which render_thread_stop then reports.
+static bool loop_run(EventLoop *loop, Error *error) {
+    GLFWwindow *window = loop->display->window;
+    while (!glfwWindowShouldClose(window)) {
+        bool visible = window_size(window, loop->size);
+        Exchange *exchange = render_thread_lock(loop->thread);
+        if (exchange->failed) {
+            render_thread_unlock(loop->thread);
+            break;
+        }
+        input_handle(loop, exchange, visible);
+        Turn turn = turn_plan(loop, exchange);
+        bool ok = canvas_lend(loop, exchange, error);
+        render_thread_unlock(loop->thread);
+        if (!ok || !turn_show(loop, &turn, error))
+            return false;
+        if (!glfwWindowShouldClose(window))
+            events_await(turn.idle_seconds);
     }
-}
-
-static bool frame_run(Viewer *viewer, Error *error) {
-    Display *display = viewer->display;
-    size_follow(viewer);
-    if (!controls_update(viewer, error))
-        return false;
-    // Input to the panel comes before the picture, which then shows its effect in this same frame.
-    bool built = viewer->panel.frames_owed, drawn = false;
-    if (built)
-        panel_build(viewer);
-    if (!content_update(viewer, error) || !viewport_advance(viewer, &drawn, error))
-        return false;
-    if (status_update(viewer))
-        panel_refresh(&viewer->panel);
-    if (!viewer->viewport.visible || !(built || drawn || display->events.damaged))
-        return true;
-    if (!built)
-        panel_build(viewer);
-    display->events.damaged = false;
-    display_draw(display, viewer->setup.options.size);
-    panel_draw();
-    glfwSwapBuffers(display->window);
-    if (drawn)
-        startup_first_frame_done(&viewer->stage.startup);
     return true;
 }
 
 // The scene is read while the window opens. A bad file is reported before a missing display.
-static bool viewer_open(Viewer *viewer, Error *error) {
-    content_start(viewer);
-    viewer->display = viewer_display_open(&viewer->setup.options, true, error);
-    compute_gate_open(&viewer->content.gate, viewer->display ? viewer->display->compute : NULL, error);
-    if (!viewer->display) {
-        load_job_finish(&viewer->content.job, error);
+static bool loop_open(EventLoop *loop, const Settings *settings, const ViewerOptions *options,
+                      double launched_at, Error *error) {
+    if (!(loop->thread = render_thread_create(settings, options->fps, options->watch, launched_at, error)))
         return false;
-    }
-    viewer->controls = controls_start(viewer);
-    if (!viewport_create(viewer, error) || !panel_create(viewer, error) || !content_update(viewer, error))
+    Display *display = loop->display = viewer_display_open(settings, options, true, error);
+    if (!render_thread_start(loop->thread, display ? display->compute : NULL, error) || !display ||
+        !panel_create(&loop->panel, CONTROL_HELP, settings, window_scale(display->window), error))
         return false;
-    glfwShowWindow(viewer->display->window);
+    Exchange *exchange = render_thread_lock(loop->thread);
+    exchange->status.device = display->compute->device.name;
+    exchange->status.shared = display->front.shared;
+    loop->controls = controls_start(display->window, &loop->panel, &exchange->request, &exchange->outline,
+                                    &exchange->status);
+    render_thread_unlock(loop->thread);
+    memcpy(loop->size, settings->size, sizeof loop->size);
+    panel_refresh(&loop->panel);
+    glfwShowWindow(display->window);
     return true;
 }
 
-static void viewer_close(Viewer *viewer) {
-    if (viewer->display) { // a job may take a while to end
-        glfwHideWindow(viewer->display->window);
+bool viewer_run(const Settings *settings, const ViewerOptions *options, double launched_at, Error *error) {
+    EventLoop loop = {0};
+    compiler_process_start();
+    bool ok = loop_open(&loop, settings, options, launched_at, error) && loop_run(&loop, error);
+    if (loop.display) { // a load may take a while to end
+        glfwHideWindow(loop.display->window);
         glfwPollEvents();
     }
-    compiler_process_stop();
-    content_free(&viewer->content);
-    if (viewer->display && !viewer->display->canvas.stuck)
-        panel_destroy(&viewer->panel);
-    renderer_destroy(&viewer->viewport.renderer);
-    stage_free(&viewer->stage);
-    display_close(&viewer->display);
+    ok = render_thread_stop(loop.thread, ok, error);
+    compiler_process_stop(); // so that a load does not finish compiling first
+    render_thread_destroy(&loop.thread);
+    if (loop.display && !loop.display->back.stuck)
+        panel_destroy(&loop.panel);
+    display_close(&loop.display);
+    return ok;
 }
 
-bool viewer_run(const Options *options, Error *error) {
-    Viewer *viewer = memory_new(1, sizeof *viewer, error);
-    if (!viewer)
-        return false;
-    viewer->setup = setup_from(options);
-    compiler_process_start();
-    bool ok = viewer_open(viewer, error);
-    while (ok && !glfwWindowShouldClose(viewer->display->window)) {
-        if ((ok = frame_run(viewer, error)) && !glfwWindowShouldClose(viewer->display->window))
-            events_await(viewer);
-    }
-    viewer_close(viewer);
-    free(viewer);
-    return ok;
+Display *viewer_display_open(const Settings *settings, const ViewerOptions *options, bool vsync,
+                             Error *error) {
+    DisplayRequest request = {.width = settings->size[0],
+                              .height = settings->size[1],
+                              .device = text_or_null(settings->device),
+                              .may_share = options->interop != INTEROP_CHOICE_COPY,
+                              .may_copy = options->interop != INTEROP_CHOICE_SHARED,
+                              .vsync = vsync};
+    return display_open(&request, error);
+}
+
+SharingOutcome viewer_probe_sharing(const Settings *settings, Error *detail) {
+    Settings probing = *settings;
+    probing.size[0] = probing.size[1] = 64;
+    Display *display =
+        viewer_display_open(&probing, &(ViewerOptions){.interop = INTEROP_CHOICE_AUTO}, false, detail);
+    if (!display)
+        return SHARING_NO_WINDOW;
+    bool shared = display->front.shared;
+    if (shared)
+        error_set(detail, "%s shares textures with %s", display->compute->device.name,
+                  (const char *)glGetString(GL_RENDERER));
+    else
+        *detail = display->copy_reason;
+    display_close(&display);
+    return shared ? SHARING_WORKS : SHARING_COPIES;
 }

@@ -1,11 +1,11 @@
-// Keeps the canvas up to date, a frame's worth of work at a time: coarse while the view moves, then finer,
-// then with ever more samples, and at last not at all.
+// Keeps the picture up to date, a frame's worth of work at a time: coarse while the view moves, then finer,
+// then with ever more samples, and at last not at all. It runs on the render thread.
 #pragma once
 
-#include "resolve/resolver.h"
+#include "display/canvas.h"
+#include "engine/engine.h"
+#include "viewer/request.h"
 #include "viewer/scheduler.h"
-
-typedef struct Viewer Viewer;
 
 enum Change {
     CHANGE_LOOK = 1 << 0,  // the same samples are shown differently
@@ -14,46 +14,55 @@ enum Change {
     CHANGE_POSE = 1 << 3,  // as CHANGE_VIEW, but only the neural denoiser can follow
 };
 
-enum { VIEWPORT_CONVERGED_SAMPLES = 4096, VIEWPORT_TIMED_FRAMES = 120 };
+enum { PROGRESS_TIMED_FRAMES = 120 };
 
+// How far the picture has come.
+typedef struct Progress {
+    uint32_t size[2]; // of the film
+    uint32_t samples; // in the latest picture; 0 if that was of an earlier film
+    bool sharp;       // the picture shows the request at the window's resolution
+    bool finished;    // and with all the samples that there will be
+    float exposure;   // the automatic one
+    double rays_a_second;
+    uint64_t device_bytes;
+    float milliseconds[PROGRESS_TIMED_FRAMES]; // the device's time for each picture; the latest is last
+} Progress;
+
+// Set the first four members and zero the rest.
 typedef struct Viewport {
-    unsigned changes; // Change bits: add those of whatever you alter
-    enum View view;
-    bool visible;  // the window is
-    bool finished; // the canvas shows all the samples that there will be
-
-    Renderer *renderer;
-    RenderSettings settings;
+    Engine *engine;
+    const Request *request;     // the one that the engine is up to date with
+    const _Atomic bool *urgent; // another thread sets it while a newer request is waiting
     Scheduler scheduler;
+
+    unsigned changes;    // Change bits: add those of whatever you alter
+    bool exposure_known; // clear it to have the automatic exposure jump instead of ease
+
+    RenderSettings film;
     unsigned level;
     uint32_t spent_samples;                 // by earlier films, whose noise the denoiser's history holds
     uint32_t shown_samples;                 // of this film
     DenoiserChoice denoised;                // whose result the resolver holds for this film
-    DenoiserChoice switched_denoiser;       // the one that the panel turns on
     bool mid_sample;                        // the next sample is partly traced
+    bool interrupted;                       // the latest picture was given up for a newer request
+    bool finished;                          // it had all the samples that there will be
     double changed_at;                      // clock_seconds
     double traced_seconds, unshown_seconds; // on this film: in all, and since it was shown
 
     float exposure, metered_exposure; // the automatic one eases from the first to the second
-    bool exposure_known;
     double metered_at, exposed_at;
 
-    float frame_milliseconds[VIEWPORT_TIMED_FRAMES]; // the latest is last
+    float frame_milliseconds[PROGRESS_TIMED_FRAMES];
 } Viewport;
 
-bool viewport_create(Viewer *viewer, Error *error);
+// Restarts at once, so that the film no longer refers to what the engine has replaced.
+bool viewport_inputs_changed(Viewport *viewport, enum Change change, Error *error);
 
-// Restarts at once, so that the stage's former device scene, environment and kernels can be destroyed.
-bool viewport_inputs_changed(Viewer *viewer, enum Change change, Error *error);
-
-// One frame's work. Sets *drawn if the canvas has changed.
-bool viewport_advance(Viewer *viewer, bool *drawn, Error *error);
+// One frame's work. Sets *drawn if the canvas, which must be of the settings' size, has got a picture.
+bool viewport_advance(Viewport *viewport, Canvas *canvas, bool *drawn, Error *error);
 
 // How long viewport_advance will have nothing to do, unless something changes.
-double viewport_idle_seconds(const Viewer *viewer);
+double viewport_idle_seconds(const Viewport *viewport);
 
-// Whether the canvas shows the present view at the window's resolution.
-bool viewport_is_sharp(const Viewport *viewport);
-
-// The device's time for the latest frame.
-float viewport_frame_milliseconds(const Viewport *viewport);
+// The engine must have a scene.
+void viewport_progress(const Viewport *viewport, Progress *progress);

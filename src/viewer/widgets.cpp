@@ -2,11 +2,16 @@
 
 #include "image/color.h"
 
+extern "C" {
+#include "base/log.h"
+}
+
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 #include <imgui_internal.h>
 
 #include <cmath>
+#include <cstdio>
 #include <unistd.h>
 #include <utility>
 
@@ -215,11 +220,12 @@ bool widget_checkbox(const char *label, bool *value) {
     return ImGui::Checkbox(label, value);
 }
 
-bool widget_slider(const char *label, float *value, float least, float most, const char *format,
-                   Scale scale) {
-    return ImGui::SliderFloat(label, value, least, most, format,
-                              ImGuiSliderFlags_AlwaysClamp |
-                                  (scale == SCALE_LOGARITHMIC ? ImGuiSliderFlags_Logarithmic : 0));
+bool widget_slider(const char *label, float *value, Slider slider, float low, float high) {
+    if (!ImGui::SliderFloat(label, value, slider.least, slider.most, slider.format,
+                            slider.scale == SCALE_LOGARITHMIC ? ImGuiSliderFlags_Logarithmic : 0))
+        return false;
+    *value = std::fmin(std::fmax(*value, low), high);
+    return true;
 }
 
 bool widget_color(const char *label, float rgb[3]) {
@@ -233,17 +239,34 @@ bool widget_color(const char *label, float rgb[3]) {
     return true;
 }
 
-bool widget_menu_begin(const char *label, const char *current) {
-    return ImGui::BeginCombo(label, current);
-}
-
-bool widget_menu_item(uint32_t id, const char *text, bool selected) {
-    ImGui::PushID(static_cast<int>(id));
-    const bool chosen = ImGui::Selectable(text, selected);
-    ImGui::PopID();
+bool widget_menu(const char *label, uint32_t *index, const char *const *names, uint32_t count,
+                 const char *none) {
+    char text[128];
+    const auto name_of = [&](uint32_t item) {
+        const char *name = item < count ? names[item] : none;
+        if (name && *name)
+            std::snprintf(text, sizeof text, "%s", name);
+        else
+            std::snprintf(text, sizeof text, "number %u", item);
+        text_make_printable(text);
+        return text;
+    };
+    if (!ImGui::BeginCombo(label, name_of(*index)))
+        return false;
+    bool chosen = false;
+    for (uint32_t i = none ? UINT32_MAX : 0; i != count; i++) { // NONE wraps round to 0
+        ImGui::PushID(static_cast<int>(i));
+        if (ImGui::Selectable(name_of(i), i == *index)) {
+            *index = i;
+            chosen = true;
+        }
+        ImGui::PopID();
+    }
+    ImGui::EndCombo();
     return chosen;
 }
 
-void widget_menu_end(void) {
-    ImGui::EndCombo();
+bool widget_label_fits(const char *label) {
+    return ImGui::CalcItemWidth() + ImGui::GetStyle().ItemInnerSpacing.x + ImGui::CalcTextSize(label).x <=
+           ImGui::GetContentRegionAvail().x;
 }

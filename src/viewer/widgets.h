@@ -12,6 +12,13 @@ typedef enum Place { PLACE_LEFT, PLACE_RIGHT, PLACE_CENTRE, PLACE_BOTTOM } Place
 typedef enum Tone { TONE_PLAIN, TONE_FAINT, TONE_ALARM } Tone;
 typedef enum Scale { SCALE_LINEAR, SCALE_LOGARITHMIC } Scale;
 
+// What a slider spans, and how it prints its value.
+typedef struct Slider {
+    float least, most;
+    const char *format;
+    Scale scale;
+} Slider;
+
 // The window's context must be current.
 bool widgets_create(void);
 void widgets_destroy(void);
@@ -45,15 +52,19 @@ bool widget_section(const char *title, bool starts_open);
 
 bool widget_button(const char *label);
 bool widget_checkbox(const char *label, bool *value);
-bool widget_slider(const char *label, float *value, float least, float most, const char *format, Scale scale);
+
+// A value that is typed may lie outside the slider's span, but is kept from `low` to `high`.
+bool widget_slider(const char *label, float *value, Slider slider, float low, float high);
 
 // Edits a linear colour, shown as sRGB.
 bool widget_color(const char *label, float rgb[3]);
 
-// Add items, and end the menu, only if it is open.
-bool widget_menu_begin(const char *label, const char *current);
-bool widget_menu_item(uint32_t id, const char *text, bool selected);
-void widget_menu_end(void);
+// Chooses among names, which may be empty or unprintable. `none` is NULL, or the name of the index NONE.
+bool widget_menu(const char *label, uint32_t *index, const char *const *names, uint32_t count,
+                 const char *none);
+
+// Whether there is room for this label beside a slider, a colour or a menu.
+bool widget_label_fits(const char *label);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,35 @@
+// Reads scenes and maps, and compiles kernels, on a thread beside the render thread, one load at a time.
+#pragma once
+
+#include "engine/engine.h"
+#include "platform/task.h"
+#include "viewer/outline.h"
+#include "viewer/watch.h"
+
+// Set the first two members and zero the rest.
+typedef struct BackgroundLoad {
+    void (*on_done)(void *context); // called on the load's thread
+    void *context;
+
+    unsigned redo; // Stale bits of loads that are yet to start, as in Request.redo
+    bool running;  // until background_load_free
+
+    // What the running load is for: STALE_SCENE, with STALE_VIEW unless it is a reload; STALE_ENVIRONMENT;
+    // STALE_KERNELS; or 0, for a kernel feature that an edit or a variant needs.
+    unsigned purpose;
+    Load load;
+    Outline outline; // of the scene that it has read
+    Watch watch;     // on that scene's files
+    _Atomic bool done;
+    Task task;
+} BackgroundLoad;
+
+// Starts the most important load that the engine needs for these settings, and returns whether it did.
+// The first load makes everything. Later ones have one purpose each, so that a failure spoils nothing else.
+bool background_load_start(BackgroundLoad *background, const Engine *engine, const Settings *wanted);
+
+// Waits for the load. If it succeeded, give BackgroundLoad.load to engine_adopt.
+bool background_load_finish(BackgroundLoad *background, Error *error);
+
+// Waits for the load if need be, and frees what it still holds. Another can then start.
+void background_load_free(BackgroundLoad *background);

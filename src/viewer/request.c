@@ -1,0 +1,96 @@
+#include "viewer/request.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool bits_differ(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) != 0;
+}
+
+unsigned request_stale(const Request *before, const Request *after) {
+    return settings_stale(&before->settings, &after->settings) | after->redo |
+           (bits_differ(&before->camera, &after->camera, sizeof(Camera)) ? STALE_VIEW : 0) |
+           (before->view != after->view ? STALE_LOOK : 0) | (after->edits.count ? STALE_EDITS : 0);
+}
+
+bool request_open(Request *request, const char *path, Error *error) {
+    Settings *settings = &request->settings;
+    bool is_map = path_is_radiance(path);
+    if (!(is_map ? setting_parse(settings_row("--env"), path, settings, error)
+                 : settings_set_file(settings, path, error)))
+        return false;
+    if (!is_map)
+        *settings->scene = 0;
+    request->redo |= is_map ? STALE_ENVIRONMENT : STALE_SCENE | STALE_VIEW;
+    return true;
+}
+
+bool request_edit(Request *request, Outline *outline, const Edit *edit, Error *error) {
+    if (!edit_list_add(&request->edits, edit, error))
+        return false;
+    outline_edit(outline, edit);
+    return true;
+}
+
+void request_follow(Request *request, const Outline *outline, uint32_t camera) {
+    float aperture = request->camera.aperture;
+    request->followed = camera;
+    request->camera = outline->views[camera];
+    request->camera.aperture = aperture;
+}
+
+// The item that a word of the command line selects, or NONE.
+static uint32_t word_find(const NameList *list, const char *word) {
+    uint32_t index;
+    Error unused;
+    return *word && name_find(list->names, list->count, sizeof(char *), "", word, &index, &unused) ? index
+                                                                                                   : NONE;
+}
+
+// An item's word is its name, unless that is missing or ambiguous.
+static void word_choose(const NameList *list, uint32_t index, Text word) {
+    snprintf(word, sizeof(Text), "%s", index == NONE ? "" : list->names[index]);
+    if (word_find(list, word) != index)
+        snprintf(word, sizeof(Text), "%u", index);
+}
+
+uint32_t request_variant(const Request *request, const Outline *outline) {
+    return word_find(&outline->variants, request->settings.variant);
+}
+
+uint32_t request_animation(const Request *request, const Outline *outline) {
+    const Settings *settings = &request->settings;
+    return word_find(&outline->animations,
+                     *settings->animation || !settings->at.given ? settings->animation : "0");
+}
+
+void request_set_variant(Request *request, const Outline *outline, uint32_t variant) {
+    word_choose(&outline->variants, variant, request->settings.variant);
+}
+
+void request_set_animation(Request *request, const Outline *outline, uint32_t animation) {
+    word_choose(&outline->animations, animation, request->settings.animation);
+    request->settings.at.given = animation != NONE;
+}
+
+void request_play_toggle(Request *request, const Outline *outline, double now) {
+    if (!outline->animations.count)
+        return;
+    uint32_t animation = request_animation(request, outline);
+    request_set_animation(request, outline, animation == NONE ? 0 : animation);
+    request->playing = !request->playing;
+    request->played_at = now;
+}
+
+void request_play_advance(Request *request, const Outline *outline, double now) {
+    uint32_t animation = request->playing ? request_animation(request, outline) : NONE;
+    request->playing = animation != NONE;
+    if (request->playing && request->visible) {
+        OptionalNumber *at = &request->settings.at;
+        float duration = outline->durations[animation];
+        *at = (OptionalNumber){
+            true, duration > 0 ? (float)fmod(at->value + now - request->played_at, duration) : 0};
+    }
+    request->played_at = now;
+}
