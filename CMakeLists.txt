@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(pinhole VERSION 1.0.0 DESCRIPTION "Realtime path tracer viewer" LANGUAGES C CXX)
 
+option(PINHOLE_PROGRAM "Build the program, which needs OpenGL, as well as the library" ON)
 option(PINHOLE_WERROR "Treat compiler warnings as errors" OFF)
 option(PINHOLE_TESTS "Build the tests" OFF)
 option(PINHOLE_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
@@ -27,14 +28,20 @@ find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
 
 # Each layer includes only those before it.
-foreach(layer base platform image scene import bvh compute worker render denoise resolve settings engine display viewer cli)
+foreach(layer base platform image scene import bvh compute worker render denoise resolve settings engine api)
   add_subdirectory(src/${layer})
 endforeach()
+if(PINHOLE_PROGRAM)
+  foreach(folder src/display src/viewer src/cli training)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
 
 add_subdirectory(packaging)
-add_subdirectory(training)
 
-if(PINHOLE_TESTS)
+if(PINHOLE_TESTS AND NOT PINHOLE_PROGRAM)
+  message(FATAL_ERROR "PINHOLE_TESTS needs PINHOLE_PROGRAM")
+elseif(PINHOLE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,284 @@
+// A renderer keeps the settings that were applied, and hands the engine those that each call needs. So after
+// a refusal, or a render with settings of its own, the next call simply brings the engine back.
+#include "api/renderer.h"
+
+#include "api/frame.h"
+#include "api/process.h"
+#include "api/settings.h"
+#include "base/memory.h"
+#include "platform/clock.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct pinhole_renderer {
+    pinhole_log_callback log;
+    void *log_context;
+    atomic_bool busy, cancelled;
+    Setup setup;
+    Engine *engine;
+    bool astray; // the engine's scene may be arranged for other settings
+    Render render;
+    Developer developer;
+    Recycler *recycler;
+    Text reply; // of pinhole_renderer_get_setting
+};
+
+static void renderer_free(pinhole_renderer *renderer) {
+    recycler_close(&renderer->recycler);
+    developer_free(&renderer->developer);
+    render_free(&renderer->render);
+    engine_destroy(&renderer->engine);
+    free(renderer);
+}
+
+static pinhole_renderer *renderer_new(pinhole_log_callback log, void *log_context, Error *error) {
+    pinhole_renderer *renderer = memory_new(1, sizeof *renderer, error);
+    if (!renderer)
+        return NULL;
+    EngineConfig config = {.launched_at = clock_seconds(), .signs = true, .starts_empty = true};
+    if (!(renderer->engine = engine_create(&config, error)) ||
+        !(renderer->recycler = recycler_create(error))) {
+        renderer_free(renderer);
+        return NULL;
+    }
+    renderer->log = log;
+    renderer->log_context = log_context;
+    renderer->astray = true;
+    renderer->render.engine = renderer->engine;
+    renderer->developer = (Developer){.engine = renderer->engine, .shows = true};
+    settings_reset(&renderer->setup.settings);
+    return renderer;
+}
+
+static bool fork_check(Call *call) {
+    return !process_is_forked() ||
+           FAIL(&call->error, "this process was forked from one that had used OpenCL, and drivers do not "
+                              "survive that; fork before the first renderer, or spawn the process instead");
+}
+
+pinhole_status pinhole_renderer_create(pinhole_log_callback log, void *log_context,
+                                       pinhole_renderer **renderer) {
+    Call call;
+    call_begin(&call, log, log_context);
+    return call_end(&call, GIVEN_EMPTY(&call, renderer) && fork_check(&call) &&
+                               (*renderer = renderer_new(log, log_context, &call.error)));
+}
+
+bool renderer_enter(RendererCall *door, pinhole_renderer *renderer, const char *function) {
+    Call *call = &door->call;
+    door->renderer = NULL;
+    call_begin(call, renderer ? renderer->log : NULL, renderer ? renderer->log_context : NULL);
+    if (!renderer)
+        return REFUSE(call, INVALID, "%s: `renderer` is NULL", function);
+    if (!fork_check(call))
+        return false;
+    if (atomic_exchange(&renderer->busy, true))
+        return REFUSE(
+            call, BUSY,
+            "%s: the renderer is in the middle of another call; other threads and its own callbacks "
+            "may only cancel it",
+            function);
+    door->renderer = renderer;
+    return true;
+}
+
+pinhole_status renderer_leave(RendererCall *door, bool ok) {
+    if (door->renderer)
+        door->renderer->busy = false;
+    return call_end(&door->call, ok);
+}
+
+// A forked child only forgets the renderer, since the driver could not free it.
+pinhole_status pinhole_renderer_destroy(pinhole_renderer **renderer) {
+    if (renderer && process_is_forked())
+        *renderer = NULL;
+    if (!renderer || !*renderer)
+        return PINHOLE_OK;
+    RendererCall door;
+    bool ok = renderer_enter(&door, *renderer, __func__);
+    if (ok) {
+        renderer_free(door.renderer);
+        *renderer = door.renderer = NULL;
+    }
+    return renderer_leave(&door, ok);
+}
+
+static bool engine_follow(RendererCall *door, const Settings *settings, bool reloads) {
+    pinhole_renderer *renderer = door->renderer;
+    Error *error = &door->call.error;
+    if (!render_check_memory(settings, settings_passes(settings), true, error))
+        return false;
+    SignalHandlers handlers;
+    process_lend(&handlers);
+    bool ok = (reloads ? engine_reload : engine_update)(renderer->engine, settings, TOOL_RESOLVER, error);
+    process_reclaim(&handlers);
+    renderer->astray = !ok || settings_stale(settings, &renderer->setup.settings) & STALE_POSE;
+    return ok;
+}
+
+Engine *renderer_engine(RendererCall *door) {
+    pinhole_renderer *renderer = door->renderer;
+    return !renderer->astray || engine_follow(door, &renderer->setup.settings, false) ? renderer->engine
+                                                                                      : NULL;
+}
+
+const Settings *renderer_settings(const pinhole_renderer *renderer) {
+    return &renderer->setup.settings;
+}
+
+static bool setup_adopt(RendererCall *door, const Setup *setup, bool reloads) {
+    if (!engine_follow(door, &setup->settings, reloads))
+        return false;
+    door->renderer->setup = *setup;
+    door->renderer->astray = false;
+    return true;
+}
+
+static bool scene_load(RendererCall *door, const char *path, const pinhole_settings *changes) {
+    Call *call = &door->call;
+    Setup setup = door->renderer->setup;
+    return call_expect(call, PINHOLE_INVALID, settings_set_file(&setup.settings, path, &call->error)) &&
+           setup_change(call, &setup, changes) && setup_adopt(door, &setup, true);
+}
+
+pinhole_status pinhole_renderer_load(pinhole_renderer *renderer, const char *path,
+                                     const pinhole_settings *settings) {
+    RendererCall door;
+    bool ok = renderer_enter(&door, renderer, __func__) && scene_load(&door, path, settings);
+    return renderer_leave(&door, ok);
+}
+
+static bool changes_apply(RendererCall *door, const pinhole_settings *changes) {
+    Setup setup = door->renderer->setup;
+    return setup_change(&door->call, &setup, changes) && setup_adopt(door, &setup, false);
+}
+
+pinhole_status pinhole_renderer_apply(pinhole_renderer *renderer, const pinhole_settings *settings) {
+    RendererCall door;
+    bool ok = renderer_enter(&door, renderer, __func__) && GIVEN(&door.call, settings) &&
+              changes_apply(&door, settings);
+    return renderer_leave(&door, ok);
+}
+
+pinhole_status pinhole_renderer_get_setting(pinhole_renderer *renderer, const char *name,
+                                            const char **value) {
+    RendererCall door;
+    bool given = renderer_enter(&door, renderer, __func__) && GIVEN_EMPTY(&door.call, value) &&
+                 GIVEN(&door.call, name);
+    const Setting *row = given ? setting_find(&door.call, name) : NULL;
+    if (row && setting_format(row, &renderer->setup.settings, 0, renderer->reply))
+        *value = renderer->reply;
+    return renderer_leave(&door, row);
+}
+
+// The engine must be up to date with the setup.
+static Camera setup_camera(const Setup *setup, const Engine *engine) {
+    Camera camera = engine->assets.camera;
+    if (setup->has_camera)
+        listed_camera_apply(&setup->camera, setup->settings.size, &camera);
+    return camera;
+}
+
+pinhole_status pinhole_renderer_get_camera(pinhole_renderer *renderer, pinhole_camera *camera) {
+    RendererCall door;
+    bool ok = renderer_enter(&door, renderer, __func__) && GIVEN(&door.call, camera) &&
+              engine_follow(&door, &renderer->setup.settings, false);
+    if (ok) {
+        Camera view = setup_camera(&renderer->setup, renderer->engine);
+        pinhole_camera described = camera_describe(&view, renderer->setup.settings.size);
+        ok = camera_give(&door.call, &described, camera);
+    }
+    return renderer_leave(&door, ok);
+}
+
+pinhole_status pinhole_renderer_get_device(pinhole_renderer *renderer, const char **name) {
+    RendererCall door;
+    bool ok = renderer_enter(&door, renderer, __func__) && GIVEN_EMPTY(&door.call, name) &&
+              engine_follow(&door, &renderer->setup.settings, false);
+    if (ok)
+        *name = renderer->engine->compute->device.name;
+    return renderer_leave(&door, ok);
+}
+
+void pinhole_renderer_cancel(pinhole_renderer *renderer) {
+    if (renderer)
+        renderer->cancelled = true;
+}
+
+typedef struct Watcher {
+    RendererCall *door;
+    pinhole_progress_callback progress;
+    void *context;
+    bool finishes;
+} Watcher;
+
+static bool watcher_ask(void *context, double fraction, uint32_t samples) {
+    Watcher *watcher = context;
+    pinhole_renderer *renderer = watcher->door->renderer;
+    if (watcher->progress && !renderer->cancelled) {
+        ThreadState own = call_visit_host(&watcher->door->call);
+        pinhole_answer answer = watcher->progress(watcher->context, fraction, samples);
+        thread_state_use(&own);
+        if (answer == PINHOLE_FINISH)
+            watcher->finishes = true;
+        else if (answer != PINHOLE_CONTINUE)
+            renderer->cancelled = true;
+    }
+    return !watcher->finishes && !renderer->cancelled;
+}
+
+static bool cancel_check(RendererCall *door) {
+    return !door->renderer->cancelled || REFUSE(&door->call, CANCELLED, "the render was cancelled");
+}
+
+static bool samples_gather(RendererCall *door, Watcher *watcher) {
+    Render *render = &door->renderer->render;
+    const Settings *settings = &render->engine->settings;
+    Error *error = &door->call.error;
+    HostFilm film = render_empty_film(settings);
+    render->watch = watcher_ask;
+    render->watch_context = watcher;
+    render_prepare(render, settings_passes(settings));
+    watcher_ask(watcher, 0, 0);
+    return cancel_check(door) && render_start(render, &film, limits_choose(settings, &film), error) &&
+           render_run(render, INFINITY, error) && cancel_check(door);
+}
+
+static pinhole_frame *frame_render(RendererCall *door, const pinhole_settings *changes, Watcher *watcher) {
+    pinhole_renderer *renderer = door->renderer;
+    Engine *engine = renderer->engine;
+    Call *call = &door->call;
+    renderer->cancelled = false;
+    Setup setup = renderer->setup;
+    bool ok = setup_change(call, &setup, changes) &&
+              (!(settings_stale(&renderer->setup.settings, &setup.settings) & STALE_SCENE) ||
+               REFUSE(call, INVALID,
+                      "--scene and --allow-outside-files load the file again, so they cannot hold for one "
+                      "render only; set them beforehand")) &&
+              engine_follow(door, &setup.settings, false);
+    if (!ok)
+        return NULL;
+    Camera home = engine->assets.camera, view = setup_camera(&setup, engine);
+    engine_set_camera(engine, &view);
+    pinhole_frame *frame =
+        samples_gather(door, watcher)
+            ? frame_develop(&renderer->developer, &renderer->render, renderer->recycler, &call->error)
+            : NULL;
+    render_free(&renderer->render);
+    engine_set_camera(engine, &home);
+    return frame;
+}
+
+pinhole_status pinhole_renderer_render(pinhole_renderer *renderer, const pinhole_settings *settings,
+                                       pinhole_progress_callback progress, void *progress_context,
+                                       pinhole_frame **frame) {
+    RendererCall door;
+    Watcher watcher = {.door = &door, .progress = progress, .context = progress_context};
+    if (frame)
+        *frame = NULL;
+    bool ok = renderer_enter(&door, renderer, __func__) && GIVEN(&door.call, frame) &&
+              (*frame = frame_render(&door, settings, &watcher));
+    return renderer_leave(&door, ok);
+}

@@ -1,0 +1,201 @@
+#include "api/settings.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NUMBERS = 64, NUMBER_BYTES = 32 };
+
+struct pinhole_settings {
+    Setup values;
+    bool named[]; // for each row of SETTINGS
+};
+
+static uint32_t row_count(void) {
+    uint32_t count = 0;
+    while (SETTINGS[count].flag)
+        count++;
+    return count;
+}
+
+static const char *setting_name(const Setting *setting) {
+    return setting->flag + strlen("--");
+}
+
+const Setting *setting_find(Call *call, const char *name) {
+    char flag[64];
+    snprintf(flag, sizeof flag, "--%s", name);
+    for (char *underscore = flag; (underscore = strchr(underscore, '_'));)
+        *underscore = '-';
+    const Setting *setting = settings_row(flag);
+    if (setting)
+        return setting;
+    const Setting *nearest = setting_nearest(SETTINGS, flag, strlen(flag), &(size_t){3});
+    call->status = PINHOLE_INVALID;
+    error_set(&call->error, "there is no setting \"%.100s\"", name);
+    if (nearest)
+        error_set(&call->error, "%s; did you mean %s?", call->error.message, setting_name(nearest));
+    return NULL;
+}
+
+static pinhole_type setting_type(const Setting *setting) {
+    switch (setting->kind) {
+    case SETTING_SWITCH:
+        return PINHOLE_TYPE_SWITCH;
+    case SETTING_COUNT:
+    case SETTING_SIZE:
+        return PINHOLE_TYPE_WHOLE_NUMBERS;
+    case SETTING_NUMBER:
+    case SETTING_OPTIONAL:
+    case SETTING_EXPOSURE:
+    case SETTING_VECTOR:
+    case SETTING_INTRINSICS:
+        return PINHOLE_TYPE_NUMBERS;
+    case SETTING_WORD:
+        return PINHOLE_TYPE_CHOICE;
+    case SETTING_PASSES:
+        return PINHOLE_TYPE_WORDS;
+    default:
+        return PINHOLE_TYPE_TEXT;
+    }
+}
+
+static bool row_describe(Call *call, uint32_t index, pinhole_setting_info *info) {
+    if (index >= row_count())
+        return REFUSE(call, NOT_FOUND, "there is no setting %u; there are %u", index, row_count());
+    const Setting *row = &SETTINGS[index];
+    pinhole_setting_info own = {.name = setting_name(row), .help = row->help, .type = setting_type(row)};
+    return struct_give(call, &own, sizeof own, info, FIRST_SIZE(pinhole_setting_info, flags));
+}
+
+pinhole_status pinhole_setting_describe(uint32_t index, pinhole_setting_info *info) {
+    Call call;
+    call_begin(&call, NULL, NULL);
+    return call_end(&call, GIVEN(&call, info) && row_describe(&call, index, info));
+}
+
+pinhole_status pinhole_settings_create(pinhole_settings **settings) {
+    Call call;
+    call_begin(&call, NULL, NULL);
+    size_t size = sizeof(pinhole_settings) + row_count() * sizeof(bool);
+    return call_end(&call, GIVEN(&call, settings) && (*settings = memory_new(1, size, &call.error)));
+}
+
+void pinhole_settings_destroy(pinhole_settings **settings) {
+    if (!settings)
+        return;
+    free(*settings);
+    *settings = NULL;
+}
+
+// Parsing adds to a set of passes, so it starts from the default.
+static bool text_set(Call *call, pinhole_settings *changes, const Setting *row, const char *text) {
+    Settings parsed;
+    setting_reset(row, &parsed);
+    bool no_passes = row->kind == SETTING_PASSES && text && !*text;
+    if (text && !no_passes &&
+        !call_expect(call, PINHOLE_INVALID, setting_parse(row, text, &parsed, &call->error)))
+        return false;
+    setting_copy(row, &parsed, &changes->values.settings);
+    changes->named[row - SETTINGS] = true;
+    return true;
+}
+
+pinhole_status pinhole_settings_set(pinhole_settings *settings, const char *name, const char *value) {
+    Call call;
+    call_begin(&call, NULL, NULL);
+    const Setting *row = GIVEN(&call, settings) && GIVEN(&call, name) ? setting_find(&call, name) : NULL;
+    return call_end(&call, row && text_set(&call, settings, row, value));
+}
+
+// As short as a person would type it, if that reads back exactly.
+static void number_print(double number, char text[NUMBER_BYTES]) {
+    snprintf(text, NUMBER_BYTES, "%.15g", number + 0.0); // -0 becomes 0
+    if (strtod(text, NULL) != number)
+        snprintf(text, NUMBER_BYTES, "%.17g", number);
+}
+
+// The numbers go through the flag's own text, so that they get its checks, its messages and its rounding.
+static bool numbers_set(Call *call, pinhole_settings *changes, const Setting *row, const double *numbers,
+                        size_t count) {
+    if (!count || count > MOST_NUMBERS)
+        return REFUSE(call, INVALID, "%s cannot be %zu numbers", row->flag, count);
+    if (row->kind == SETTING_SWITCH && count == 1 && (*numbers == 0 || *numbers == 1))
+        return text_set(call, changes, row, *numbers == 1 ? "true" : "false");
+    char text[MOST_NUMBERS * NUMBER_BYTES], *end = text;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(numbers[i]))
+            return REFUSE(call, INVALID, "%s must be finite, not %s", row->flag,
+                          isnan(numbers[i]) ? "NaN" : "infinite");
+        if (i)
+            *end++ = row->kind == SETTING_SIZE ? 'x' : ',';
+        number_print(numbers[i], end);
+        end += strlen(end);
+    }
+    return text_set(call, changes, row, text);
+}
+
+pinhole_status pinhole_settings_set_numbers(pinhole_settings *settings, const char *name,
+                                            const double *numbers, size_t count) {
+    Call call;
+    call_begin(&call, NULL, NULL);
+    bool given = GIVEN(&call, settings) && GIVEN(&call, name) && GIVEN(&call, numbers);
+    const Setting *row = given ? setting_find(&call, name) : NULL;
+    return call_end(&call, row && numbers_set(&call, settings, row, numbers, count));
+}
+
+pinhole_status pinhole_settings_set_camera(pinhole_settings *settings, const pinhole_camera *camera) {
+    Call call;
+    call_begin(&call, NULL, NULL);
+    ListedCamera listed;
+    bool ok = GIVEN(&call, settings) && GIVEN(&call, camera) && camera_take(&call, camera, &listed);
+    if (ok) {
+        settings->values.camera = listed;
+        settings->values.has_camera = true;
+    }
+    return call_end(&call, ok);
+}
+
+static bool is_named(const pinhole_settings *changes, const char *flag) {
+    return changes->named[settings_row(flag) - SETTINGS];
+}
+
+// Whether it is named with a value other than "not given".
+static bool is_given(const pinhole_settings *changes, const char *flag) {
+    Text text;
+    return is_named(changes, flag) && setting_format(settings_row(flag), &changes->values.settings, 1, text);
+}
+
+static bool camera_change(Call *call, Setup *setup, const pinhole_settings *changes) {
+    static const char *const PLACING[] = {"--camera", "--eye", "--target", "--up"};
+    const Setup *values = &changes->values;
+    for (size_t i = 0; i < COUNT_OF(PLACING); i++) {
+        if (values->has_camera && is_given(changes, PLACING[i]))
+            return REFUSE(call, INVALID, "a camera's matrix places the view, so it does not go with %s",
+                          PLACING[i]);
+        setup->has_camera &= !is_named(changes, PLACING[i]);
+    }
+    if (values->has_camera) {
+        setup->has_camera = true;
+        setup->camera = values->camera;
+        if (values->camera.size[0] && !is_named(changes, "--size"))
+            memcpy(setup->settings.size, values->camera.size, sizeof setup->settings.size);
+    }
+    if (is_given(changes, "--fov") || is_given(changes, "--intrinsics") ||
+        is_given(changes, "--ortho-height"))
+        listed_camera_forget_lens(&setup->camera);
+    return true;
+}
+
+bool setup_change(Call *call, Setup *setup, const pinhole_settings *changes) {
+    if (!changes)
+        return true;
+    for (const Setting *row = SETTINGS; row->flag; row++)
+        if (changes->named[row - SETTINGS])
+            setting_copy(row, &changes->values.settings, &setup->settings);
+    return camera_change(call, setup, changes) &&
+           call_expect(call, PINHOLE_INVALID, settings_check(&setup->settings, &call->error));
+}
