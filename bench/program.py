@@ -30,9 +30,9 @@ SKY = data("env/qwantani_afternoon_puresky_1k.hdr")
 STANDARD_SCENE = (SPONZA, "--env", SKY, "--bounces", 5)
 
 
-def run(*flags: object, **variables: str) -> Json:
+def run(*flags: object, program: str = PROGRAM, **variables: str) -> Json:
     """pinhole's JSON report, with the process's `process_seconds`, `cpu_seconds` and `host_bytes`."""
-    command = [PROGRAM, *map(str, flags), "--quiet", "--json", "-"]
+    command = [program, *map(str, flags), "--quiet", "--json", "-"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | variables) as process:
         assert process.stdout

@@ -35,7 +35,7 @@ def test_it_needs_no_display_and_no_mpi():
 def test_it_cannot_exit_print_or_replace_the_allocator():
     imported = symbols("--undefined-only")
     banned = {"exit", "_exit", "_Exit", "execv", "stdout", "stderr", "printf", "puts", "mallopt", "setlocale"}
-    assert "malloc" in imported and not imported & (banned | {"fork", "signal", "json_set_alloc_funcs"})
+    assert "free" in imported and not imported & (banned | {"fork", "signal", "json_set_alloc_funcs"})
 
 
 def test_the_header_serves_c99_and_cpp():

@@ -178,7 +178,9 @@ def test_cycles_leave_nothing_behind(scene):
                 with pinhole.Renderer("scene.gltf", **SMALL) as r:
                     r.render(size=(160, 160), spp=1, bounces=0, aov="depth")
             sizes = mallinfo2().sizes
-            print(len(os.listdir("/proc/self/fd")), threading.active_count(), sizes[4] + sizes[7])
+            print(len(os.listdir("/proc/self/fd")), len(os.listdir("/proc/self/task")), sizes[4] + sizes[7])
     """
     early, late = np.array(script(body).split(), int).reshape(2, 3)
-    assert (late[:2] == early[:2]).all() and late[2] - early[2] < 24 * 20_000
+    descriptors, threads, heap_bytes = late - early
+    assert descriptors == 0 and heap_bytes < 24 * 20_000
+    assert threads <= 1  # the system may list one for a moment after it was joined
