@@ -35,9 +35,11 @@ void wire_array(Wire *wire, void *array, uint64_t count, size_t item_size);
 // Steps through a list: returns item `index`, or NULL at the end. Reading appends that item, as array_push
 // does, so a false count cannot claim memory.
 void *wire_item(Wire *wire, void *array, uint32_t *count, uint32_t index, size_t item_size);
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `item`
 #define WIRE_EACH(wire, Type, item, array, count)                                                            \
     for (Type *item = wire_item(wire, &(array), &(count), 0, sizeof(Type)); (item);                          \
          (item) = wire_item(wire, &(array), &(count), (uint32_t)((item) - (array)) + 1, sizeof(Type)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Bytes that are read in place: *data then points into the wire's own.
 void wire_view(Wire *wire, const uint8_t **data, uint64_t *size);

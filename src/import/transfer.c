@@ -14,12 +14,12 @@
 
 // A number below `count`.
 static bool index_wire(Wire *wire, uint32_t *index, uint32_t count) {
-    WIRE(wire, *index);
+    wire_bytes(wire, index, sizeof *index);
     return wire_require(wire, *index < count);
 }
 
 static bool index_or_none_wire(Wire *wire, uint32_t *index, uint32_t count) {
-    WIRE(wire, *index);
+    wire_bytes(wire, index, sizeof *index);
     return wire_require(wire, *index == NONE || *index < count);
 }
 

@@ -45,6 +45,7 @@ static bool action_serve(Wire *request, FILE *reply, Error *error) {
     }
     for (int i = 0; i < REPLY_BYTES; i++)
         fputc(i % 251, reply);
+    signal(SIGSEGV, SIG_DFL); // and not a sanitizer's handler
     if (strcmp(action, "crash") == 0)
         raise(SIGSEGV);
     for (volatile bool spinning = strcmp(action, "spin") == 0; spinning;)
@@ -220,7 +221,7 @@ static void it_dies_with_its_parent(void **state) {
     for (int round = 0; round < 3; round++) {
         int report[2];
         assert_int_equal(pipe(report), 0);
-        pid_t host = fork(), ids[2];
+        pid_t host = fork(), ids[2] = {0};
         if (host == 0)
             host_act(report[1], round == 2);
         close(report[1]);
