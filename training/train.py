@@ -169,6 +169,7 @@ class Trainer:
         step = self.stepper(sampler)
         options.output.mkdir(parents=True, exist_ok=True)
         start, steps, best = time.time(), 0, -math.inf
+        checkpoints = [self.optimizer.values]
         warm_up = min(WARM_UP_STEPS, options.steps / 10)
         for turn in range(1, options.validations + 1):
             while (
@@ -187,3 +188,8 @@ class Trainer:
             if results["score"] > best:
                 best = results["score"]
                 self.network.save(options.output / "denoiser.weights")
+            checkpoints = [checkpoints[-1], self.optimizer.values.clone()]
+        self.optimizer.values.copy_(torch.stack(checkpoints).mean(0))
+        if options.validations > 1 and validate(self.network, *validation)["score"] > best:
+            print("the mean of the last two checkpoints does best", flush=True)
+            self.network.save(options.output / "denoiser.weights")
