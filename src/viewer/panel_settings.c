@@ -64,20 +64,20 @@ static void picture_build(const SettingsBox *box, Request *request, float automa
     if (!exposure->given)
         exposure->value = automatic_exposure;
     exposure->given |=
-        flag_slider("exposure", "--exposure", &exposure->value, (Slider){-10, 10, "%+.1f EV", SCALE_LINEAR});
+        flag_slider("Exposure", "--exposure", &exposure->value, (Slider){-10, 10, "%+.1f EV", SCALE_LINEAR});
     bool automatic = !exposure->given, denoise = settings->denoiser != DENOISER_OFF;
-    widget_checkbox("auto exposure", &automatic);
+    widget_checkbox("Auto exposure", &automatic);
     exposure->given = !automatic;
     widget_same_line();
-    widget_checkbox("denoise", &denoise);
+    widget_checkbox("Denoise", &denoise);
     settings->denoiser = denoise ? box->denoiser : DENOISER_OFF;
 
-    settings->tonemap = flag_menu("tone mapper", "--tonemap", settings->tonemap);
+    settings->tonemap = flag_menu("Tone mapper", "--tonemap", settings->tonemap);
     uint32_t view = request->view;
-    widget_menu("view", &view, views, COUNT_OF(views), NULL);
+    widget_menu("View", &view, views, COUNT_OF(views), NULL);
     request->view = view;
     float bounces = (float)settings->bounces;
-    if (flag_slider("bounces", "--bounces", &bounces, (Slider){0, 32, "%.0f", SCALE_LINEAR}))
+    if (flag_slider("Bounces", "--bounces", &bounces, (Slider){0, 32, "%.0f", SCALE_LINEAR}))
         settings->bounces = (uint32_t)bounces;
 }
 
@@ -90,11 +90,11 @@ static void environment_build(SettingsBox *box, Settings *settings, const Text l
     if (index == BUILT_IN)
         memcpy(box->map, loaded, sizeof(Text));
     names[BUILT_IN] = path_file_name(box->map);
-    if (widget_menu("light", &index, names, BUILT_IN + (*box->map != 0), NULL))
+    if (widget_menu("Light", &index, names, BUILT_IN + (*box->map != 0), NULL))
         snprintf(settings->environment, sizeof(Text), "%s", index < BUILT_IN ? names[index] : box->map);
-    flag_slider("rotation", "--env-rotation", &settings->environment_rotation,
+    flag_slider("Rotation", "--env-rotation", &settings->environment_rotation,
                 (Slider){-180, 180, "%.0f°", SCALE_LINEAR});
-    flag_slider("strength", "--env-strength", &settings->environment_strength,
+    flag_slider("Strength", "--env-strength", &settings->environment_strength,
                 (Slider){0, 100, "%.2f", SCALE_LOGARITHMIC});
 }
 
@@ -102,36 +102,38 @@ static void camera_build(Request *request, const Outline *outline) {
     Camera *camera = &request->camera;
     float radius = outline->radius, focus = camera->focus > 0 ? camera->focus : navigation_distance(camera);
     const char *length = radius < 1 ? "%.4f" : "%.3f";
-    if (camera->ortho_height > 0)
-        flag_slider("height", "--ortho-height", &camera->ortho_height,
-                    (Slider){radius / 100, radius * 10, length, SCALE_LOGARITHMIC});
-    else
-        flag_slider("field of view", "--fov", &camera->fov, (Slider){5, 120, "%.0f°", SCALE_LINEAR});
-    flag_slider("aperture", "--aperture", &camera->aperture,
+    float height = camera->ortho_height;
+    if (height <= 0)
+        flag_slider("Field of view", "--fov", &camera->fov, (Slider){5, 120, "%.0f°", SCALE_LINEAR});
+    else if (flag_slider("Height", "--ortho-height", &height,
+                         (Slider){radius / 100, radius * 10, length, SCALE_LOGARITHMIC}) &&
+             height > 0)
+        camera->ortho_height = height; // a 0 on the way to 0.5 must not end the orthographic view
+    flag_slider("Aperture", "--aperture", &camera->aperture,
                 (Slider){0, radius / 5, length, SCALE_LOGARITHMIC});
-    if (flag_slider("focus", "--focus", &focus,
+    if (flag_slider("Focus", "--focus", &focus,
                     (Slider){radius / 100, radius * 20, length, SCALE_LOGARITHMIC}))
         camera->focus = focus;
-    if (outline->cameras.count && names_menu("camera", &request->followed, &outline->cameras, "free") &&
+    if (outline->cameras.count && names_menu("Camera", &request->followed, &outline->cameras, "free") &&
         request->followed != NONE)
         request_follow(request, outline, request->followed);
 }
 
 static void scene_build(Request *request, const Outline *outline) {
     uint32_t variant = request_variant(request, outline), animation = request_animation(request, outline);
-    if (outline->variants.count && names_menu("variant", &variant, &outline->variants, "default"))
+    if (outline->variants.count && names_menu("Variant", &variant, &outline->variants, "default"))
         request_set_variant(request, outline, variant);
     if (!outline->animations.count)
         return;
-    if (names_menu("animation", &animation, &outline->animations, "rest pose"))
+    if (names_menu("Animation", &animation, &outline->animations, "rest pose"))
         request_set_animation(request, outline, animation);
     uint32_t timed = animation == NONE ? 0 : animation;
-    if (flag_slider("time", "--at", &request->settings.at.value,
+    if (flag_slider("Time", "--at", &request->settings.at.value,
                     (Slider){0, outline->durations[timed], "%.2f s", SCALE_LINEAR})) {
         request_set_animation(request, outline, timed);
         request->playing = false;
     }
-    if (widget_button(request->playing ? "pause###play" : "play###play"))
+    if (widget_button(request->playing ? "Pause###play" : "Play###play"))
         request_play_toggle(request, outline, clock_seconds());
 }
 

@@ -298,7 +298,9 @@ static bool turn_take(RenderThread *thread, Error *error) {
         exchange->canvas = NULL;
         exchange->drawn = true;
     }
-    if (drawn || asked || loads)
+    // While poses wait for kernels, the main thread looks by itself now and then. Waking it would only bring
+    // the next moment of an animation, without end.
+    if (drawn || loads || (asked && !(thread->engine->stale & STALE_EDITS)))
         glfwPostEmptyEvent();
     return ok;
 }

@@ -9,7 +9,7 @@ static bool bits_differ(const void *a, const void *b, size_t size) {
 }
 
 unsigned request_stale(const Request *before, const Request *after) {
-    return settings_stale(&before->settings, &after->settings) | after->redo |
+    return settings_stale(&before->settings, &after->settings) | (after->redo & ~STALE_VIEW) |
            (bits_differ(&before->camera, &after->camera, sizeof(Camera)) ? STALE_VIEW : 0) |
            (before->view != after->view ? STALE_LOOK : 0) | (after->edits.count ? STALE_EDITS : 0);
 }

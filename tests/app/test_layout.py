@@ -1,6 +1,7 @@
 """The tree keeps to the layers of docs/architecture.md."""
 
 import re
+from graphlib import TopologicalSorter
 
 from helpers import ROOT
 
@@ -19,6 +20,21 @@ def test_includes_point_only_to_earlier_layers():
         own = LAYERS.index(path.relative_to(ROOT / "src").parts[0])
         for name in includes(path):
             assert LAYERS.index(name.split("/")[0]) <= own, f"{path} includes {name}"
+
+
+def test_no_headers_include_each_other():
+    graph = {path.relative_to(ROOT / "src").as_posix(): includes(path) for path in SOURCES}
+    assert len(list(TopologicalSorter(graph).static_order())) >= len(SOURCES)  # a cycle raises an error
+
+
+def test_no_modules_of_the_window_use_each_other():
+    """A module is a source file together with its header."""
+    graph = {}
+    for path in SOURCES:
+        if path.parent.name in ("viewer", "display"):
+            module = f"{path.parent.name}/{path.stem}"
+            graph.setdefault(module, set()).update({name[:-2] for name in includes(path)} - {module})
+    assert "viewer/viewer" in list(TopologicalSorter(graph).static_order())  # a cycle raises an error
 
 
 def test_the_window_and_headless_renders_do_not_know_each_other():

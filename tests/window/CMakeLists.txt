@@ -1,6 +1,11 @@
 pinhole_c_test(scheduler host pinhole_viewer_logic)
 pinhole_c_test(navigation host pinhole_viewer_logic)
+pinhole_c_test(request host pinhole_viewer_logic)
 pinhole_c_test(watch host pinhole_viewer_logic)
 foreach(name window_camera window_panel window_reload window_lifetime window_sharing)
   pinhole_python_test(${name} window)
 endforeach()
+
+add_library(fake_sharing MODULE fake_sharing.c)
+target_link_libraries(fake_sharing PRIVATE ${CMAKE_DL_LIBS})
+set_property(TEST window_sharing APPEND PROPERTY ENVIRONMENT FAKE_SHARING=$<TARGET_FILE:fake_sharing>)

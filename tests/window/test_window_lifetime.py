@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,16 +82,20 @@ def test_a_storm_of_resizes_ends_in_the_right_picture(launch, tmp_path):
 
 
 def is_asleep(window):
-    before = window.process_status("voluntary_ctxt"), window.process_status("nonvoluntary_ctxt")
+    def switches():
+        files = Path(f"/proc/{window.process.pid}/task").glob("*/status")
+        return {path: re.findall(r"ctxt_switches:\s*(\d+)", path.read_text()) for path in files}
+
+    before = switches()
     time.sleep(0.4)
-    return before == (window.process_status("voluntary_ctxt"), window.process_status("nonvoluntary_ctxt"))
+    return before == switches()
 
 
 @pytest.mark.parametrize("limit", [["--spp", 3], ["--time", 0.2]])
 def test_a_finished_window_sleeps(launch, tmp_path, limit):
     window = launch(cards().write(tmp_path / "cards.gltf"), "--size", "160x120", "--env", "1,1,1", *limit)
     window.settled()
-    window.until(lambda: is_asleep(window), "the event loop asleep", 5)
+    window.until(lambda: is_asleep(window), "all threads asleep", 5)
 
 
 def test_a_minimised_window_sleeps_and_then_goes_on(launch, tmp_path):
@@ -97,7 +103,7 @@ def test_a_minimised_window_sleeps_and_then_goes_on(launch, tmp_path):
     window.until(lambda: " - 0 spp" not in window.title() and " spp" in window.title(), "samples", 180)
     assert not is_asleep(window)
     minimise(window, True)
-    window.until(lambda: is_asleep(window), "the event loop asleep", 5)
+    window.until(lambda: is_asleep(window), "all threads asleep", 5)
     title = window.title()
     minimise(window, False)
     window.until(lambda: window.title() != title, "more samples")

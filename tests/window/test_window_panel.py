@@ -1,10 +1,14 @@
 """The panel's widgets, found by their places in a window of this size, change the picture."""
 
+import shutil
+
 import numpy as np
 import pytest
 from cards import BLUE, GREEN, RED, area, cards, centre, open_cards, paint, showing
 from desk import PATIENCE, difference
 from x11 import screen_dpi
+
+from helpers import ROOT
 
 SIZE = "900x640"
 OPEN = np.s_[:590, 290:610]  # the part of the picture that nothing covers
@@ -24,7 +28,7 @@ ROWS = {
     "time": 574,
     "play": 598,
 }
-MATERIAL_ROWS = {"base colour": 44, "metallic": 68}
+MATERIAL_ROWS = {"base colour": 44, "metallic": 68, "ior": 182}
 
 
 def slide(window, row, part):
@@ -141,6 +145,32 @@ def test_a_click_selects_a_material_whose_factors_are_live(launch, tmp_path):
     window.shows(lambda seen: not has_box(seen), "the box gone")
 
 
+def test_typed_values_may_pass_a_sliders_end_but_not_the_flags_limit(launch, tmp_path):
+    window = open_panel(launch, tmp_path)
+    enter(window, 90, ROWS["bounces"], 40)
+    assert window.flag("--bounces") == 40
+    enter(window, 90, ROWS["field of view"], 500)
+    assert window.flag("--fov") == pytest.approx(179.9)
+
+
+def test_an_edit_that_is_refused_or_does_not_compile_is_taken_back(launch, tmp_path):
+    kernels = shutil.copytree(ROOT / "kernels", tmp_path / "kernels")
+    window = open_panel(launch, tmp_path, "--kernel-dir", kernels)
+    window.click(*centre(window.settled(), BLUE))
+    window.shows(lambda seen: seen[10:200, 625:885].mean() < 100, "the material's box")
+    right = np.s_[:, 290:]
+    before = window.settled()[right]
+    for path in kernels.rglob("*.cl"):
+        path.write_text("#error misspelt\n" + path.read_text())
+    for row, words in [("ior", "at least 1"), ("metallic", "misspelt")]:
+        enter(window, 700, MATERIAL_ROWS[row], ".5")
+        window.until(lambda words=words: words in window.log(), "the message", PATIENCE)
+        window.xdotool("mousemove", "--window", window.id, 450, 30, "key", "Escape")
+        window.shows(lambda seen: np.array_equal(seen[right], before), "the former value and picture")
+    enter(window, 700, MATERIAL_ROWS["base colour"], 240)
+    window.shows(lambda seen: area(seen[OPEN], BLUE) == 0, "a later edit")
+
+
 def lively_cards():
     """The left card rises by 1 in two seconds, and is green in a variant. A second camera stands close."""
     scene = cards()
@@ -181,3 +211,20 @@ def test_the_panel_grows_on_a_hidpi_screen_and_the_picture_keeps_its_pixels(laun
     dark = np.nonzero(window.settled()[24].max(axis=1) < 80)[0]
     assert (dark.min(), dark.max()) == pytest.approx((16, 16 + 540), abs=4)
     assert window.screenshot().shape == (300, 1300, 3)
+
+
+def test_an_animated_camera_is_followed_until_the_user_moves(launch, tmp_path):
+    scene = lively_cards()
+    nodes = scene.document["nodes"]
+    channel = scene.document["animations"][0]["channels"][0]
+    channel["target"]["node"] = next(i for i, node in enumerate(nodes) if "camera" in node)
+    nodes[channel["target"]["node"]] = {"camera": 0, "translation": [0, 0, 6]}
+    scene.document["animations"][0]["samplers"][0]["output"] = scene.accessor([(0, 0, 6), (0, 1, 6)])
+    window = open_panel(launch, tmp_path, scene=scene)
+    changes(window, lambda: slide(window, "time", 1), "the end")
+    assert window.flag("--eye") == pytest.approx((0, 1, 6))
+    changes(window, lambda: window.drag((450, 100), (480, 100)), "the orbit")
+    eye = window.flag("--eye")
+    slide(window, "time", 0)
+    window.settled()
+    assert window.flag("--at") == 0 and np.array_equal(window.flag("--eye"), eye)

@@ -1,11 +1,16 @@
 """The shared texture on a real GPU, and the copy that stands in for it elsewhere."""
 
+import json
+import os
+
 import numpy as np
 import pytest
 from cards import cards, open_cards
 from desk import RIGHT, difference, keep
 
-from helpers import INJECTOR, data, run
+from helpers import INJECTOR, ROOT, data, run
+
+FAKE = os.environ.get("FAKE_SHARING", str(ROOT / "build" / "tests" / "window" / "libfake_sharing.so"))
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +43,27 @@ def test_auto_shares_or_says_in_one_line_why_not(launch, tmp_path, refusal):
     assert (" - copy - " if refusal else " - shared - ") in window.title()
     lines = window.log().splitlines()
     assert len(lines) == bool(refusal) and all("cannot share" in line for line in lines)
+
+
+def test_the_textures_change_hands_by_the_specification(launch, tmp_path):
+    flags = ["--interop", "shared", "--fps", 2000]  # so that moving pictures fill only part of a texture
+    window = open_cards(launch, tmp_path, *flags, env={"LD_PRELOAD": FAKE})
+    assert " - shared - " in window.title()
+    window.changes(lambda: window.drag((150, 100), (190, 125), steps=20), "the orbit")
+    window.key("h")
+    for size in [(500, 90), (1, 1), (64, 400)]:
+        window.resize(*size)
+    window.key("h")
+    screen = window.changes(lambda: window.resize(301, 203), "the resize")
+    assert np.array_equal(window.screenshot(), screen)
+    assert np.array_equal(window.headless(), screen)
+
+
+def test_the_benchmark_keeps_to_the_specification_too(display, tmp_path):
+    scene = cards().write(tmp_path / "cards.gltf")
+    arguments = [scene, "--benchmark", "--size", "96x64", "--frames", 5, "--json", "-"]
+    done = run(*arguments, env={"DISPLAY": display, "LD_PRELOAD": FAKE})
+    assert json.loads(done.stdout)["interop"] == "shared"
 
 
 @pytest.mark.parametrize("mode", [[], ["--benchmark"]])
