@@ -158,15 +158,16 @@ def test_an_edit_that_is_refused_or_does_not_compile_is_taken_back(launch, tmp_p
     window = open_panel(launch, tmp_path, "--kernel-dir", kernels)
     window.click(*centre(window.settled(), BLUE))
     window.shows(lambda seen: seen[10:200, 625:885].mean() < 100, "the material's box")
-    right = np.s_[:, 290:]
-    before = window.settled()[right]
+    box = np.s_[:230, 680:]
+    before, picture = window.settled()[box], window.screenshot()
     for path in kernels.rglob("*.cl"):
         path.write_text("#error misspelt\n" + path.read_text())
     for row, words in [("ior", "at least 1"), ("metallic", "misspelt")]:
         enter(window, 700, MATERIAL_ROWS[row], ".5")
         window.until(lambda words=words: words in window.log(), "the message", PATIENCE)
-        window.xdotool("mousemove", "--window", window.id, 450, 30, "key", "Escape")
-        window.shows(lambda seen: np.array_equal(seen[right], before), "the former value and picture")
+        window.xdotool("mousemove", "--window", window.id, 450, 30)
+        window.shows(lambda seen: np.array_equal(seen[box], before), "the former value")
+    assert np.array_equal(window.screenshot(), picture)
     enter(window, 700, MATERIAL_ROWS["base colour"], 240)
     window.shows(lambda seen: area(seen[OPEN], BLUE) == 0, "a later edit")
 
