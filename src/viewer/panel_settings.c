@@ -114,7 +114,7 @@ static void camera_build(Request *request, const Outline *outline) {
     if (flag_slider("Focus", "--focus", &focus,
                     (Slider){radius / 100, radius * 20, length, SCALE_LOGARITHMIC}))
         camera->focus = focus;
-    if (outline->cameras.count && names_menu("Camera", &request->followed, &outline->cameras, "free") &&
+    if (outline->cameras.count && names_menu("Camera##menu", &request->followed, &outline->cameras, "free") &&
         request->followed != NONE)
         request_follow(request, outline, request->followed);
 }
