@@ -105,6 +105,17 @@ pinhole_status pinhole_renderer_destroy(pinhole_renderer **renderer) {
     return renderer_leave(&door, ok);
 }
 
+// The program restarts itself where it has the wrong C++ runtime, but a library can only give advice.
+static bool oidn_ensure(Developer *developer, Error *error) {
+    Text runtime;
+    if (developer->oidn || (developer->oidn = oidn_open(error)))
+        return true;
+    if (!oidn_runtime(runtime, sizeof runtime))
+        return false;
+    return FAIL(error, "%s; it may need its own C++ runtime, so start this process with LD_PRELOAD=%s",
+                error->message, runtime);
+}
+
 static bool engine_follow(RendererCall *door, const Settings *settings, bool reloads) {
     pinhole_renderer *renderer = door->renderer;
     Error *error = &door->call.error;
@@ -112,7 +123,8 @@ static bool engine_follow(RendererCall *door, const Settings *settings, bool rel
         return false;
     SignalHandlers handlers;
     process_lend(&handlers);
-    bool ok = (reloads ? engine_reload : engine_update)(renderer->engine, settings, TOOL_RESOLVER, error);
+    bool ok = (settings->denoiser != DENOISER_OIDN || oidn_ensure(&renderer->developer, error)) &&
+              (reloads ? engine_reload : engine_update)(renderer->engine, settings, TOOL_RESOLVER, error);
     process_reclaim(&handlers);
     renderer->astray = !ok || settings_stale(settings, &renderer->setup.settings) & STALE_POSE;
     return ok;

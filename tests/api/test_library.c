@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { WIDTH = 16, HEIGHT = 8, COLOR_BYTES = WIDTH * HEIGHT * 4 * sizeof(float) };
+enum { WIDTH = 16, HEIGHT = 8, COLOR_BYTES = sizeof(float[HEIGHT][WIDTH][4]) };
 
 #define require_done(call) require((call) == PINHOLE_OK, "%s", pinhole_error_message())
 

@@ -150,6 +150,13 @@ def test_refused_settings_change_nothing(r):
             assert np.array_equal(r.render().color, before.color), keywords
 
 
+def test_a_missing_denoiser_is_refused_before_any_tracing(r, monkeypatch):
+    monkeypatch.setenv("PINHOLE_OIDN", "/nowhere/oidn.so")
+    with pytest.raises(pinhole.Error, match="needs Intel Open Image Denoise"):
+        r.set(denoise="oidn")
+    assert r.settings["denoise"] == "off" and r.render().spp == 4
+
+
 def test_a_refused_file_keeps_the_scene_and_its_edits(r, scene):
     r.objects["Cube"].visible = False
     before = r.render()
