@@ -1,6 +1,7 @@
 """What edits, sequences, data sets and new renderers cost. docs/benchmarks.md gives the method."""
 
 import argparse
+import ctypes
 import os
 import statistics
 import sys
@@ -189,10 +190,21 @@ def measure_standard(options: argparse.Namespace, scratch: Path) -> Json:
     return {"runs_ms": times, "median_ms": medians}
 
 
+class HeapInfo(ctypes.Structure):
+    """glibc's struct mallinfo2."""
+
+    NAMES = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
+    _fields_ = [(name, ctypes.c_size_t) for name in NAMES.split()]
+
+
 def process_measure() -> dict[str, int]:
+    heap_measure = ctypes.CDLL(None).mallinfo2
+    heap_measure.restype = HeapInfo
+    heap = heap_measure()
     resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
     return {
         "resident KiB": resident_pages * os.sysconf("SC_PAGESIZE") // 1024,
+        "allocated KiB": (heap.uordblks + heap.hblkhd) // 1024,
         "descriptors": len(os.listdir("/proc/self/fd")),
         "threads": len(os.listdir("/proc/self/task")),
     }
