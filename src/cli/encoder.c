@@ -9,6 +9,8 @@ enum { MOST_WAITING_PIXELS = 1 << 25 };
 static bool job_run(void *context, Error *error) {
     EncoderJob *job = context;
     bool ok = destination_write(&job->destination, &job->picture, error);
+    job->spare = job->picture.film;
+    job->picture.film = (HostFilm){0};
     picture_free(&job->picture);
     if (ok && job->destination.numbered && !job->destination.partial) {
         job->destination.partial = true;
@@ -17,11 +19,21 @@ static bool job_run(void *context, Error *error) {
     return ok;
 }
 
+static EncoderJob *job_next(Encoder *encoder, size_t pixels) {
+    size_t fitting = MAX(MOST_WAITING_PIXELS / pixels, 1);
+    return &encoder->jobs[encoder->submitted % MIN(MIN(fitting, parallel_thread_count()), ENCODER_MAX_JOBS)];
+}
+
+HostFilm *encoder_make_room(Encoder *encoder, size_t pixels, Error *error) {
+    EncoderJob *job = job_next(encoder, pixels);
+    return task_finish(&job->task, true, error) ? &job->spare : NULL;
+}
+
 bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error) {
-    size_t fitting = MAX(MOST_WAITING_PIXELS / host_film_pixel_count(&picture->film), 1);
-    size_t job_count = MIN(MIN(fitting, parallel_thread_count()), ENCODER_MAX_JOBS);
-    EncoderJob *job = &encoder->jobs[encoder->submitted++ % job_count];
+    EncoderJob *job = job_next(encoder, host_film_pixel_count(&picture->film));
     bool ok = task_finish(&job->task, true, error);
+    encoder->submitted++;
+    host_film_free(&job->spare);
     job->picture = *picture;
     job->destination = *destination;
     *picture = (Picture){0};
@@ -30,7 +42,9 @@ bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *desti
 }
 
 bool encoder_finish(Encoder *encoder, bool ok, Error *error) {
-    for (size_t i = 0; i < ENCODER_MAX_JOBS; i++)
+    for (size_t i = 0; i < ENCODER_MAX_JOBS; i++) {
         ok = task_finish(&encoder->jobs[i].task, ok, error);
+        host_film_free(&encoder->jobs[i].spare);
+    }
     return ok;
 }

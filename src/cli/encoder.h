@@ -4,11 +4,12 @@
 #include "engine/destination.h"
 #include "platform/task.h"
 
-enum { ENCODER_MAX_JOBS = 8 };
+enum { ENCODER_MAX_JOBS = 16 };
 
 typedef struct EncoderJob {
     Task task;
     Picture picture;
+    HostFilm spare; // the film of the picture that it wrote last
     Destination destination;
 } EncoderJob;
 
@@ -18,9 +19,13 @@ typedef struct Encoder {
     size_t submitted;
 } Encoder;
 
+// Waits until there is room for a picture of this many pixels, and fails if an earlier one did. Gives a film
+// whose memory that picture may take.
+HostFilm *encoder_make_room(Encoder *encoder, size_t pixels, Error *error);
+
 // Takes over the picture, and zeroes it. Waits where too many are being written, and fails if an earlier one
 // did. A finished frame's files replace its partial ones.
 bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error);
 
-// Waits for all; `ok` is as in task_finish.
+// Waits for all and frees their memory; `ok` is as in task_finish.
 bool encoder_finish(Encoder *encoder, bool ok, Error *error);

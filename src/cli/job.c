@@ -95,7 +95,9 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
     Render *render = &job->render;
     bool merged = sharers->size > 1,
          reads = merged || !writes_only_pngs(job) || !develop_needs_only_device(render);
-    if (reads && !(render_read(render, error) && cluster_merge(sharers, &render->film, error)))
+    HostFilm *spare = encoder_make_room(&job->encoder, host_film_pixel_count(&render->film), error);
+    if (!spare || (reads && !(render_read_reusing(render, spare, error) &&
+                              cluster_merge(sharers, &render->film, error))))
         return false;
     if (sharers->rank)
         return true;
