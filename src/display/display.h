@@ -3,7 +3,6 @@
 
 #include "display/canvas.h"
 #include "display/events.h"
-#include "display/quad.h"
 
 typedef struct DisplayRequest {
     uint32_t width, height;
@@ -11,6 +10,12 @@ typedef struct DisplayRequest {
     bool may_share, may_copy;
     bool vsync;
 } DisplayRequest;
+
+// The shaders that stretch a picture over the whole window.
+typedef struct Quad {
+    GLuint program, vertex_array;
+    GLint extent, last_texel, squares_per_pixel; // the places of the uniforms
+} Quad;
 
 typedef struct Display {
     GLFWwindow *window; // hidden at first
@@ -41,5 +46,6 @@ void display_report_fallback(const Display *display);
 // OpenGL has finished with the other, which can then go to OpenCL.
 bool display_flip(Display *display, Error *error);
 
-// Draws the front canvas over a window of this size, short of swapping buffers.
+// Draws the front canvas over a window of this size, short of swapping buffers. Until there is a
+// picture, the window is plain and dark.
 void display_draw(const Display *display, const uint32_t size[2]);

@@ -303,7 +303,8 @@ void controls_update(Controls *controls, EventQueue *events) {
     double now = clock_seconds();
     controls->request->dragging = events->buttons;
     camera_move(controls, now);
-    request_play_advance(controls->request, controls->outline, now);
+    if (!controls->screenshot) // which waits for a sharp picture of the present moment
+        request_play_advance(controls->request, controls->outline, now);
 }
 
 bool controls_busy(const Controls *controls) {

@@ -63,6 +63,7 @@ void render_thread_submit(RenderThread *thread) {
 
 // Loads
 
+// Taking the lock makes sure that the render thread is not between looking at the load and going to sleep.
 static void load_announce(void *thread) {
     render_thread_lock(thread);
     render_thread_unlock(thread);
@@ -82,37 +83,29 @@ static bool load_start(RenderThread *thread) {
     return true;
 }
 
-// What the request said of the former scene no longer holds, except that a reload keeps the camera.
-static void scene_welcome(RenderThread *thread) {
+// A reload keeps the camera.
+static void scene_show(RenderThread *thread) {
     BackgroundLoad *background = &thread->background;
-    const Settings *settings = &background->load.settings;
+    Exchange *exchange = &thread->exchange;
     const Assets *assets = &thread->engine->assets;
-    Request *request = &thread->exchange.request;
-    Outline former = thread->exchange.outline;
-    thread->exchange.outline = background->outline;
-    thread->exchange.outline.serial = former.serial + 1;
+    bool is_new = background->purpose & STALE_VIEW;
+    Outline former = exchange->outline;
+    exchange->outline = background->outline;
+    exchange->outline.serial = former.serial + 1;
     background->outline = former;
+    request_adopt_scene(&exchange->request, &background->load.settings, &assets->scene,
+                        is_new ? &assets->camera : NULL);
     thread->watch = background->watch;
-    thread->undo.count = request->edits.count = 0;
-    request->pick.state = request->framing.state = QUERY_NONE;
-    request->followed = NONE;
-    settings_copy(settings, &request->settings, STALE_POSE);
-    if (!(background->purpose & STALE_VIEW))
-        return;
-    Error unnamed;
-    if (assets->scene.camera_count && !settings->eye.given && !settings->target.given &&
-        !scene_find_camera(&assets->scene, settings->camera, &request->followed, &unnamed))
-        request->followed = 0;
-    request->camera = assets->camera;
-    settings_forget_camera(&request->settings);
-    thread->viewport.exposure_known = false;
+    thread->undo.count = 0;
+    thread->viewport.exposure_known &= !is_new;
 }
 
-static void load_welcome(RenderThread *thread) {
+// This and the next two need the lock.
+static void load_show(RenderThread *thread) {
     Status *status = &thread->exchange.status;
     unsigned purpose = thread->background.purpose;
     if (purpose & STALE_SCENE)
-        scene_welcome(thread);
+        scene_show(thread);
     status->loaded = thread->engine->settings;
     status->progress.sharp = status->progress.finished = false;
     if (purpose == STALE_SCENE || purpose == STALE_KERNELS)
@@ -160,7 +153,7 @@ static bool load_conclude(RenderThread *thread, Error *error) {
     Status *status = &render_thread_lock(thread)->status;
     status->activity.running = false;
     if (adopted) {
-        load_welcome(thread);
+        load_show(thread);
     } else {
         load_retract(thread);
         status_error(status, error);
@@ -185,23 +178,6 @@ static bool files_have_changed(RenderThread *thread) {
 }
 
 // Requests
-
-// Returns the Stale bits of what has changed. The lock is held.
-static unsigned request_take(RenderThread *thread) {
-    Request *request = &thread->exchange.request, *taken = &thread->taken;
-    unsigned stale = request_stale(taken, request);
-    EditList spare = {taken->edits.edits, 0};
-    *taken = *request;
-    thread->background.redo |= request->redo;
-    request->edits = spare;
-    request->redo = 0;
-    if (request->pick.state == QUERY_ASKED)
-        request->pick.state = QUERY_NONE;
-    if (request->framing.state == QUERY_ASKED)
-        request->framing.state = QUERY_NONE;
-    thread->urgent = false;
-    return stale;
-}
 
 // An edit that the scene refuses is reported, and the outline gets its former value back.
 static bool edits_apply(RenderThread *thread, bool *moves_objects, Error *error) {
@@ -279,7 +255,9 @@ static bool turn_take(RenderThread *thread, Error *error) {
     Exchange *exchange = &thread->exchange;
     Canvas *canvas = exchange->canvas;
     bool asked = thread->urgent, drawn = false;
-    unsigned stale = request_take(thread);
+    unsigned stale = request_take(&thread->taken, &exchange->request);
+    thread->background.redo |= thread->taken.redo;
+    thread->urgent = false;
     if (!thread->engine->has_scene)
         return true;
     pthread_mutex_unlock(&thread->lock);

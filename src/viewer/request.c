@@ -14,6 +14,35 @@ unsigned request_stale(const Request *before, const Request *after) {
            (before->view != after->view ? STALE_LOOK : 0) | (after->edits.count ? STALE_EDITS : 0);
 }
 
+unsigned request_take(Request *taken, Request *request) {
+    unsigned stale = request_stale(taken, request);
+    EditList spare = {taken->edits.edits, 0};
+    *taken = *request;
+    request->edits = spare;
+    request->redo = 0;
+    if (request->pick.state == QUERY_ASKED)
+        request->pick.state = QUERY_NONE;
+    if (request->framing.state == QUERY_ASKED)
+        request->framing.state = QUERY_NONE;
+    return stale;
+}
+
+void request_adopt_scene(Request *request, const Settings *settings, const Scene *scene,
+                         const Camera *camera) {
+    request->edits.count = 0;
+    request->pick.state = request->framing.state = QUERY_NONE;
+    request->followed = NONE;
+    settings_copy(settings, &request->settings, STALE_POSE);
+    if (!camera)
+        return;
+    Error unnamed;
+    if (scene->camera_count && !settings->eye.given && !settings->target.given &&
+        !scene_find_camera(scene, settings->camera, &request->followed, &unnamed))
+        request->followed = 0;
+    request->camera = *camera;
+    settings_forget_camera(&request->settings);
+}
+
 bool request_open(Request *request, const char *path, Error *error) {
     Settings *settings = &request->settings;
     bool is_map = path_is_radiance(path);

@@ -40,6 +40,15 @@ typedef struct Request {
 // The Stale bits of what the later request changes in the picture.
 unsigned request_stale(const Request *before, const Request *after);
 
+// Copies the request over the one that was taken before, and moves its loads, edits and questions along.
+// Returns request_stale of the two.
+unsigned request_take(Request *taken, Request *request);
+
+// Drops all that referred to the former scene, now that another has been loaded with these settings. `camera`
+// is the view that they chose, or NULL to keep the present one.
+void request_adopt_scene(Request *request, const Settings *settings, const Scene *scene,
+                         const Camera *camera);
+
 // Opens a scene or an environment map, told apart by its extension.
 bool request_open(Request *request, const char *path, Error *error);
 

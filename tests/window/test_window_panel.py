@@ -201,6 +201,7 @@ def test_variants_animations_and_cameras(launch, tmp_path):
         window.shows(
             lambda seen, y=expected: abs(centre(seen[OPEN], GREEN)[1] - y) < 30, "the card on its way"
         )
+    assert area(window.screenshot(), GREEN) > 300  # while it plays
     window.key("space")
     changes(window, lambda: choose(window, "camera", 2), "the other camera")
     assert window.flag("--eye") == pytest.approx((0.6, 0, 1))
