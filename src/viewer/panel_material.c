@@ -75,14 +75,16 @@ static bool radiance_build(const char *label, const Property *property, Slider s
     return changed;
 }
 
-static bool property_build(const Property *property, Slider slider, bool has_alpha, float *values) {
+static bool property_build(const Property *property, Hint hint, bool has_alpha, float *values) {
+    Slider slider = hint.slider;
     if (property->type == PROPERTY_SWITCH) {
         bool on = *values != 0, changed = widget_checkbox(property->label, &on);
         *values = on;
         return changed;
     }
     char label[128];
-    bool fits = widget_label_fits(property->label);
+    // The other groups have many long labels, and read best with all of them above their widgets.
+    bool fits = hint.group == GROUP_SURFACE && widget_label_fits(property->label);
     if (!fits)
         widget_line(TONE_PLAIN, property->label);
     snprintf(label, sizeof label, "%s%s", fits ? "" : "##",
@@ -128,7 +130,7 @@ bool panel_material_build(uint32_t material, Request *request, Outline *outline,
             Edit edit = {.kind = ITEM_MATERIAL, .item = material, .property = property};
             memcpy(edit.values, outline_values(outline, ITEM_MATERIAL, material, property),
                    sizeof edit.values);
-            if (hint.group == group && !idle && property_build(property, hint.slider, has_alpha, edit.values))
+            if (hint.group == group && !idle && property_build(property, hint, has_alpha, edit.values))
                 ok = ok && request_edit(request, outline, &edit, error);
         }
     }
