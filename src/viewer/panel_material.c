@@ -16,22 +16,22 @@ static const char *const GROUP_TITLES[GROUP_COUNT] = {NULL, "Layers", "Volume", 
 // they can be. The first row that fits counts. Other properties go to the top, with their whole range.
 typedef struct Hint {
     const char *prefix;
-    Group group;
     Slider slider;
+    Group group;
     bool in_radii; // the span is in radii of the scene
 } Hint;
 
 static const Hint HINTS[] = {
-    {"emissive", GROUP_SURFACE, {0, 1000, "%.2f", SCALE_LOGARITHMIC}, false},
-    {"ior", GROUP_SURFACE, {1, 3, "%.2f", SCALE_LINEAR}, false},
-    {"normal_scale", GROUP_LAYERS, {0, 4, "%.2f", SCALE_LINEAR}, false},
-    {"specular_color", GROUP_LAYERS, {0, 1, "%.2f", SCALE_LINEAR}, false},
-    {"clearcoat_normal_scale", GROUP_LAYERS, {0, 4, "%.2f", SCALE_LINEAR}, false},
-    {"anisotropy_rotation", GROUP_LAYERS, {0, 3.1416f, "%.2f rad", SCALE_LINEAR}, false},
-    {"iridescence_ior", GROUP_LAYERS, {1, 3, "%.2f", SCALE_LINEAR}, false},
-    {"iridescence_thickness", GROUP_LAYERS, {0, 1200, "%.0f nm", SCALE_LINEAR}, false},
-    {"dispersion", GROUP_VOLUME, {0, 5, "%.2f", SCALE_LINEAR}, false},
-    {"attenuation_distance", GROUP_VOLUME, {0, 1, "%.4f", SCALE_LOGARITHMIC}, true},
+    {"emissive", {0, 1000, "%.2f", SCALE_LOGARITHMIC}, GROUP_SURFACE, false},
+    {"ior", {1, 3, "%.2f", SCALE_LINEAR}, GROUP_SURFACE, false},
+    {"normal_scale", {0, 4, "%.2f", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"specular_color", {0, 1, "%.2f", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"clearcoat_normal_scale", {0, 4, "%.2f", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"anisotropy_rotation", {0, 3.1416f, "%.2f rad", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"iridescence_ior", {1, 3, "%.2f", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"iridescence_thickness", {0, 1200, "%.0f nm", SCALE_LINEAR}, GROUP_LAYERS, false},
+    {"dispersion", {0, 5, "%.2f", SCALE_LINEAR}, GROUP_VOLUME, false},
+    {"attenuation_distance", {0, 1, "%.4f", SCALE_LOGARITHMIC}, GROUP_VOLUME, true},
     {.prefix = "diffuse_transmission", .group = GROUP_LAYERS},
     {.prefix = "sheen", .group = GROUP_LAYERS},
     {.prefix = "clearcoat", .group = GROUP_LAYERS},
