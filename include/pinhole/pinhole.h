@@ -194,12 +194,10 @@ void pinhole_renderer_cancel(pinhole_renderer *renderer);
 typedef enum pinhole_kind {
     // A node of the scene's tree: a mesh, a light, a camera or a group. Its "translation", "rotation" (a
     // quaternion, x y z w) and "scale" are within its "parent" (an index, or -1). "visible" affects all that
-    // is
-    // below it too. Its "id" is what the pass "id" shows for it.
+    // is below it too. Its "id" is what the pass "id" shows for it.
     PINHOLE_OBJECT = 0,
     // Its properties are glTF's factors, such as "base_color" and "roughness", which multiply its textures.
-    // Its
-    // "id" is what the pass "material" shows for it.
+    // Its "id" is what the pass "material" shows for it.
     PINHOLE_MATERIAL = 1,
     // It has "color", "intensity", "visible" and a "type". To move it, move its "object".
     PINHOLE_LIGHT = 2,

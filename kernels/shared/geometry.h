@@ -1,5 +1,5 @@
-// Geometry on the device. Meshes that are used once are flattened into one tree in world space; the others
-// have a tree each, under a top tree of instances.
+// Geometry on the device. Meshes that are used once and stand still are flattened into one tree in world
+// space; the others have a tree each, under a top tree of instances.
 #ifndef SHARED_GEOMETRY_H
 #define SHARED_GEOMETRY_H
 
