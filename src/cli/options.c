@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char *const HEADINGS[SECTION_COUNT] = {
     [SECTION_SCENE] = "Scene",
@@ -204,6 +205,13 @@ bool options_have_frames(const Options *options) {
     return options->turntable || *options->cameras || options->sequence.given;
 }
 
+// An empty name is no file.
+static bool is_same_file(const char *path, const char *other) {
+    struct stat one, two;
+    return *path && (strcmp(path, other) == 0 || (stat(path, &one) == 0 && stat(other, &two) == 0 &&
+                                                  one.st_dev == two.st_dev && one.st_ino == two.st_ino));
+}
+
 typedef struct Rule {
     bool broken;
     const char *message;
@@ -230,8 +238,12 @@ static bool modes_check(const Options *options, Error *error) {
         {*options->cameras && (settings->eye.given || settings->target.given || settings->up.given),
          "--cameras places the camera, so it does not go with --eye, --target or --up"},
         {*options->written_cameras && !render, "--write-cameras needs a render to a file: -o FILE"},
-        {*options->cameras && strcmp(options->cameras, options->written_cameras) == 0,
+        {is_same_file(options->cameras, options->written_cameras),
          "--write-cameras would overwrite the list that --cameras reads; give it another name"},
+        {is_same_file(options->cameras, options->json),
+         "--json would overwrite the list that --cameras reads; give it another name"},
+        {is_same_file(options->written_cameras, options->json),
+         "--json and --write-cameras name the same file; give one another name"},
         {options->skip_existing && !frames, "--skip-existing needs --turntable, --cameras or --sequence"},
         {settings->noise && (window || benchmark), "--noise needs a render to a file: -o FILE"},
         {settings->aovs && (window || benchmark), "--aov needs a render to a file: -o FILE"},
@@ -273,9 +285,9 @@ static bool outputs_check(const Options *options, Error *error) {
 }
 
 // In `--json scene.glb` the value has been forgotten, and the scene would be overwritten.
-static bool json_check(const char *flag, const char *path, Error *error) {
+static bool json_check(const char *flag, const char *path, const char *alternative, Error *error) {
     return !path_is_scene(path) ||
-           FAIL(error, "%s %s would overwrite a scene; name a .json file", flag, path);
+           FAIL(error, "%s %s would overwrite a scene; name a .json file%s", flag, path, alternative);
 }
 
 bool options_parse(int argc, char *const argv[], Options *options, Error *error) {
@@ -300,8 +312,8 @@ bool options_parse(int argc, char *const argv[], Options *options, Error *error)
         options->parts.count = 0;
     }
     return modes_check(options, error) && outputs_check(options, error) &&
-           json_check("--json", options->json, error) &&
-           json_check("--write-cameras", options->written_cameras, error) &&
+           json_check("--json", options->json, ", or - for standard output", error) &&
+           json_check("--write-cameras", options->written_cameras, "", error) &&
            settings_check(&options->settings, error);
 }
 

@@ -118,7 +118,8 @@ static bool job_run(Job *job, Error *error) {
                                        : job_render_picture(job, &start.film, error);
         progress_clear(&job->progress);
     }
-    ok = encoder_finish(&job->encoder, ok, error) && job_summarize(job, &sequence.home, error) &&
+    ok = encoder_finish(&job->encoder, ok, error) &&
+         job_summarize(job, *options->cameras ? &job->engine->assets.camera : &sequence.home, error) &&
          (job->cluster.rank || !*options->written_cameras || sequence_write_cameras(&sequence, job, error));
     host_film_free(&start.film);
     json_decref(start.signature);

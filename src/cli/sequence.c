@@ -26,6 +26,20 @@ static const uint32_t *frame_size(const Sequence *sequence, const Options *optio
     return listed && listed[0] && !options->size_given ? listed : options->settings.size;
 }
 
+static bool overrides_lens(const Settings *settings) {
+    return settings->fov.given || settings->intrinsics.given || settings->ortho_height.given;
+}
+
+// Data sets often leave the size to their pictures, and at another size the lens shows another view.
+static void unknown_size_warn(const CameraList *list, const Options *options) {
+    bool unknown = false;
+    for (uint32_t i = 0; i < list->count; i++)
+        unknown |= !list->cameras[i].size[0] && listed_camera_has_focal(&list->cameras[i]);
+    if (unknown && !options->size_given && !overrides_lens(&options->settings))
+        log_line(LOG_WARNING, "%s has no \"w\" and \"h\", so its views are %ux%u; give its pictures' --size",
+                 options->cameras, options->settings.size[0], options->settings.size[1]);
+}
+
 bool sequence_plan(Sequence *sequence, const Options *options, Settings *settings, Error *error) {
     *sequence = (Sequence){0};
     if (*options->cameras && !camera_list_read(options->cameras, &sequence->cameras, error))
@@ -35,6 +49,7 @@ bool sequence_plan(Sequence *sequence, const Options *options, Settings *setting
     if (listed && range->given && range->last >= listed)
         return FAIL(error, "--sequence %u:%u: %s has only the frames 0 to %u", range->first, range->last,
                     options->cameras, listed - 1);
+    unknown_size_warn(&sequence->cameras, options);
     sequence->first = range->first;
     sequence->last = range->given ? range->last : MAX(views, 1) - 1;
     sequence->animated = range->given && (!views || *settings->animation || settings->at.given);
@@ -55,9 +70,12 @@ static Camera frame_camera(const Sequence *sequence, const Options *options, int
                           (double)frame / options->turntable);
     if (sequence->cameras.count) {
         ListedCamera listed = sequence->cameras.cameras[frame];
-        if (settings->fov.given || settings->intrinsics.given || settings->ortho_height.given)
+        const uint32_t *size = frame_size(sequence, options, frame);
+        if (overrides_lens(settings))
             listed_camera_forget_lens(&listed);
-        listed_camera_apply(&listed, frame_size(sequence, options, frame), &camera);
+        listed_camera_apply(&listed, size, &camera);
+        if (settings->intrinsics.given)
+            camera_set_intrinsics(&camera, &settings->intrinsics, size);
     }
     return camera;
 }
@@ -124,23 +142,25 @@ static bool frames_rehearse(Sequence *sequence, Job *job, Run *run, Error *error
 // denoiser would not use history. The views of a list have nothing to do with each other.
 static uint32_t span_choose(const Sequence *sequence, const Job *job) {
     uint32_t samples = job->engine->settings.spp ? job->engine->settings.spp : DEFAULT_SAMPLES;
-    if (engine_denoiser(job->engine) != DENOISER_NEURAL || samples > 256 ||
-        tiler_count(&job->render.tiler) > 1 || sequence->cameras.count)
+    if (job->engine->settings.denoiser != DENOISER_NEURAL || samples > 256 || sequence->cameras.count)
         return 0;
     return MIN(MAX(128 / samples, 1), 8);
 }
 
-// With history, each rank takes one stretch of frames, so that it rehearses once.
+// With history, each rank takes one stretch of frames, so that it rehearses once. All ranks must deal the
+// frames out alike, so that goes by the settings, even if this rank's device can keep no history.
 static Run run_plan(const Sequence *sequence, const Job *job) {
     uint32_t first = sequence->first, last = sequence->last;
     uint32_t rank = job->cluster.rank, ranks = job->cluster.size, span = span_choose(sequence, job);
     if (!span)
         return (Run){.first = first + rank, .last = last, .step = ranks};
+    bool has_history =
+        engine_denoiser(job->engine) == DENOISER_NEURAL && tiler_count(&job->render.tiler) == 1;
     uint64_t count = (uint64_t)last - first + 1;
     return (Run){.first = first + (uint32_t)((count * rank + ranks - 1) / ranks),
                  .last = first + (uint32_t)((count * (rank + 1) + ranks - 1) / ranks) - 1,
                  .step = 1,
-                 .span = span};
+                 .span = has_history ? span : 0};
 }
 
 // Moves the destination to this rank's next frame from `frame` on that is to be rendered, if there is one.

@@ -74,32 +74,61 @@ static bool matrix_read(const json_t *rows, double matrix[4][4], Error *error) {
     return camera_matrix_check(matrix, "\"transform_matrix\"", error);
 }
 
+static bool focal_read(const json_t *object, ListedCamera *camera, Error *error) {
+    static const char *const FOCALS[] = {"fl_x", "fl_y"}, *const DEGREES[] = {"x_fov", "y_fov"},
+                             *const RADIANS[] = {"camera_angle_x", "camera_angle_y"};
+    Members members = {.frame = object};
+    for (int axis = 0; axis < 2; axis++) {
+        double degrees = 0;
+        if (!number_read(members, DEGREES[axis], 1e-3, 179.9, &degrees, error))
+            return false;
+        camera->angle[axis] = degrees * GLM_PI / 180;
+        if (!number_read(members, RADIANS[axis], 1e-5, 3.14, &camera->angle[axis], error) ||
+            !number_read(members, FOCALS[axis], 1e-3, 1e9, &camera->focal[axis], error))
+            return false;
+    }
+    return true;
+}
+
+bool listed_camera_has_focal(const ListedCamera *listed) {
+    return listed->focal[0] || listed->focal[1] || listed->angle[0] || listed->angle[1];
+}
+
+// As in instant-ngp, a frame's focal length in any spelling replaces the list's on both axes.
 static bool camera_read(Members members, ListedCamera *camera, Error *error) {
-    static const char *const SIDES[] = {"w", "h"}, *const FOCALS[] = {"fl_x", "fl_y"},
-                             *const ANGLES[] = {"camera_angle_x", "camera_angle_y"},
-                             *const CENTRES[] = {"cx", "cy"};
+    static const char *const SIDES[] = {"w", "h"}, *const CENTRES[] = {"cx", "cy"};
     for (int axis = 0; axis < 2; axis++) {
         double side = 0;
         camera->has_centre[axis] = member_get(members, CENTRES[axis]);
         if (!number_read(members, SIDES[axis], 1, RENDER_MAX_SIDE, &side, error) ||
-            !number_read(members, FOCALS[axis], 1e-3, 1e9, &camera->focal[axis], error) ||
-            !number_read(members, ANGLES[axis], 1e-5, 3.14, &camera->angle[axis], error) ||
             !number_read(members, CENTRES[axis], -1e9, 1e9, &camera->centre[axis], error))
             return false;
         camera->size[axis] = (uint32_t)lround(side);
     }
     if (!camera->size[0] != !camera->size[1])
         return FAIL(error, "it needs both \"w\" and \"h\", or neither");
-    return number_read(members, "ortho_height", 0, 1e18, &camera->ortho_height, error) &&
+    return focal_read(members.frame, camera, error) &&
+           (listed_camera_has_focal(camera) || focal_read(members.list, camera, error)) &&
+           number_read(members, "ortho_height", 0, 1e18, &camera->ortho_height, error) &&
            matrix_read(json_object_get(members.frame, "transform_matrix"), camera->to_world, error);
 }
 
+// The members and models of instant-ngp and nerfstudio that ask for another projection than ours.
 static bool is_distorted(Members members) {
-    static const char *const KEYS[] = {"k1", "k2", "k3", "k4", "p1", "p2"};
+    static const char *const KEYS[] = {"k1", "k2",        "k3",         "k4",      "p1",
+                                       "p2", "ftheta_p1", "is_fisheye", "latlong", "equirectangular"};
+    static const char *const MODELS[] = {"FISHEYE", "EQUIRECTANGULAR", "OMNIDIRECTIONAL", "VR180"};
     const char *model = json_string_value(member_get(members, "camera_model"));
-    bool distorted = model && (strstr(model, "FISHEYE") || strstr(model, "EQUIRECTANGULAR"));
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
-        distorted |= json_number_value(member_get(members, KEYS[i])) != 0;
+    const json_t *parameters = member_get(members, "distortion_params");
+    bool distorted = model && strcmp(model, "ORTHOPHOTO") == 0 && !member_get(members, "ortho_height");
+    for (size_t i = 0; model && i < COUNT_OF(MODELS); i++)
+        distorted |= strstr(model, MODELS[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        const json_t *member = member_get(members, KEYS[i]);
+        distorted |= json_is_true(member) || json_number_value(member) != 0;
+    }
+    for (size_t i = 0; i < json_array_size(parameters); i++)
+        distorted |= json_number_value(json_array_get(parameters, i)) != 0;
     return distorted;
 }
 
@@ -276,7 +305,8 @@ static json_t *row_json(const double row[4]) {
     return json_pack("[ffff]", row[0], row[1], row[2], row[3]);
 }
 
-// Each frame keeps its lens in a member of its own until the list is written.
+// Each frame keeps its lens in a member of its own until the list is written. nerfstudio and instant-ngp
+// look for the depth under different names.
 bool camera_list_add(json_t *list, const char *list_path, const ListedPicture *picture, Error *error) {
     double m[4][4];
     camera_to_world(&picture->camera, m);
@@ -287,7 +317,8 @@ bool camera_list_add(json_t *list, const char *list_path, const ListedPicture *p
         return FAIL(error, OUT_OF_MEMORY);
     return relative_path_set(frame, "file_path", list_path, picture->path, error) &&
            (!picture->depth_path ||
-            relative_path_set(frame, "depth_file_path", list_path, picture->depth_path, error));
+            (relative_path_set(frame, "depth_file_path", list_path, picture->depth_path, error) &&
+             relative_path_set(frame, "depth_path", list_path, picture->depth_path, error)));
 }
 
 // Some readers look for the lens only at the top, and others ignore the frames' own if it is there. So it

@@ -28,6 +28,9 @@ bool camera_list_read(const char *path, CameraList *list, Error *error);
 // `name`.
 bool camera_matrix_check(double matrix[4][4], const char *name, Error *error);
 
+// Whether the list gives a focal length or an angle.
+bool listed_camera_has_focal(const ListedCamera *listed);
+
 // Puts what the list says of the lens into `intrinsics`, for a picture of this size. Returns whether it says
 // anything.
 bool listed_camera_lens(const ListedCamera *listed, const uint32_t size[2], Intrinsics *intrinsics);

@@ -94,11 +94,15 @@ def test_ways_to_give_a_lens(scene):
 
     expected = depth(w=40, h=30, fl_x=50)
     assert expected.shape == (30, 40, 3) and expected.max() > 1
-    size = ["--size", "40x30"]
+    size, frame = ["--size", "40x30"], {"transform_matrix": looking_at_origin((0, 1, 4))}
     for other in [
         depth(*size, camera_angle_x=2 * np.arctan(20 / 50)),
         depth(*size, w=80.0, h=60.0, fl_x=100, fl_y=100, cx=40, cy=30),
         depth(*size, "--intrinsics", "50,50,20,15", camera_angle_x=1),
+        depth(*size, x_fov=np.degrees(2 * np.arctan(20 / 50))),
+        depth(*size, y_fov=np.degrees(2 * np.arctan(15 / 50))),
+        depth(w=40, h=30, fl_x=9, fl_y=9, frames=[frame | {"camera_angle_x": 2 * np.arctan(20 / 50)}]),
+        depth(w=40, h=30, fl_x=9, fl_y=9, frames=[frame | {"fl_x": 50}]),
     ]:
         assert other == pytest.approx(expected, abs=1e-4)
 
@@ -109,6 +113,58 @@ def test_frames_have_lenses_of_their_own(scene):
     written = json.loads(Path("a.json").read_text())
     assert "w" not in written and [frame["w"] for frame in written["frames"]] == [8, 20]
     assert read_pfm("1.pfm").shape == (8, 20, 3)
+
+
+@pytest.mark.parametrize("playing", [[], ["--animation", 0, "--sequence", "0:2"]])
+def test_intrinsics_are_in_each_frames_pixels(scene, playing):
+    frames = [{"transform_matrix": looking_at_origin((0, 1, 4)), "w": side, "h": side} for side in (8, 16, 4)]
+    flags = [*write_list(frames=frames), *playing, "--intrinsics", "9,9,3,2", "--write-cameras", "a.json"]
+    run(*scene, *flags, "-o", "#.pfm")
+    for frame in json.loads(Path("a.json").read_text())["frames"]:
+        assert [frame[key] for key in ("fl_x", "fl_y", "cx", "cy")] == pytest.approx([9, 9, 3, 2])
+
+
+@pytest.mark.parametrize(
+    ("members", "warned"),
+    [
+        ({"is_fisheye": True}, True),
+        ({"latlong": True}, True),
+        ({"ftheta_p0": 0, "ftheta_p1": 0.001}, True),
+        ({"distortion_params": [0, 0.1, 0, 0, 0, 0]}, True),
+        ({"camera_model": "VR180_L"}, True),
+        ({"camera_model": "ORTHOPHOTO"}, True),
+        ({"camera_model": "ORTHOPHOTO", "ortho_height": 2}, False),
+        ({"camera_model": "OPENCV", "is_fisheye": False, "k1": 0, "distortion_params": [0] * 6}, False),
+    ],
+)
+def test_other_lenses_give_a_warning(scene, members, warned):
+    message = run(*scene, *write_list([(0, 1, 4)], **LENS, **members), "-o", "#.pfm").stderr
+    assert ("pinhole camera" in message) == warned
+
+
+def test_a_list_without_a_size_gives_a_warning(scene):
+    """The original NeRF data sets leave the size to their pictures."""
+    flags = [*scene, *write_list([(0, 1, 4)], camera_angle_x=0.69), "--bounces", 0, "-o", "#.pfm"]
+    assert "--size" in run(*flags).stderr
+    assert "--size" not in run(*flags, "--size", "8x8").stderr
+
+
+@pytest.mark.parametrize("flag", ["--write-cameras", "--json"])
+def test_the_list_is_not_overwritten(scene, flag):
+    message = run(*scene, *write_list(**LENS), "-o", "#.pfm", flag, "./cameras.json", status=2).stderr
+    assert f"{flag} would overwrite" in message
+
+
+def test_the_report_names_the_listed_camera(scene):
+    report = json.loads(run(*scene, *write_list(**LENS), "-o", "#.pfm", "--json", "-").stdout)
+    assert report["camera"]["eye"] == [-1, 2, 3]
+
+
+def test_depth_is_named_for_both_readers(scene):
+    flags = ["--aov", "depth", "--depth-scale", 1000, "--write-cameras", "a.json"]
+    run(*scene, *write_list([(0, 1, 4)], **LENS), *flags, "-o", "#.png")
+    frame = json.loads(Path("a.json").read_text())["frames"][0]
+    assert frame["depth_file_path"] == frame["depth_path"] == "0.depth.png"
 
 
 @pytest.mark.parametrize(
@@ -154,6 +210,14 @@ def test_two_ranks_share_a_list(scene):
     assert len(frames) == 3
     for index, frame in enumerate(frames):
         assert Path(frame["file_path"]).read_bytes() == Path(f"single_{index}.png").read_bytes()
+
+
+def test_unlike_ranks_leave_no_frame_out(scene):
+    """One rank renders in tiles, as it would on a smaller device, and so its denoiser has no history."""
+    flags = [*scene, "--size", "16x8", "--denoise", "neural", "--turntable", 4, "-o", "#.pfm"]
+    done = mpirun("-n", "1", *command(*flags), ":", "-n", "1", *command(*flags, "--tile-size", 8))
+    assert done.returncode == 0, done.stderr
+    assert sorted(path.name for path in Path().glob("*.pfm")) == [f"{frame}.pfm" for frame in range(4)]
 
 
 def test_depth_scale(corner):

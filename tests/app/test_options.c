@@ -110,6 +110,8 @@ static void test_wrong_usage_names_its_cause(void **state) {
         {"--cameras a.json -o a.png", "name_####.png"},
         {"--cameras a.json --eye 1,2,3 -o #.png", "places the camera"},
         {"--cameras a.json --write-cameras a.json -o #.png", "would overwrite"},
+        {"--json a.json --write-cameras a.json -o a.png", "the same file"},
+        {"--json a.glb -o a.png", "or - for standard output"},
         {"--write-cameras a.glb -o a.png", "overwrite a scene"},
         {"--depth-scale 0", "--depth-scale"},
         {"--merge -o a.exr", "EXR files"},
