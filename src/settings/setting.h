@@ -83,6 +83,7 @@ enum Stale {
     STALE_LOOK = 1 << 8,        // the same samples are shown differently
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows give the first four members by position
 typedef struct Setting {
     Section section;
     const char *flag;  // such as "--env-rotation"
