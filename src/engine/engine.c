@@ -126,6 +126,7 @@ bool engine_adopt(Engine *engine, Load *load, Error *error) {
         engine->assets.added_meshes = 0;
         engine->times = load->times;
         engine->has_scene = true;
+        engine->uploads++;
         redone |= STALE_SCENE | STALE_POSE | STALE_EDITS | STALE_VIEW;
     }
     if (load->parts & LOAD_ENVIRONMENT) {
@@ -187,6 +188,7 @@ static bool host_update(Engine *engine, const Settings *settings, unsigned stale
 static bool device_scene_refresh(Engine *engine, Error *error) {
     Assets *assets = &engine->assets;
     bool ok = true;
+    engine->uploads += !assets->device_scene;
     if (!assets->device_scene)
         ok = (assets->device_scene = device_scene_build(&assets->scene, BVH_EFFORT_THOROUGH, error)) &&
              device_scene_upload(assets->device_scene, &assets->scene, engine->compute, error);

@@ -20,6 +20,7 @@ typedef struct Engine {
     double first_frame; // milliseconds since EngineConfig.launched_at; 0 until engine_note_frame
 
     bool has_scene;
+    uint64_t uploads;  // counts the device scenes that it has had, so that a caller can tell a new one
     unsigned stale;    // Stale bits of what the next update must redo, whatever its settings
     unsigned tools;    // Tool bits of what has been compiled
     uint32_t features; // that the kernels were compiled for

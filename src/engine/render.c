@@ -202,18 +202,18 @@ void render_prepare(Render *render, PassSet passes) {
     const Engine *engine = render->engine;
     const Settings *settings = &engine->settings;
     Tiler *tiler = &render->tiler;
-    RenderInputs inputs = engine_inputs(engine);
-    bool same_scene = tiler->inputs.device_scene == inputs.device_scene;
+    bool same_scene = render->upload == engine->uploads;
     bool same_cut = same_scene && render->passes == passes && render->tile_size == settings->tile_size &&
                     render->aligned == (settings->noise > 0) && tiler->settings.width == settings->size[0] &&
                     tiler->settings.height == settings->size[1];
     if (!same_scene || settings->bounces > tiler->settings.bounces)
         render->seconds_per_path = 0;
+    render->upload = engine->uploads;
     render->passes = passes;
     render->tile_size = settings->tile_size;
     render->aligned = settings->noise > 0;
     tiler->renderer = engine->renderer;
-    tiler->inputs = inputs;
+    tiler->inputs = engine_inputs(engine);
     tiler->settings = engine_film_settings(engine, passes);
     if (same_cut)
         return;

@@ -32,6 +32,7 @@ typedef struct Render {
     // From render_prepare.
     Tiler tiler;
     PassSet passes;
+    uint64_t upload; // Engine.uploads
     uint32_t tile_size;
     bool aligned; // for adaptive sampling
 

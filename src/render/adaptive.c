@@ -79,7 +79,7 @@ void block_map_find_dark(BlockMap *map) {
 // A block that has not yet met a rare bright path looks clean, so its neighbours' variance counts too.
 static float block_deviation(const BlockMap *map, uint32_t block) {
     const BlockNoise *blocks = map->noise;
-    uint32_t across = map->across, x = block % across;
+    uint32_t across = MAX(map->across, 1), x = block % across;
     float around = blocks[x > 0 ? block - 1 : block].variance +
                    blocks[x + 1 < across ? block + 1 : block].variance +
                    blocks[block >= across ? block - across : block].variance +
