@@ -122,7 +122,7 @@ static bool device_test(const Options *options, void *context, Error *error) {
     settings_copy(&options->settings, &settings, STALE_KERNELS);
     settings.size[0] = settings.size[1] = SIDE;
     settings_take_camera(&settings, &(Camera){.eye = {0, 0, 1}, .up = {0, 1, 0}, .fov = 40});
-    strcpy(settings.environment, "1,1,1");
+    snprintf(settings.environment, sizeof(Text), "1,1,1");
     Compute *compute = device_open(text_or_null(options->settings.device), 0, error);
     EngineConfig config = {.compute_get = compute_lend, .compute_context = compute, .starts_empty = true};
     Engine *engine = compute ? engine_create(&config, error) : NULL;
