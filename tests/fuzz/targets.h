@@ -25,7 +25,7 @@ bool fuzz_model(const uint8_t *data, size_t size);
 // Reads an EXR file as an environment map and as a render to resume.
 bool fuzz_exr(const uint8_t *data, size_t size);
 
-// Parses the text as each of the records that such a render holds: its samples and its recipe.
+// Parses the text as each of the records that such a render holds: its samples and its signature.
 bool fuzz_record(const uint8_t *data, size_t size);
 
 // Parses the lines as the words of a command, and prints that again.
