@@ -38,9 +38,12 @@ def test_no_modules_of_the_window_use_each_other():
 
 
 def test_the_window_and_headless_renders_do_not_know_each_other():
-    for one, other in [("viewer", "cli"), ("engine", "viewer")]:
-        names = [name for path in SOURCES if path.parent.name == one for name in includes(path)]
-        assert names and not [name for name in names if name.startswith(f"{other}/")]
+    def users(folder, pattern):
+        own = [path for path in SOURCES if path.parent.name == folder]
+        return {path.name for path in own if any(re.match(pattern, name) for name in includes(path))}
+
+    assert users("cli", "viewer/|display/") == {"main.c", "options.h", "window_benchmark.c"}
+    assert users("viewer", "engine/") and not users("viewer", r"engine/(?!(engine|load|devices|view)\.h)")
 
 
 def test_the_manual_names_only_files_that_exist():

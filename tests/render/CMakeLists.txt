@@ -5,11 +5,9 @@ pinhole_embed(render_test_support embedded_probes ${CMAKE_CURRENT_SOURCE_DIR} ${
               ${CMAKE_CURRENT_SOURCE_DIR}/probe_types.h)
 
 pinhole_c_test(exposure host pinhole_resolve)
-foreach(name traversal sampling furnace lights surfaces film overload resolver guides centre neural)
+foreach(name traversal sampling furnace lights surfaces film overload resolver guides centre neural edits)
   pinhole_c_test(${name} device render_test_support)
 endforeach()
-
-pinhole_c_test(edits device render_test_support)
 
 # A benchmark, built with the tests because it too reaches into the renderer.
 add_executable(profile_stages ${PROJECT_SOURCE_DIR}/bench/profile_stages.c)

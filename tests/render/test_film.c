@@ -198,6 +198,8 @@ static void guides_and_picking_see_the_surface(void **state) {
     for (Pass pass = PASS_ALBEDO; pass <= PASS_FIRST_HIT; pass++) {
         float *pixels = shot_pass(&shot, &view, pass);
         require_near(pixels[pass_channels(pass) - 1], expected[pass], 1e-5); // the wall, in the mirror
+        if (pass == PASS_FIRST_HIT)
+            require_near(pixels[0], 2, 1e-5); // the depth of the mirror itself
         free(pixels);
     }
     Pick pick;

@@ -157,8 +157,8 @@ static void denoising_beats_more_samples_and_history_helps(void **state) {
     }
     box.view.camera = end;
     double shifting = error_of(denoised(&box, 1), reference, box.pixels);
-    require(shifting < 0.5 * alone, "with other intrinsics before, the error is %g, not %g", shifting,
-            moving);
+    require(shifting < 0.5 * alone, "with other intrinsics before, the error is %g, not below %g", shifting,
+            0.5 * alone);
     free(reference);
     shot_free(&box.shot);
 }
