@@ -87,7 +87,7 @@ static void frame_label(pinhole_frame *frame, const Render *render) {
 
 pinhole_frame *frame_develop(Developer *developer, Render *render, Recycler *recycler, Error *error) {
     pinhole_frame *spare = atomic_exchange(&recycler->spare, NULL);
-    bool read = render_read_reusing(render, spare ? &spare->picture.film : &(HostFilm){0}, error);
+    bool read = render_read(render, spare ? &spare->picture.film : NULL, error);
     frame_free(spare);
     pinhole_frame *frame = read ? memory_new(1, sizeof *frame, error) : NULL;
     if (!frame || !develop_render(developer, render, false, &frame->picture, error)) {

@@ -24,9 +24,9 @@ static EncoderJob *job_next(Encoder *encoder, size_t pixels) {
     return &encoder->jobs[encoder->submitted % MIN(MIN(fitting, parallel_thread_count()), ENCODER_MAX_JOBS)];
 }
 
-HostFilm *encoder_make_room(Encoder *encoder, size_t pixels, Error *error) {
+HostFilm *encoder_spare(Encoder *encoder, size_t pixels) {
     EncoderJob *job = job_next(encoder, pixels);
-    return task_finish(&job->task, true, error) ? &job->spare : NULL;
+    return task_wait(&job->task, 0) ? &job->spare : NULL;
 }
 
 bool encoder_submit(Encoder *encoder, Picture *picture, const Destination *destination, Error *error) {

@@ -19,9 +19,9 @@ typedef struct Encoder {
     size_t submitted;
 } Encoder;
 
-// Waits until there is room for a picture of this many pixels, and fails if an earlier one did. Gives a film
-// whose memory that picture may take.
-HostFilm *encoder_make_room(Encoder *encoder, size_t pixels, Error *error);
+// A film whose memory the next picture, of this many pixels, may take; NULL if its job is still being
+// written.
+HostFilm *encoder_spare(Encoder *encoder, size_t pixels);
 
 // Takes over the picture, and zeroes it. Waits where too many are being written, and fails if an earlier one
 // did. A finished frame's files replace its partial ones.

@@ -57,7 +57,7 @@ static void film_autosave(Job *job, const HostFilm *film) {
 
 static bool autosave(Job *job, const Cluster *sharers, Error *error) {
     HostFilm *film = &job->render.film, merged = {0};
-    bool ok = render_read(&job->render, error);
+    bool ok = render_read(&job->render, NULL, error);
     if (ok && sharers->size > 1 && sharers->rank == 0) {
         ok = host_film_copy(film, &merged, error);
         film = &merged;
@@ -95,9 +95,8 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
     Render *render = &job->render;
     bool merged = sharers->size > 1,
          reads = merged || !writes_only_pngs(job) || !develop_needs_only_device(render);
-    HostFilm *spare = encoder_make_room(&job->encoder, host_film_pixel_count(&render->film), error);
-    if (!spare || (reads && !(render_read_reusing(render, spare, error) &&
-                              cluster_merge(sharers, &render->film, error))))
+    HostFilm *spare = encoder_spare(&job->encoder, host_film_pixel_count(&render->film));
+    if (reads && !(render_read(render, spare, error) && cluster_merge(sharers, &render->film, error)))
         return false;
     if (sharers->rank)
         return true;

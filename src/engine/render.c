@@ -190,11 +190,15 @@ static bool round_trace(Render *render, Error *error) {
     return true;
 }
 
-bool render_check_memory(const Settings *settings, PassSet passes, bool shown, Error *error) {
-    size_t bytes = passes_pixel_bytes(passes) * (settings->noise ? 2 : 1) + // with the tiles' stashes
-                   (settings->denoiser ? passes_pixel_bytes(PASSES_COLOR) : 0) + (shown ? 4 : 0);
+// `film_bytes` is for each pixel. Tiles that are sampled adaptively need them twice, with their stashes.
+static bool memory_check(const Settings *settings, size_t film_bytes, bool shown, Error *error) {
+    size_t bytes = film_bytes + (settings->denoiser ? passes_pixel_bytes(PASSES_COLOR) : 0) + (shown ? 4 : 0);
     return limit_check_memory((double)bytes * settings->size[0] * settings->size[1], "the picture", error) ||
            FAIL(error, "--size %ux%u: %s", settings->size[0], settings->size[1], error->message);
+}
+
+bool render_check_memory(const Settings *settings, PassSet passes, bool shown, Error *error) {
+    return memory_check(settings, passes_pixel_bytes(passes), shown, error);
 }
 
 // A film that has been made counts against the free memory, so tiles are cut anew only when they must be.
@@ -255,9 +259,11 @@ bool render_start(Render *render, HostFilm *film, Limits limits, Error *error) {
     render->asked_to_stop = false;
     render->seconds = 0;
     render->noise = 0;
-    return is_tiled(render)
-               ? host_film_allocate(&render->film, render->passes & ~PASSES_CENTRE, error)
-               : tiler_load(&render->tiler, &render->film, tiler_region(&render->tiler, 0), error);
+    if (!is_tiled(render))
+        return tiler_load(&render->tiler, &render->film, tiler_region(&render->tiler, 0), error);
+    return (!limits.noise ||
+            memory_check(&render->engine->settings, 2 * passes_pixel_bytes(render->passes), true, error)) &&
+           host_film_allocate(&render->film, render->passes & ~PASSES_CENTRE, error);
 }
 
 bool render_run(Render *render, double seconds, Error *error) {
@@ -271,17 +277,14 @@ bool render_run(Render *render, double seconds, Error *error) {
     return true;
 }
 
-bool render_read(Render *render, Error *error) {
-    return render_read_reusing(render, &(HostFilm){0}, error);
-}
-
 // Samples do not change the passes of the pixels' centres, so those are traced once, and only if missing.
-bool render_read_reusing(Render *render, HostFilm *spare, Error *error) {
+bool render_read(Render *render, HostFilm *spare, Error *error) {
     Tiler *tiler = &render->tiler;
     HostFilm *film = &render->film;
     PassSet centre = render->passes & PASSES_CENTRE & ~host_film_pass_set(film);
     PassSet gathered = render->seconds > 0 ? render->passes & ~PASSES_CENTRE : 0;
-    host_film_take(film, spare, gathered | centre);
+    if (spare)
+        host_film_take(film, spare, gathered | centre);
     if (!host_film_allocate(film, render->passes, error))
         return false;
     if (!is_tiled(render))

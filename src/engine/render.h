@@ -71,12 +71,9 @@ bool render_start(Render *render, HostFilm *film, Limits limits, Error *error);
 // none.
 bool render_run(Render *render, double seconds, Error *error);
 
-// Brings the film's passes up to date.
-bool render_read(Render *render, Error *error);
-
-// The same, but takes the memory of an earlier picture's film where that fits, and leaves the rest of it.
-// Touching fresh memory can take longer than the transfer does.
-bool render_read_reusing(Render *render, HostFilm *spare, Error *error);
+// Brings the film's passes up to date. `spare` is NULL, or an earlier picture's film whose memory is taken
+// where it fits, since touching fresh memory can take longer than the transfer does.
+bool render_read(Render *render, HostFilm *spare, Error *error);
 
 // Safe on a zeroed render.
 void render_free(Render *render);
