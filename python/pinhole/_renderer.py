@@ -15,7 +15,7 @@ from pinhole._arguments import PathLike
 from pinhole._camera import Camera, View, camera_list
 from pinhole._errors import InvalidError
 from pinhole._frame import Frame
-from pinhole._items import Items, Light, Material, Object, item_get, item_name, item_names
+from pinhole._items import Items, Light, Material, Object, item_count, item_get, item_name, item_names
 from pinhole._library import CameraStruct, Kind, MeshStruct, Owned, ProgressCallback, c
 from pinhole._session import Job, Progress, Session
 
@@ -154,7 +154,7 @@ class Renderer:
         """The length of each of `animations`, in seconds. The setting `at` chooses the moment."""
 
         def read(handle: c_void_p) -> list[float]:
-            indices = range(len(item_names(handle, Kind.ANIMATION)))
+            indices = range(item_count(handle, Kind.ANIMATION))
             return [item_get(handle, Kind.ANIMATION, index, b"duration")[0] for index in indices]
 
         return list(self._session.quick(read))

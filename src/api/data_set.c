@@ -43,8 +43,7 @@ static bool entry_push(pinhole_camera_list *list, const Entry *entry, Error *err
 
 // Without a size, a lens can be given in pixels only if the file has its focal length and its centre.
 static bool needs_size(const ListedCamera *camera) {
-    bool has_focal = camera->focal[0] || camera->focal[1], has_angle = camera->angle[0] || camera->angle[1];
-    return (has_focal || has_angle) &&
+    return listed_camera_has_focal(camera) &&
            !(camera->focal[0] && camera->focal[1] && camera->has_centre[0] && camera->has_centre[1]);
 }
 

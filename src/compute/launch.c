@@ -11,12 +11,11 @@ static bool kernel_check(cl_kernel kernel, cl_int status, const char *action, Er
     return false;
 }
 
-bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument *arguments, size_t count,
-                          Error *error) {
+bool kernel_set_arguments(cl_kernel kernel, const KernelArgument *arguments, size_t count, Error *error) {
     for (unsigned i = 0; i < count; i++) {
-        cl_int status = clSetKernelArg(kernel, first + i, arguments[i].size, arguments[i].value);
+        cl_int status = clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value);
         if (!kernel_check(kernel, status, "setting it", error)) {
-            error_prefix(error, "argument %u", first + i);
+            error_prefix(error, "argument %u", i);
             return false;
         }
     }

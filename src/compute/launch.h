@@ -12,16 +12,15 @@ typedef struct KernelArgument {
 #define ARG_VALUE(value) ((KernelArgument){sizeof(__typeof__(value)), (__typeof__(value)[]){value}})
 #define ARG_BUFFER(buffer) ((KernelArgument){sizeof(cl_mem), &(buffer).memory})
 
-// Sets `count` arguments, from index `first` on.
-bool kernel_set_arguments(cl_kernel kernel, unsigned first, const KernelArgument *arguments, size_t count,
-                          Error *error);
+// Sets the first `count` arguments.
+bool kernel_set_arguments(cl_kernel kernel, const KernelArgument *arguments, size_t count, Error *error);
 
 // Sets all arguments of a kernel by name, in any order. `list` is its parameters (kernels/shared/types.h):
 //     SET_ARGUMENTS(kernel, FILL_PARAMETERS, error, .values = ARG_BUFFER(buffer), .count = ARG_VALUE(count))
 // A name that is wrong or missing does not compile, and -Wextra reports one that is repeated.
 // clang-format off
 #define SET_ARGUMENTS(kernel, list, error, ...)                                                              \
-    kernel_set_arguments(kernel, 0, (union {                                                                 \
+    kernel_set_arguments(kernel, (union {                                                                    \
         struct { KernelArgument list(PARAMETER_NAME); } named;                                               \
         KernelArgument all[COUNT_ITEMS(__VA_ARGS__)];                                                        \
         _Static_assert(COUNT_ITEMS(__VA_ARGS__) == COUNT_ITEMS(list(PARAMETER_NAME)),                        \

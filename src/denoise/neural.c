@@ -120,7 +120,6 @@ static bool histogram_add(Neural *neural, const Film *film, Error *error) {
            (neural->surveyed || buffer_clear(&neural->histogram, neural->histogram.size, error)) &&
            SET_ARGUMENTS(kernel, NEURAL_SURVEY_PARAMETERS, error, .histogram = ARG_BUFFER(neural->histogram),
                          FILM_ARGUMENTS(film)) &&
-
            kernel_launch_sliced(neural->compute, kernel, cells, GROUP_SIZE, SLICE_CELLS, error);
 }
 

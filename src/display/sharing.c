@@ -95,7 +95,7 @@ static bool probe_write(void *context, Error *error) {
     cl_kernel kernel = program_kernel(program, "probe", error);
     bool ok = kernel && canvas_acquire(canvas, error);
     if (ok) {
-        ok = kernel_set_arguments(kernel, 0, &ARG_VALUE(canvas->image), 1, error) &&
+        ok = kernel_set_arguments(kernel, &ARG_VALUE(canvas->image), 1, error) &&
              kernel_launch(canvas->compute, kernel, PROBE_PIXELS, PROBE_PIXELS, error);
         ok = canvas_release(canvas, error) && ok;
     }

@@ -9,7 +9,6 @@
 #include "scene/edit.h"
 
 #include <cglm/common.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -255,12 +254,10 @@ json_t *camera_list_create(const Scene *scene, float depth_scale, Error *error) 
 
 // The absolute path of a file's folder, ending in a slash. The caller frees it.
 static char *folder_of(const char *path, Error *error) {
-    char *relative = text_format(error, "%.*s.", (int)(path_file_name(path) - path), path);
-    char *real = relative ? realpath(relative, NULL) : NULL;
-    if (relative && !real)
-        error_set(error, "%s: %s", path, strerror(errno));
+    char *real = path_real_folder(path, error);
+    if (!real)
+        error_prefix(error, "%s", path);
     char *folder = real ? text_format(error, "%s%s", real, real[1] ? "/" : "") : NULL;
-    free(relative);
     free(real);
     return folder;
 }

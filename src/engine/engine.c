@@ -79,8 +79,7 @@ static unsigned stale_for(const Engine *engine, const Settings *settings) {
 }
 
 // A feature is only ever added to a scene's kernels, so that a slider compiles once at most.
-bool engine_plan_redo(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools,
-                      Load *load) {
+bool engine_plan(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools, Load *load) {
     const Assets *assets = &engine->assets;
     unsigned stale = stale_for(engine, settings) | redo, parts = 0;
     tools |= engine->tools | settings_tools(settings);
@@ -106,10 +105,6 @@ bool engine_plan_redo(const Engine *engine, const Settings *settings, unsigned r
                    .features = features,
                    .kernels = assets->kernels};
     return parts;
-}
-
-bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load) {
-    return engine_plan_redo(engine, settings, 0, tools, load);
 }
 
 bool engine_adopt(Engine *engine, Load *load, Error *error) {
@@ -205,7 +200,7 @@ bool engine_update(Engine *engine, const Settings *settings, unsigned tools, Err
     Load load;
     if (!settings_check(settings, error) || (changes_device && !device_change(engine, settings, error)) ||
         (!(stale & STALE_SCENE) && !host_update(engine, settings, stale, error)) ||
-        (engine_plan(engine, settings, tools, &load) && !load_now(engine, &load, error)) ||
+        (engine_plan(engine, settings, 0, tools, &load) && !load_now(engine, &load, error)) ||
         !device_scene_refresh(engine, error))
         return false;
     if (settings != &engine->settings)

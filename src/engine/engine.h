@@ -48,13 +48,11 @@ bool engine_open_for_developing(Engine *engine, const Settings *settings, unsign
 // The slow part of engine_update, in steps, for a caller that must not wait. engine_plan describes it, and
 // returns whether there is any. load_run may then run on another thread, and engine_adopt puts the result,
 // and the settings that it was made for, in force. Between the two, no update may replace the kernels.
-bool engine_plan(const Engine *engine, const Settings *settings, unsigned tools, Load *load);
+//
+// The load also redoes what the Stale bits of `redo` name. Unlike engine_invalidate, that leaves the engine
+// as it is, so nothing is owed if the load fails.
+bool engine_plan(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools, Load *load);
 bool engine_adopt(Engine *engine, Load *load, Error *error);
-
-// engine_plan, for a load that also redoes what these Stale bits name. Unlike engine_invalidate, it leaves
-// the engine as it is, so nothing is owed if the load fails.
-bool engine_plan_redo(const Engine *engine, const Settings *settings, unsigned redo, unsigned tools,
-                      Load *load);
 
 // The rest of engine_update, for such a caller, once the engine has a scene. The camera stays, and so do the
 // settings of STALE_SLOW. Edits and poses that need a kernel feature wait on the host until the kernels from

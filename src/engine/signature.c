@@ -124,8 +124,7 @@ static uint64_t edits_hash(const Assets *assets) {
 }
 
 static bool reductions_record(json_t *signature, const Assets *assets) {
-    uint32_t sides[] = {device_scene_reduced_side(assets->device_scene),
-                        environment_reduced_side(assets->environment)};
+    uint32_t sides[] = {device_scene_reduced_side(assets->device_scene), assets->environment->reduced_side};
     char texts[2][48] = {"whole", "whole"};
     for (int i = 0; i < 2; i++)
         if (sides[i])

@@ -8,21 +8,10 @@
 #include "import/transfer.h"
 #include "scene/pose.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 extern const EmbeddedFile import_assets[];
-
-static bool folder_find(Importer *importer) {
-    const char *slash = strrchr(importer->path, '/');
-    char *folder =
-        text_format(importer->error, "%.*s.", slash ? (int)(slash + 1 - importer->path) : 0, importer->path);
-    if (folder && !(importer->folder = realpath(folder, NULL)))
-        error_set(importer->error, "%s", strerror(errno));
-    free(folder);
-    return importer->folder != NULL;
-}
 
 static bool format_read(Importer *importer, const Source *file, const SceneFormat *format) {
     const SceneReader *reader = format->reader;
@@ -36,7 +25,8 @@ static bool format_read(Importer *importer, const Source *file, const SceneForma
 static bool file_import(Importer *importer) {
     const char *path = importer->path;
     Source source;
-    if (!source_from_file(path, &source, importer->error) || !folder_find(importer) ||
+    if (!source_from_file(path, &source, importer->error) ||
+        !(importer->folder = path_real_folder(importer->path, importer->error)) ||
         !name_list_add(&importer->scene->files, path, importer->error))
         return false;
     if (!source.size)

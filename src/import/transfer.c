@@ -249,7 +249,7 @@ static bool limits_check(Importer *importer) {
     for (uint32_t i = 0; i < scene->mesh_count; i++)
         size.triangles += mesh_triangle_count(&scene->meshes[i]);
     for (uint32_t i = 0; i < rig->attachment_count; i++) {
-        uint64_t copies = rig->attachments[i].copies ? rig->attachments[i].copy_count : 1;
+        uint64_t copies = attachment_instance_count(&rig->attachments[i]);
         size.instances += copies;
         placed += copies * scene->meshes[rig->attachments[i].mesh].primitive_count;
     }

@@ -68,6 +68,15 @@ const char *path_file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+char *path_real_folder(const char *path, Error *error) {
+    char *relative = text_format(error, "%.*s.", (int)(path_file_name(path) - path), path);
+    char *folder = relative ? realpath(relative, NULL) : NULL;
+    if (relative && !folder)
+        error_set(error, "%s", strerror(errno));
+    free(relative);
+    return folder;
+}
+
 bool file_has_extension(const char *path, const char *extension) {
     size_t length = strlen(path), tail = strlen(extension);
     return length >= tail && strcasecmp(path + length - tail, extension) == 0;

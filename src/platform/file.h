@@ -21,6 +21,10 @@ bool file_read(const char *path, uint64_t size_limit, Bytes *bytes, Error *error
 // What follows the last slash.
 const char *path_file_name(const char *path);
 
+// The absolute path of the folder that holds it, without links. This error does not name the path. Release
+// with free().
+char *path_real_folder(const char *path, Error *error);
+
 // Whether `path` ends in `extension` (such as ".png"), in any letter case.
 bool file_has_extension(const char *path, const char *extension);
 

@@ -220,10 +220,6 @@ bool environment_upload(Environment *environment, Compute *compute, Error *error
     return true;
 }
 
-uint32_t environment_reduced_side(const Environment *environment) {
-    return environment->reduced_side;
-}
-
 void environment_destroy(Environment **environment) {
     if (!*environment)
         return;

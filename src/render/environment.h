@@ -9,8 +9,8 @@ typedef struct Environment {
     Image map;        // its pixels are freed by the upload
     uint32_t *tables; // likewise. One table for the rows, then one for each row.
     size_t table_words;
-    float irradiance; // as in EnvironmentInfo, at strength 1
-    uint32_t reduced_side;
+    float irradiance;      // as in EnvironmentInfo, at strength 1
+    uint32_t reduced_side; // the longer side that the upload left, or 0 if it did not reduce the map
     Buffer texel_buffer, table_buffer;
 } Environment;
 
@@ -19,9 +19,6 @@ Environment *environment_load(const char *name, Error *error);
 
 // Moves it to the device, once. A map that does not fit is reduced, with a warning.
 bool environment_upload(Environment *environment, Compute *compute, Error *error);
-
-// The longer side that the upload left to the map, or 0 if it did not reduce it.
-uint32_t environment_reduced_side(const Environment *environment);
 
 void environment_destroy(Environment **environment);
 

@@ -75,7 +75,6 @@ static bool run_megakernel(Renderer *renderer, const Batch *batch, Error *error)
     bool ok = lights_reserve(renderer, batch, error) &&
               reserve(renderer, &renderer->counters, sizeof counters, error) &&
               buffer_clear(&renderer->counters, sizeof counters, error) &&
-
               SET_ARGUMENTS(kernel, TRACE_PATHS_PARAMETERS, error, SCENE_ARGUMENTS(renderer),
                             .batch = ARG_VALUE(*batch), .tasks = ARG_BUFFER(renderer->tasks),
                             .path_lights = ARG_BUFFER(scratch[SCRATCH_LIGHTS]),

@@ -251,7 +251,6 @@ bool renderer_pick(Renderer *renderer, float x, float y, Pick *pick, Error *erro
         return FAIL(error, "picking needs kernels that were compiled with guides");
     PickResult result;
     if (!buffer_reserve(&renderer->pick, renderer->compute, sizeof result, "picking", error) ||
-
         !SET_ARGUMENTS(kernel, GUIDES_PICK_PARAMETERS, error, SCENE_ARGUMENTS(renderer), .x = ARG_VALUE(x),
                        .y = ARG_VALUE(y), .result = ARG_BUFFER(renderer->pick)) ||
         !kernel_launch(renderer->compute, kernel, 1, GROUP_SIZE, error) ||

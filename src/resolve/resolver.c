@@ -137,7 +137,6 @@ bool resolver_meter(Resolver *resolver, const Renderer *renderer, float *exposur
         !buffer_reserve(&resolver->cells, resolver->compute, sizeof cells, "the exposure meter", error) ||
         !SET_ARGUMENTS(kernel, RESOLVE_METER_PARAMETERS, error, .cells = ARG_BUFFER(resolver->cells),
                        FILM_ARGUMENTS(&renderer->film)) ||
-
         !kernel_launch(resolver->compute, kernel, COUNT_OF(cells), GROUP_SIZE, error) ||
         !buffer_read(&resolver->cells, 0, sizeof cells, cells, error))
         return false;
@@ -157,7 +156,6 @@ static bool draw(Resolver *resolver, const Film *film, const Buffer *colors, con
     return film_has_samples(&shown, error) &&
            SET_ARGUMENTS(kernel, RESOLVE_DRAW_PARAMETERS, error, .image = ARG_VALUE(image),
                          .draw = ARG_VALUE(*info), FILM_ARGUMENTS(&shown)) &&
-
            kernel_launch(resolver->compute, kernel, (size_t)info->width * info->height, GROUP_SIZE, error) &&
            compute_finish(resolver->compute, error);
 }

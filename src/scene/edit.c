@@ -211,8 +211,7 @@ static void matrix_decompose(const Node *node, float values[NODE_WEIGHTS]) {
 static void transform_get(const Rig *rig, uint32_t index, float values[NODE_WEIGHTS]) {
     const Node *node = &rig->nodes[index];
     const Object *object = &rig->objects[index];
-    for (int i = 0; i < NODE_WEIGHTS; i++)
-        values[i] = object->edited >> i & 1 ? object->values[i] : rig->values[node->values + i];
+    node_values(rig, node, object, values);
     if (node->has_matrix && !object->edited)
         matrix_decompose(node, values);
 }

@@ -131,7 +131,6 @@ static bool object_reserve(Scene *scene, Error *error) {
 
 // Takes over the mesh and the name.
 static void object_append(Scene *scene, Mesh mesh, char *name) {
-    static const float IDENTITY[NODE_WEIGHTS] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
     Rig *rig = scene->rig;
     uint32_t object = rig->node_count++, attachment = rig->attachment_count++,
              instance = scene->instance_count++;
@@ -140,7 +139,7 @@ static void object_append(Scene *scene, Mesh mesh, char *name) {
         (Object){.first_child = NONE, .next_sibling = NONE, .first_attachment = attachment};
     name_table_add(&rig->object_names, name, object);
     for (int i = 0; i < NODE_WEIGHTS; i++, rig->value_count++) {
-        rig->rest[rig->value_count] = rig->values[rig->value_count] = IDENTITY[i];
+        rig->rest[rig->value_count] = rig->values[rig->value_count] = NODE_IDENTITY[i];
         rig->driven[rig->value_count] = false;
     }
     rig->attachments[attachment] = (Attachment){.node = object, .mesh = scene->mesh_count};

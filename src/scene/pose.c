@@ -54,14 +54,12 @@ static bool matrix_make_invertible(mat4 m) {
 
 // A node's transform within its parent: the file's, with the edits of `object` unless that is NULL.
 static void node_local(const Rig *rig, Node *node, const Object *object, mat4 local) {
-    uint32_t edited = object ? object->edited : 0;
-    if (node->has_matrix && !edited) {
+    if (node->has_matrix && !(object && object->edited)) {
         glm_mat4_copy(node->matrix, local);
         return;
     }
     float values[NODE_WEIGHTS];
-    for (int i = 0; i < NODE_WEIGHTS; i++)
-        values[i] = edited >> i & 1 ? object->values[i] : rig->values[node->values + i];
+    node_values(rig, node, object, values);
     matrix_compose(values, local);
 }
 

@@ -7,6 +7,8 @@
 // Where a node's numbers lie in Rig.rest, from Node.values.
 enum { NODE_TRANSLATION = 0, NODE_ROTATION = 3, NODE_SCALE = 7, NODE_WEIGHTS = 10 };
 
+static const float NODE_IDENTITY[NODE_WEIGHTS] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
+
 typedef struct Node {
     char *name;      // may be NULL until rig_finish
     uint32_t parent; // below its own index, or NONE
@@ -113,6 +115,13 @@ typedef struct Rig {
     uint32_t measured_animation; // these two say what still_bounds holds for
     uint64_t measured_edits;
 } Rig;
+
+// A node's translation, rotation and scale as posed. The edits of `object` win, unless that is NULL.
+static inline void node_values(const Rig *rig, const Node *node, const Object *object,
+                               float values[NODE_WEIGHTS]) {
+    for (int i = 0; i < NODE_WEIGHTS; i++)
+        values[i] = object && object->edited >> i & 1 ? object->values[i] : rig->values[node->values + i];
+}
 
 static inline uint32_t attachment_instance_count(const Attachment *attachment) {
     return attachment->copies ? attachment->copy_count : 1;

@@ -38,7 +38,7 @@ static void multiples_check(const char *options, cl_uint factor) {
     for (cl_uint i = 0, count = 0; i < COUNT_OF(groups); i++, count += 499) {
         require_ok(buffer_clear(&buffer, sizeof values, &error));
         KernelArgument arguments[] = {ARG_BUFFER(buffer), ARG_VALUE(count)};
-        require_ok(kernel_set_arguments(kernel, 0, arguments, 2, &error));
+        require_ok(kernel_set_arguments(kernel, arguments, 2, &error));
         require_ok(kernel_launch(compute, kernel, count, groups[i], &error));
         require_ok(buffer_read(&buffer, 0, sizeof values, values, &error));
         for (cl_uint j = 0; j < COUNT_OF(values); j++)
@@ -123,7 +123,7 @@ static void sliced_launches_are_whole_unless_interrupted(void **state) {
     cl_kernel kernel = program_kernel(program, "add", &error);
     Buffer buffer = {0};
     require_ok(kernel && buffer_create(&buffer, compute, sizeof values, values, "values", &error) &&
-               kernel_set_arguments(kernel, 0, &ARG_BUFFER(buffer), 1, &error));
+               kernel_set_arguments(kernel, &ARG_BUFFER(buffer), 1, &error));
     int polls = 1000;
     compute->interrupt = polls_run_out;
     compute->interrupt_context = &polls;

@@ -128,7 +128,6 @@ void *probe_run(const char *name, const Shot *shot, uint32_t count, const void *
     void *output = memory_new(count, output_item_size, &error);
     require_ok(output && buffer_create(&in, compute, input_size, input, "input", &error) &&
                buffer_create(&out, compute, count * output_item_size, output, "output", &error) &&
-
                SET_ARGUMENTS(probes[index], PROBE_PARAMETERS, &error, SCENE_ARGUMENTS(&probing),
                              .count = ARG_VALUE(count), .input = ARG_BUFFER(in), .output = ARG_BUFFER(out)) &&
                kernel_launch(compute, probes[index], count, GROUP_SIZE, &error) &&

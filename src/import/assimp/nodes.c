@@ -127,10 +127,9 @@ static bool nodes_read(Reader *reader) {
     if (!(rig->rest = memory_new(rig->value_count, sizeof(float), reader->error)) ||
         !(reader->by_name = importer_scratch(reader->importer, rig->node_count, sizeof(NamedNode))))
         return false;
-    static const float identity[NODE_WEIGHTS] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
     for (uint32_t i = 0; i < rig->node_count; i++) {
         const struct aiNode *origin = reader->origins[i];
-        memcpy(rig->rest + rig->nodes[i].values, origin ? identity : frame, sizeof identity);
+        memcpy(rig->rest + rig->nodes[i].values, origin ? NODE_IDENTITY : frame, sizeof NODE_IDENTITY);
         reader->by_name[i] = (NamedNode){origin ? origin->mName.data : "", i};
     }
     qsort(reader->by_name, rig->node_count, sizeof(NamedNode), name_compare);

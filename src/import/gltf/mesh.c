@@ -134,7 +134,6 @@ static bool copies_read(Gltf *gltf, const json_t *node, Attachment *attachment) 
         uint32_t offset, width;
     } parts[] = {
         {"TRANSLATION", NODE_TRANSLATION, 3}, {"ROTATION", NODE_ROTATION, 4}, {"SCALE", NODE_SCALE, 3}};
-    static const float identity[NODE_WEIGHTS] = {0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
     const json_t *attributes =
         json_object_get(value_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
     for (size_t p = 0; p < COUNT_OF(parts); p++) {
@@ -143,10 +142,10 @@ static bool copies_read(Gltf *gltf, const json_t *node, Attachment *attachment) 
             continue;
         if (!attachment->copies) {
             if ((attachment->copy_count = accessor_count(gltf, reference)) == NONE ||
-                !(attachment->copies = memory_new(attachment->copy_count, sizeof identity, gltf->error)))
+                !(attachment->copies = memory_new(attachment->copy_count, sizeof NODE_IDENTITY, gltf->error)))
                 return false;
             for (size_t i = 0; i < attachment->copy_count; i++)
-                memcpy(attachment->copies + i * NODE_WEIGHTS, identity, sizeof identity);
+                memcpy(attachment->copies + i * NODE_WEIGHTS, NODE_IDENTITY, sizeof NODE_IDENTITY);
         }
         float *values = accessor_read_floats(gltf, reference, parts[p].width,
                                              &(Selection){.count = attachment->copy_count});

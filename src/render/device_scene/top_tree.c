@@ -8,9 +8,6 @@
 
 enum { MOST_REBUILT_STILL_ENTRIES = 256 }; // about a tenth of a millisecond's work
 
-static const BvhNode EMPTY_NODE = {.children = {EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF}};
-static const Bounds NOWHERE = {{1, 1, 1}, {0, 0, 0}};
-
 static uint32_t entry_leaf(uint32_t entry) {
     return BVH_LEAF | (entry + 1) << BVH_LEAF_COUNT_BITS;
 }

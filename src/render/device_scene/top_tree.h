@@ -3,6 +3,10 @@
 #pragma once
 
 #include "bvh/bvh.h"
+#include "shared/geometry.h"
+
+static const BvhNode EMPTY_NODE = {.children = {EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF}};
+static const Bounds NOWHERE = {{1, 1, 1}, {0, 0, 0}};
 
 // Where an entry is in the world. An inverted box leaves it out.
 typedef Bounds EntryBounds(const void *context, uint32_t entry);

@@ -227,7 +227,7 @@ static Bounds entry_bounds(const void *entries, uint32_t entry) {
     const Instance *instance = entry_instance(entries, entry);
     const Tree *tree = entry_tree(entries, entry);
     const Bounds *bounds = &tree->bounds;
-    Bounds placed = {{1, 1, 1}, {0, 0, 0}};
+    Bounds placed = NOWHERE;
     for (int row = 0; tree->has_triangles && !instance->hidden && row < 3; row++) {
         const float *m = instance->transform[row];
         double center = m[3], reach = 0.0;
@@ -278,7 +278,7 @@ static bool forest_stage(Forest *forest, TreeBuild *builds, const Scene *scene, 
                   : NULL;
     if (!instances)
         return false;
-    nodes[0] = (BvhNode){.children = {EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF, EMPTY_LEAF}}; // for an empty scene
+    nodes[0] = EMPTY_NODE; // for an empty scene
     if (top)
         memcpy(nodes, top, forest->top.node_count * sizeof *nodes);
     for (size_t i = 0; i < forest->tree_count; i++)
