@@ -102,14 +102,19 @@ static float *values_at(const Outline *outline, ItemKind kind, uint32_t item, co
     return items->values[(size_t)item * items->property_count + (size_t)(property - KINDS[kind].properties)];
 }
 
+void outline_update_views(Outline *outline, const Scene *scene) {
+    for (uint32_t i = 0; i < outline->cameras.count; i++)
+        outline->views[i] = scene->cameras[i].camera;
+}
+
 void outline_update(Outline *outline, const Scene *scene, ItemKind kind) {
     Error impossible; // the items and the properties are the scene's own
     for (uint32_t item = 0; item < outline->items[kind].names.count; item++)
         for (const Property *property = KINDS[kind].properties; property->name; property++)
             KINDS[kind].get(scene, item, property->name, values_at(outline, kind, item, property),
                             property->width, &impossible);
-    for (uint32_t i = 0; kind == ITEM_OBJECT && i < outline->cameras.count; i++)
-        outline->views[i] = scene->cameras[i].camera;
+    if (kind == ITEM_OBJECT)
+        outline_update_views(outline, scene);
 }
 
 const float *outline_values(const Outline *outline, ItemKind kind, uint32_t item, const Property *property) {

@@ -52,6 +52,9 @@ bool outline_create(Outline *outline, const Scene *scene, Error *error);
 // Leaves it zeroed.
 void outline_free(Outline *outline);
 
+// All that a new pose brings up to date: the objects' values are too many to copy in every frame.
+void outline_update_views(Outline *outline, const Scene *scene);
+
 // Copies the values of this kind again, from the scene that the outline was made of. Objects bring the
 // cameras' views along.
 void outline_update(Outline *outline, const Scene *scene, ItemKind kind);

@@ -198,9 +198,12 @@ static bool edits_apply(RenderThread *thread, bool *moves_objects, Error *error)
 }
 
 // The camera follows in this same frame.
-static void objects_follow(RenderThread *thread) {
+static void objects_follow(RenderThread *thread, bool edited) {
     Exchange *exchange = render_thread_lock(thread);
-    outline_refresh(thread, ITEM_OBJECT);
+    if (edited)
+        outline_refresh(thread, ITEM_OBJECT);
+    else
+        outline_update_views(&exchange->outline, &thread->engine->assets.scene);
     uint32_t followed = thread->taken.followed;
     if (followed != NONE && followed == exchange->request.followed) {
         request_follow(&thread->taken, &exchange->outline, followed);
@@ -218,7 +221,7 @@ static bool request_apply(RenderThread *thread, unsigned stale, Error *error) {
         !engine_update_quickly(engine, settings, &redone, error))
         return false;
     if (moves_objects || redone & STALE_POSE)
-        objects_follow(thread);
+        objects_follow(thread, moves_objects);
     engine_set_camera(engine, &thread->taken.camera);
     thread->viewport.changes |= (stale & STALE_LOOK ? CHANGE_LOOK : 0) |
                                 (stale & STALE_FILM ? CHANGE_SCENE : 0) |

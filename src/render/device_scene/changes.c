@@ -154,7 +154,8 @@ bool snapshot_advance(Snapshot *snapshot, const Scene *scene, const Changes *cha
     }
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
         snapshot->meshes[m].in_motion = changes->meshes[m] || changes->layout;
-        if (changes->meshes[m] && !mesh_remember(&snapshot->meshes[m], &scene->meshes[m], error))
+        if (!changes->layout && changes->meshes[m] &&
+            !mesh_remember(&snapshot->meshes[m], &scene->meshes[m], error))
             return false;
     }
     return true;
