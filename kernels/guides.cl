@@ -165,9 +165,9 @@ INLINE void first_hit_by_chance(FirstHit *first, const Scene *scene, Ray ray) {
 kernel void guides_gather(DECLARE(GUIDES_GATHER_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count || watchdog->steps > frame.most_steps)
+    if (block >= batch.count || watchdog->reports > frame.most_reports)
         return;
-    scene.frame.most_steps =
+    scene.frame.most_reports =
         NONE; // these sums cannot be taken back, and the paths have shown that there is time
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&scene.frame, at.pixel))

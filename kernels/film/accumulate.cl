@@ -32,7 +32,7 @@ kernel void film_accumulate(DECLARE(FILM_ACCUMULATE_PARAMETERS)) {
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
     uint block = get_global_id(0) / BLOCK_PIXELS, inside = get_global_id(0) % BLOCK_PIXELS;
-    if (block >= batch.count || watchdog->steps > frame.most_steps)
+    if (block >= batch.count || watchdog->reports > frame.most_reports)
         return;
     FilmSample at = batch_sample(batch, tasks, frame.film_width, batch_slot(batch, block, 0, inside));
     if (!film_holds(&frame, at.pixel))

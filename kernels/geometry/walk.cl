@@ -220,16 +220,16 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_pop(walk, stack, goal);
 }
 
-INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_steps, uint steps) {
+INLINE bool watchdog_stops(global Watchdog *watchdog, uint most_reports, uint steps) {
     if (steps >= MOST_WALK_STEPS)
         atomic_or(&watchdog->endless, 1);
-    return (most_steps != NONE && atomic_inc(&watchdog->steps) >= most_steps) ||
+    return (most_reports != NONE && atomic_inc(&watchdog->reports) >= most_reports) ||
            atomic_or(&watchdog->endless, 0);
 }
 
 // Call it after every REPORT_STEPS steps. A walk that it stops ends as a miss, which never reaches a picture.
 INLINE void walk_report(const Scene *scene, Walk *walk, uint steps) {
-    if (watchdog_stops(scene->watchdog, scene->frame.most_steps, steps)) {
+    if (watchdog_stops(scene->watchdog, scene->frame.most_reports, steps)) {
         walk->node = WALK_DONE;
         walk->hit.triangle = NONE;
         walk->pane_span.y = 0.0f;

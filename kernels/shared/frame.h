@@ -37,8 +37,8 @@ typedef struct Frame {
     u32 film_x, film_y, film_width, film_height; // the tile
     u32 bounces, seed, sample_offset, transparent;
     float clamp;
-    u32 neural;     // the film gathers what the neural denoiser reads
-    u32 most_steps; // for this batch (shared/watchdog.h); NONE if it must not be given up
+    u32 neural;       // the film gathers what the neural denoiser reads
+    u32 most_reports; // for this batch (shared/watchdog.h); NONE if it must not be given up
 } Frame;
 ASSERT_SIZE(Frame, 176);
 

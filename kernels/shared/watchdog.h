@@ -11,9 +11,8 @@ enum { REPORT_STEPS = 1 << 10, MOST_WALK_STEPS = 1 << 20 };
 
 // Zeroed before each batch.
 typedef struct Watchdog {
-    // The number of reports. Past Frame.most_steps the batch leaves the film alone, and is traced again in
-    // parts.
-    u32 steps;
+    // Past Frame.most_reports the batch leaves the film alone, and is traced again in parts.
+    u32 reports;
     u32 endless;         // a walk reached MOST_WALK_STEPS, so the scene cannot be rendered
     u32 finished;        // the batch's kernels ran, which a driver that has reset the device may not admit
     u32 dropped_samples; // that were not finite, and so count as black

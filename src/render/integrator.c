@@ -192,14 +192,14 @@ bool watchdog_read(const Renderer *renderer, Watchdog *watchdog, Error *error) {
 
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error) {
     Watchdog watchdog = {0};
-    renderer->frame.most_steps =
-        batch->count > 1 ? renderer->batch_steps : NONE - 1; // one block cannot be parted
+    renderer->frame.most_reports =
+        batch->count > 1 ? renderer->batch_reports : NONE - 1; // one block cannot be parted
     bool ok =
         watchdog_clear(renderer, error) &&
         (renderer->inputs.kernels->wavefront ? run_wavefront : run_megakernel)(renderer, batch, error) &&
         watchdog_read(renderer, &watchdog, error);
-    renderer->frame.most_steps = NONE;
+    renderer->frame.most_reports = NONE;
     renderer->dropped_samples += watchdog.dropped_samples;
-    *load = (double)watchdog.steps / renderer->batch_steps;
+    *load = (double)watchdog.reports / renderer->batch_reports;
     return ok;
 }

@@ -10,7 +10,7 @@
 
 enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
 
-enum { STEPS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
+enum { REPORTS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
 
 // Display drivers reset a GPU whose launches run long. A batch is many launches, or one and some short ones.
 static const double BATCH_SECONDS = 0.08;
@@ -20,7 +20,7 @@ Renderer *renderer_create(Compute *compute, Error *error) {
     if (!renderer)
         return NULL;
     renderer->compute = renderer->film.compute = compute;
-    renderer->batch_steps = MAX(compute->device.compute_units, 1) * STEPS_PER_COMPUTE_UNIT;
+    renderer->batch_reports = MAX(compute->device.compute_units, 1) * REPORTS_PER_COMPUTE_UNIT;
     if (!buffer_create(&renderer->tasks, compute, 0, NULL, "the list of blocks", error) ||
         !buffer_create(&renderer->watchdog, compute, sizeof(Watchdog), &(Watchdog){0}, "the watchdog", error))
         renderer_destroy(&renderer);
@@ -89,7 +89,7 @@ Frame frame_create(const RenderInputs *inputs, const RenderSettings *settings) {
         .transparent = settings->transparent,
         .clamp = settings->clamp,
         .neural = settings->neural,
-        .most_steps = NONE,
+        .most_reports = NONE,
     };
 }
 

@@ -16,9 +16,9 @@ struct Renderer {
     uint64_t restarts; // tells the denoiser that the view is new
     Film film;
     Buffer tasks, counters, variances, pick, watchdog;
-    uint32_t blocks_done; // of the sweep that renderer_trace_part has begun
-    uint64_t batch_paths; // as many as the device traces in a short time
-    uint32_t batch_steps; // the most that one may take (shared/watchdog.h)
+    uint32_t blocks_done;   // of the sweep that renderer_trace_part has begun
+    uint64_t batch_paths;   // as many as the device traces in a short time
+    uint32_t batch_reports; // the most that one may take (shared/watchdog.h)
     uint64_t paths, rays, dropped_samples;
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
@@ -66,7 +66,7 @@ uint64_t integrator_most_paths(const Compute *compute);
 uint64_t integrator_most_bytes(const Compute *compute);
 
 // Traces a batch into the film's next_color, counts its rays and dropped samples, and waits for it. *load is
-// the share that it used of batch_steps; above 1, a batch of several blocks has left the film alone.
+// the share that it used of batch_reports; above 1, a batch of several blocks has left the film alone.
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.

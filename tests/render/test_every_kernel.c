@@ -124,7 +124,7 @@ static void long_walks_report_to_the_watchdog(void **state) {
     RenderSettings view = view_from((Point){0, 0, 4}, (Point){0}, 0.1f);
     view.width = 9, view.height = 1, view.bounces = 0;
     view.guides = true;
-    shot.renderer->batch_steps = 2;
+    shot.renderer->batch_reports = 2;
     float *pixels = shot_render(&shot, &view, 1);
     require_near(pixels_mean(pixels, 9).g, 0, 0);
     assert_int_equal(shot.renderer->batch_paths, BLOCK_PIXELS);

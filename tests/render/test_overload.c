@@ -97,7 +97,7 @@ static void a_batch_that_takes_too_long_is_parted_and_changes_no_bit(void **stat
     Error error;
     require_ok(renderer_restart(shot.renderer, &shot.inputs, &view, &error) &&
                renderer_trace(shot.renderer, 1, &error));
-    shot.renderer->batch_steps = 100; // of about 2,000 that are needed
+    shot.renderer->batch_reports = 100; // of about 2,000 that are needed
     require_ok(renderer_trace(shot.renderer, 2, &error));
     assert_int_equal(shot.renderer->batch_paths, BLOCK_PIXELS);
     assert_int_equal(renderer_progress(shot.renderer).rays, rays);
