@@ -9,9 +9,15 @@ enum { MOST_LEARNT_VERTICES = 16 };
 
 INLINE void sum_add(global uint2 *sums, uint index, float value) {
     uint amount = value > 0.0f ? (uint)(fmin(value, 1e6f) * SUM_UNIT) : 0;
+    if (!amount)
+        return;
+#ifdef DEVICE_NVIDIA // this does not wait for an answer
+    __asm__ volatile("red.global.add.u64 [%0], %1;" : : "l"(sums + index), "l"((ulong)amount));
+#else
     global uint *words = (global uint *)(sums + index);
-    if (amount && atomic_add(words, amount) > ~amount)
+    if (atomic_add(words, amount) > ~amount)
         atomic_inc(words + 1);
+#endif
 }
 
 // A vertex whose scattered ray's light is not yet known. Light is in units of the picture's brightness.
@@ -72,74 +78,107 @@ INLINE FilmSample learning_sample(const Frame *frame, uint index) {
     return (FilmSample){convert_uint2(place * (float2)(frame->width, frame->height)), index};
 }
 
-// Traces `count` paths of a generation, from number `first` on. `scale` is 1 over the picture's brightness.
+// A learning path on its way.
+typedef struct Pupil {
+    uint index; // in its generation
+    Sampler sampler;
+    Path path;
+    float light;                // that it has found
+    float wide_share;           // of its last vertex that had a cell
+    uint pending_count, taught; // of its pending vertices, and of those whose bins have their light
+    PathRecord record;
+} Pupil;
+
+INLINE Pupil pupil_begin(const Frame *frame, uint index) {
+    FilmSample at = learning_sample(frame, index);
+    return (Pupil){index, film_sampler(frame, at), path_begin(camera_ray(frame, at))};
+}
+
+// Where paths put what they learn. `scale` is 1 over the picture's brightness.
+typedef struct Sums {
+    global uint2 *cells, *aim;
+    float scale;
+} Sums;
+
+INLINE void pupil_escape(const Scene *scene, Pupil *pupil, Sums sums) {
+    const Path *path = &pupil->path;
+    float found = sums.scale * average(path_escape(scene, path, pupil->sampler).xyz);
+    if (pupil->wide_share > 0.0f && path->cell)
+        sum_add(sums.cells, path->cell * CELL_SUMS + SUM_SKY + histogram_bin(path->ray.direction),
+                fmin(found, BRIGHTEST_LESSON) * sky_share(scene, path->ray.direction) * pupil->wide_share);
+    pupil->light += found;
+}
+
+// Follows one ray, and returns whether the path goes on.
+INLINE bool pupil_advance(const Scene *scene, Pupil *pupil, Pending *pending, Sums sums, uint *rays) {
+    Path *path = &pupil->path;
+    Hit hit = path_trace(scene, path, rays);
+    if (hit.triangle == NONE) {
+        pupil_escape(scene, pupil, sums);
+        return false;
+    }
+    uint depth = path->depth;
+    PathStep step = path_advance(scene, path, hit, pupil->sampler);
+    const Lesson *lesson = &step.lesson;
+    *rays += step.rays;
+    float direct = step.shadow.length > 0.0f ? average(shadow_trace(scene, step.shadow, rays).xyz) : 0.0f;
+    pupil->light += sums.scale * ((depth ? average(step.light.xyz) : lesson->gathered) + direct);
+    if (HAS(CAUSTICS) && scene->frame.photons.aim.cell_size > 0.0f)
+        caustics_learn(scene, sums.aim, lesson, sums.scale);
+    if (!(lesson->weight > 0.0f))
+        return step.alive;
+    PathRecord *record = &pupil->record;
+    if (hash(pupil->index + hash(scene->frame.seed + record->vertices)) % (record->vertices + 1) == 0) {
+        vstore3(lesson->position, 0, record->point);
+        vstore3(lesson->normal, 1, record->point);
+    }
+    record->vertices++;
+    if (!lesson->cell)
+        return step.alive;
+    visit_learn(scene, sums.cells, lesson, step.shadow, sums.scale * direct);
+    if (path->depth == depth) // it went through a pane
+        return step.alive;
+    pupil->wide_share = lesson->wide_share;
+    // The cell's mean is far less noisy than the rest of this one path (Dahm and Keller 2017).
+    global const GuideCell *cell = guide_cell(scene, lesson->cell);
+    if (lesson->wide_share > 0.5f && cell->mean > 0.0f) {
+        bins_learn(sums.cells, pending + pupil->taught, pupil->pending_count - pupil->taught,
+                   pupil->light + lesson->weight * cell->mean);
+        pupil->taught = pupil->pending_count;
+    }
+    if (step.alive && pupil->pending_count < MOST_LEARNT_VERTICES)
+        pending[pupil->pending_count++] = (Pending){lesson->cell,   histogram_bin(path->ray.direction),
+                                                    pupil->light,   lesson->wide_share,
+                                                    lesson->weight, lesson->survival};
+    return step.alive;
+}
+
+INLINE void pupil_end(const Pupil *pupil, const Pending *pending, Sums sums) {
+    bins_learn(sums.cells, pending + pupil->taught, pupil->pending_count - pupil->taught, pupil->light);
+    for (uint i = 0; i < pupil->pending_count; i++) {
+        global uint2 *own = sums.cells + (size_t)pending[i].cell * CELL_SUMS;
+        float found = (pupil->light - pending[i].light_before) / pending[i].weight;
+        sum_add(own, SUM_MEAN, found);
+        sum_add(own, SUM_INDIRECT, square(found) * pending[i].survival);
+    }
+}
+
+// Traces `count` paths of a generation, from number `first` on.
 kernel void learn_paths(DECLARE(LEARN_PATHS_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
     if (get_global_id(0) >= count)
         return;
-    uint index = first + get_global_id(0), rays = 0, pending_count = 0, taught = 0;
-    FilmSample at = learning_sample(&scene.frame, index);
-    Sampler sampler = film_sampler(&scene.frame, at);
-    Path path = path_begin(camera_ray(&scene.frame, at));
+    uint rays = 0;
+    Sums sums = {cell_sums, aim_sums, scale};
     Pending pending[MOST_LEARNT_VERTICES];
-    PathRecord record = {{0.0f}};
-    float light = 0.0f, wide_share = 0.0f;
-    for (bool alive = true; alive;) {
-        Hit hit = path_trace(&scene, &path, &rays);
-        if (hit.triangle == NONE) {
-            float found = scale * average(path_escape(&scene, &path, sampler).xyz);
-            if (wide_share > 0.0f && path.cell)
-                sum_add(cell_sums, path.cell * CELL_SUMS + SUM_SKY + histogram_bin(path.ray.direction),
-                        fmin(found, BRIGHTEST_LESSON) * sky_share(&scene, path.ray.direction) * wide_share);
-            light += found;
-            break;
-        }
-        uint depth = path.depth;
-        PathStep step = path_advance(&scene, &path, hit, sampler);
-        const Lesson *lesson = &step.lesson;
-        rays += step.rays;
-        alive = step.alive;
-        float direct =
-            step.shadow.length > 0.0f ? average(shadow_trace(&scene, step.shadow, &rays).xyz) : 0.0f;
-        light += scale * ((depth ? average(step.light.xyz) : lesson->gathered) + direct);
-        if (HAS(CAUSTICS) && frame.photons.aim.cell_size > 0.0f)
-            caustics_learn(&scene, aim_sums, lesson, scale);
-        if (!(lesson->weight > 0.0f))
-            continue;
-        if (hash(index + hash(frame.seed + record.vertices)) % (record.vertices + 1) == 0) {
-            vstore3(lesson->position, 0, record.point);
-            vstore3(lesson->normal, 1, record.point);
-        }
-        record.vertices++;
-        if (!lesson->cell)
-            continue;
-        visit_learn(&scene, cell_sums, lesson, step.shadow, scale * direct);
-        if (path.depth == depth) // it went through a pane
-            continue;
-        wide_share = lesson->wide_share;
-        // The cell's mean is far less noisy than the rest of this one path (Dahm and Keller 2017).
-        global const GuideCell *cell = guide_cell(&scene, lesson->cell);
-        if (wide_share > 0.5f && cell->mean > 0.0f) {
-            bins_learn(cell_sums, pending + taught, pending_count - taught,
-                       light + lesson->weight * cell->mean);
-            taught = pending_count;
-        }
-        if (alive && pending_count < MOST_LEARNT_VERTICES)
-            pending[pending_count++] = (Pending){lesson->cell,   histogram_bin(path.ray.direction),
-                                                 light,          wide_share,
-                                                 lesson->weight, lesson->survival};
-    }
-    bins_learn(cell_sums, pending + taught, pending_count - taught, light);
-    for (uint i = 0; i < pending_count; i++) {
-        global uint2 *sums = cell_sums + (size_t)pending[i].cell * CELL_SUMS;
-        float found = (light - pending[i].light_before) / pending[i].weight;
-        sum_add(sums, SUM_MEAN, found);
-        sum_add(sums, SUM_INDIRECT, square(found) * pending[i].survival);
-    }
-    record.light = light / scale;
-    if (index < record_count)
-        records[index] = record;
+    Pupil pupil = pupil_begin(&scene.frame, first + get_global_id(0));
+    for (bool alive = true; alive;)
+        alive = pupil_advance(&scene, &pupil, pending, sums, &rays);
+    pupil_end(&pupil, pending, sums);
+    pupil.record.light = pupil.light / scale;
+    if (pupil.index < record_count)
+        records[pupil.index] = pupil.record;
     rays_count(ray_counters, rays);
 }

@@ -60,15 +60,15 @@ typedef struct Flight {
     Media media;
 } Flight;
 
-// Leaves the flight at its caster. Returns false if there is none, or if no light reaches it.
+// Leaves the flight at its caster. Returns false if there is none, or if no light reaches it. Photons take
+// the aim's cells in order, so that neighbours meet the same triangles and materials.
 INLINE bool flight_begin(const Scene *scene, Flight *flight, Sampler sampler, uint *cell, uint *rays) {
-    uint2 aim = sobol_reversed(sampler.index, sampler.seed);
+    uint index = reverse_bits(sampler.index), casters = 0;
+    uint place = upsample(index, hash(index ^ sampler.seed)) / scene->frame.photons.count;
+    float across = fraction_of(reverse_bits(scramble_reversed(index, sampler.seed))), rest;
     float2 choices = sampler_pair(sampler, PHOTON_CHOICES);
-    float rest;
-    uint casters = 0;
-    *cell = aim_sample(scene, reverse_bits(aim.x), &rest);
-    Hit hit = caster_find(scene, *cell, (float2)(rest, fraction_of(reverse_bits(aim.y))), choices.x, &casters,
-                          rays);
+    *cell = aim_sample(scene, place, &rest);
+    Hit hit = caster_find(scene, *cell, (float2)(rest, across), choices.x, &casters, rays);
     if (hit.triangle == NONE)
         return false;
     Receiver receiver = {surface_at(scene, hit, 1.0f).position};
@@ -254,7 +254,7 @@ kernel void trace_photons(DECLARE(TRACE_PHOTONS_PARAMETERS)) {
                 new_slots + (size_t)(landing.photon.key & frame.photons.bucket_mask) * BUCKET_SLOTS +
                 lot % BUCKET_SLOTS;
             atomic_inc(&slot->count);
-            atomic_max(&slot->kept, lot >> PHOTON_INDEX_BITS << PHOTON_INDEX_BITS | index);
+            atomic_max(&slot->kept, lot >> PHOTON_INDEX_BITS << PHOTON_INDEX_BITS | photon_ticket(index));
         }
     }
     rays_count(ray_counters, rays);

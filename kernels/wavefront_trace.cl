@@ -1,6 +1,7 @@
 // Traces the wavefront's queued rays: plainly, or on NVIDIA with warps that refill themselves.
 // It is a program of its own, to get a register limit of its own.
 #include "integrator/queues.cl"
+#include "integrator/warp.cl"
 
 typedef struct RayQueues {
     global const PathRow *paths;
@@ -40,21 +41,6 @@ INLINE void queued_walk_end(const RayQueues *queues, const Walk *walk, uint inde
 enum { REFILL_SCATTERED = 26, REFILL_CAMERA = 1 };
 
 #ifdef DEVICE_NVIDIA
-enum { WARP_SIZE = 32 };
-
-INLINE uint warp_vote(bool condition) {
-    uint lanes;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-                     : "=r"(lanes)
-                     : "r"((uint)condition));
-    return lanes;
-}
-
-INLINE uint warp_first(uint value) {
-    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value));
-    return value;
-}
-
 // Persistent threads (Aila and Laine 2009).
 INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count, global uint *taken,
                         enum WalkGoal goal, uint refill) {
@@ -76,7 +62,7 @@ INLINE void trace_queue(const Scene *scene, const RayQueues *queues, uint count,
             end = min(next + WARP_SIZE, count);
             drained = end == count;
         }
-        uint mine = next + popcount(idlers & ((1u << lane) - 1));
+        uint mine = next + lanes_before(idlers);
         next = min(next + popcount(idlers), end);
         if (idle && mine < end) {
             index = mine;

@@ -23,6 +23,7 @@ typedef struct GuideCell {
     float scatter_chance;       // of sampling `scatter`, at a Lambertian surface
     float trust;                // the share of a split's chance that is learnt
     float splits[LIGHT_SPLITS]; // the chance of each first way; negative if neither found light
+    float padding[5];           // so that no row of a histogram straddles cache lines
     Histogram scatter, sky;
 } GuideCell;
 ASSERT_SIZE(GuideCell, GUIDE_CELL_BYTES);
@@ -36,12 +37,11 @@ INLINE uint guide_find(const Scene *scene, float3 position, float3 normal) {
     if (!HAS(GUIDING) || !scene->frame.guided)
         return 0;
     GuideNode node = scene->guide_nodes[0];
-    for (uint axis; (axis = node.link & GUIDE_LEAF) != GUIDE_LEAF;) {
+    while ((node.link & GUIDE_LEAF) != GUIDE_LEAF) {
         // A choice among one vector's components would become an index into a GPU's slow memory.
-        float3 chosen = (uint3)(0, 1, 2) == axis   ? position
-                        : (uint3)(3, 4, 5) == axis ? normal
-                                                   : (float3)(0.0f);
-        float coordinate = chosen.x + chosen.y + chosen.z;
+        uint axis = node.link & GUIDE_LEAF;
+        float first = axis & 1 ? position.y : position.x, second = axis & 1 ? normal.x : position.z;
+        float coordinate = axis & 4 ? axis & 1 ? normal.z : normal.y : axis & 2 ? second : first;
         node = scene->guide_nodes[(node.link >> GUIDE_AXIS_BITS) + (coordinate >= node.split)];
     }
     return node.link >> GUIDE_AXIS_BITS;

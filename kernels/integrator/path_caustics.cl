@@ -30,9 +30,10 @@ INLINE float path_caustic_shadow_weight(const Scene *scene, const Path *path, co
 }
 
 // Adds the photons that have landed here. Returns the size of their cell, or 0 if this is no receiver. A path
-// that may go on to see the backdrop must not gather the light that lies behind that.
+// that may go on to see the backdrop must not gather the light that lies behind that. Past the first
+// rough surface, the path's own noise hides that of a single photon.
 INLINE float path_gather(PathStep *step, const Scene *scene, const Path *path, const Surface *surface,
-                         const Bsdf *bsdf, Sampler sampler) {
+                         const Bsdf *bsdf, Sampler sampler, float choice) {
     if (!scene_has_photons(scene) || !bsdf_is_rough(bsdf) ||
         (HAS_CLEAR_GLASS && alpha_is_soft(&scene->frame) && path->sight == SIGHT_CLEAR &&
          bsdf_transmits(bsdf)))
@@ -42,7 +43,7 @@ INLINE float path_gather(PathStep *step, const Scene *scene, const Path *path, c
     Gatherer gatherer = {path->weight, path->depth,
                          HAS(DISPERSION) && path->dispersed ? sampler_pair(sampler, PAIR_WAVELENGTH).x
                                                             : -1.0f,
-                         path->reach > 0.0f};
+                         path->reach > 0.0f, path->stage == STAGE_SMOOTH ? -1.0f : choice};
     float3 light = photons_gather(scene, surface, bsdf, gatherer, size, level, &step->lesson.merge);
     step->light += light_for_film(scene, light, 2);
     step->lesson.gathered = average(light);

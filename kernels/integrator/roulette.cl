@@ -40,7 +40,7 @@ INLINE void path_plan(const Scene *scene, Path *path, Lesson *lesson) {
         return;
     float worth = lesson->weight / path->yardstick;
     lesson->survival = first ? 1.0f : clamp(5.0f * worth * cell->indirect, LEAST_SURVIVAL, 1.0f);
-    lesson->shadow_survival = first ? 1.0f : clamp(3.0f * worth * cell->direct, LEAST_SURVIVAL, 1.0f);
+    lesson->shadow_survival = first ? 1.0f : clamp(8.0f * worth * cell->direct, LEAST_SURVIVAL, 1.0f);
 }
 
 #endif

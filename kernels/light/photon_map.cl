@@ -112,6 +112,15 @@ INLINE float caustic_path_weight(float advantage) {
     return 1.0f / (1.0f + square(LESSER(advantage, 1e15f)));
 }
 
+// A slot knows its photon by a shuffled index, so that a tie among the random bits favours no caster.
+INLINE uint photon_ticket(uint index) {
+    return index * 0x9e377u % MOST_PHOTONS;
+}
+
+INLINE uint photon_of_ticket(uint ticket) {
+    return ticket * 0x3e647u % MOST_PHOTONS;
+}
+
 // The last photon that a path has met at a vertex. Only learning reads it.
 typedef struct Merge {
     float light;     // that all the photons of its slot would bring, were there no other way to find it
@@ -127,6 +136,7 @@ typedef struct Gatherer {
     uint depth;
     float wavelength;  // from 0 to 1, or negative for white light
     bool has_receiver; // then its narrow lobes here pass that one's caustics on, and gather nothing
+    float choice;      // of one slot that stands for all, from 0 to 1; negative to gather each
 } Gatherer;
 
 // What a photon's wavelength leaves of it. A path that has its own is tinted already.
@@ -140,6 +150,16 @@ INLINE float3 photon_tint(const Scene *scene, uint history, float wavelength) {
                              : (float3)((uint)(own * bins) == (uint)(wavelength * bins) ? bins : 0.0f);
 }
 
+// Chooses one of a bucket's slots by its photons, and gives it the count of all.
+INLINE PhotonSlot slot_choose(global const PhotonSlot *slots, float choice) {
+    uint4 first = WORDS(slots, 0), second = WORDS(slots, 1);
+    uint half_count = first.x + first.z, count = half_count + second.x + second.z;
+    uint chosen = (uint)(choice * count);
+    uint4 pair = chosen < half_count ? first : second;
+    return (PhotonSlot){count,
+                        (chosen < half_count ? chosen : chosen - half_count) < pair.x ? pair.y : pair.w};
+}
+
 // Each slot of the cell's bucket gives one photon, which stands for all that landed in it (Hachisuka and
 // Jensen 2010).
 INLINE float3 photons_gather(const Scene *scene, const Surface *surface, const Bsdf *bsdf, Gatherer gatherer,
@@ -150,11 +170,11 @@ INLINE float3 photons_gather(const Scene *scene, const Surface *surface, const B
     uint most_depth = min(scene->frame.bounces, (uint)CAUSTIC_MOST_DEPTH);
     float3 sum = 0.0f;
 #pragma unroll 1
-    for (uint i = 0; i < BUCKET_SLOTS; i++) {
-        PhotonSlot slot = slots[i];
+    for (uint i = 0; i < (gatherer.choice < 0.0f ? BUCKET_SLOTS : 1); i++) {
+        PhotonSlot slot = gatherer.choice < 0.0f ? slots[i] : slot_choose(slots, gatherer.choice);
         if (!slot.count)
             continue;
-        global const Photon *photon = scene->photons + slot.kept % MOST_PHOTONS;
+        global const Photon *photon = scene->photons + photon_of_ticket(slot.kept);
         if (photon->key != key || gatherer.depth + photon->history % (1 << PHOTON_DEPTH_BITS) >= most_depth)
             continue;
         float3 direction = unit(octahedral_decode(photon->direction));

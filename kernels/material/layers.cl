@@ -47,6 +47,7 @@ OUT_OF_LINE float3 thin_film_reflectance(float cosine, float film_ior, float nan
 // A material at one point, after its textures.
 typedef struct Layers {
     float3 base_color;
+    bool matte; // then only that, the roughness and the normal count
     float metallic, roughness;
     bool specular_glossiness; // then specular_color is the reflectance itself
     float specular;
@@ -202,7 +203,9 @@ INLINE void bsdf_from_layers(Bsdf *bsdf, global const float4 *tables, const Laye
                              float3 face_normal, float3 out) {
     *bsdf = (Bsdf){layers->normal};
     float share = 1.0f;
-    if (HAS(SPECULAR)) {
+    if (HAS(SPECULAR) && layers->matte) {
+        bsdf->alpha = square(layers->roughness); // for denoisers
+    } else if (HAS(SPECULAR)) {
         set_facets(bsdf, layers, face_normal, out);
         set_dielectric_fresnel(bsdf, layers);
         if (HAS(CLEARCOAT) && layers->coat > 0.0f)

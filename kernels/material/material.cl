@@ -110,7 +110,9 @@ INLINE Layers material_layers(const Scene *scene, const Surface *surface, float 
     Layers layers = {material_base_color(scene, surface->material, surface->point)};
     layers.normal = mapped_normal(scene, surface, SLOT_NORMAL, surface->material->factors.normal_scale);
     layers.eta = eta;
-    if (HAS(SPECULAR)) {
+    layers.matte = surface->material->factors.flags & MATERIAL_MATTE;
+    layers.roughness = surface->material->factors.roughness;
+    if (HAS(SPECULAR) && !layers.matte) {
         read_base_layers(&layers, scene, surface);
         read_extra_layers(&layers, scene, surface);
     }

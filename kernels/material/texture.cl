@@ -65,16 +65,25 @@ INLINE int2 texel_span(float coordinate, int size, uint wrap, bool nearest, floa
     return (int2)(second > 0 ? second - 1 : outside.x, second < size ? second : outside.y);
 }
 
-INLINE ushort4 wide_texel_read(global const uint *image, uint index, uint flags) {
-    return flags & TEXTURE_NO_ALPHA ? (ushort4)(vload3(index, (global const ushort *)image), (ushort)65535)
-                                    : ((global const ushort4 *)image)[index];
+INLINE float4 wide_texel_read(global const uint *image, uint index, uint flags) {
+    ushort4 texel = flags & TEXTURE_NO_ALPHA
+                        ? (ushort4)(vload3(index, (global const ushort *)image), (ushort)65535)
+                        : ((global const ushort4 *)image)[index];
+    return convert_float4(texel) * (1.0f / 65535.0f);
 }
 
-INLINE float4 texel_read(global const uint *image, uint index, uint flags, bool srgb) {
-    float4 texel = flags & TEXTURE_16_BIT
-                       ? convert_float4(wide_texel_read(image, index, flags)) * (1.0f / 65535.0f)
-                       : convert_float4(as_uchar4(image[index])) * (1.0f / 255.0f);
-    return srgb ? (float4)(srgb_decode(texel.xyz), texel.w) : texel;
+// One branch serves all four, so that a GPU waits for them only once.
+INLINE void texels_read(global const uint *image, int4 indices, uint flags, float4 texels[4]) {
+    int at[4] = {indices.x, indices.y, indices.z, indices.w};
+    if (flags & TEXTURE_16_BIT) {
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            texels[i] = wide_texel_read(image, at[i], flags);
+    } else {
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            texels[i] = convert_float4(as_uchar4(image[at[i]])) * (1.0f / 255.0f);
+    }
 }
 
 // A Lambertian scene reads few slots, and gains from inlining; with all of them the code would be huge.
@@ -92,12 +101,12 @@ float4 texture_read(global const uint *texels, global const TextureBinding *bind
     float right, down;
     int2 x = texel_span(dot(to_u.xy, uv) + to_u.z, width, layout.z & 0xff, nearest, &right);
     int2 rows = texel_span(dot(to_v.xy, uv) + to_v.z, height, layout.z >> 8, nearest, &down) * width;
-    global const uint *image = texels + layout.x;
-    float4 top = mix(texel_read(image, rows.x + x.x, flags, srgb),
-                     texel_read(image, rows.x + x.y, flags, srgb), right);
-    float4 bottom = mix(texel_read(image, rows.y + x.x, flags, srgb),
-                        texel_read(image, rows.y + x.y, flags, srgb), right);
-    return mix(top, bottom, down);
+    float4 corners[4];
+    texels_read(texels + layout.x, rows.xxyy + x.xyxy, flags, corners);
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        corners[i].xyz = srgb ? srgb_decode(corners[i].xyz) : corners[i].xyz;
+    return mix(mix(corners[0], corners[1], right), mix(corners[2], corners[3], right), down);
 }
 
 INLINE bool slot_is_bound(global const DeviceMaterial *material, enum TextureSlot slot) {

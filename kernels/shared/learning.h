@@ -14,7 +14,7 @@ ASSERT_SIZE(GuideNode, 8);
 enum { GUIDE_AXES = 6, GUIDE_LEAF = 7, GUIDE_AXIS_BITS = 3 };
 
 // Directions are binned on a square octahedral map.
-enum { HISTOGRAM_SIDE = 16, HISTOGRAM_BINS = HISTOGRAM_SIDE * HISTOGRAM_SIDE };
+enum { HISTOGRAM_SIDE = 32, HISTOGRAM_BINS = HISTOGRAM_SIDE * HISTOGRAM_SIDE };
 
 // The light tree's first levels part it into clusters.
 enum { CLUSTER_LEVELS = 4, CLUSTERS = 1 << CLUSTER_LEVELS };
@@ -44,7 +44,7 @@ enum CellSum {
 };
 
 // A GuideCell's size. Cell 0 stands for no cell.
-enum { GUIDE_CELL_BYTES = 108 + 4 * (HISTOGRAM_SIDE + HISTOGRAM_BINS) };
+enum { GUIDE_CELL_BYTES = 128 + 4 * (HISTOGRAM_SIDE + HISTOGRAM_BINS) };
 
 // A sum is 64 bits in fixed point, so the order of its terms changes nothing. This is 1.
 #define SUM_UNIT 4096.0f
@@ -97,7 +97,7 @@ typedef struct ALIGNED_16 Photon {
 } Photon;
 ASSERT_SIZE(Photon, 32);
 
-// A slot counts the photons that land in it, and keeps one: the largest word of random bits over its index.
+// A slot counts the photons that land in it, and keeps one: the largest word of random bits over its ticket.
 typedef struct PhotonSlot {
     u32 count, kept;
 } PhotonSlot;

@@ -16,7 +16,7 @@ enum ShadowPlane { SHADOW_ORIGINS, SHADOW_DIRECTIONS, SHADOW_LIGHTS, PATH_HITS, 
 
 // The wavefront's counters for one round of tracing and shading.
 typedef struct RoundCounters {
-    u32 paths, shadows; // queued for this round
+    u32 paths, shadows; // queued for this round; side by side, for counters_take
     u32 paths_taken, shadows_taken;
     u32 pane_shadows; // shadow rays that met only panes
     u32 extra_rays;   // traced outside the queues

@@ -10,6 +10,7 @@ enum {
     MATERIAL_MEDIUM = 1 << 17,    // solid, and light can get in
     MATERIAL_ON_PIECES = 1 << 18, // some of its parts are pieces; the others' words need not be read
     MATERIAL_CASTS = 1 << 19,     // it may have a narrow lobe, and so cast caustics
+    MATERIAL_MATTE = 1 << 20,     // Lambertian, so its other layers need not be read
 };
 
 // A piece is a part that bounds a solid together with other parts, or that has a medium and is open. Each

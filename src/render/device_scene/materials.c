@@ -152,6 +152,7 @@ static MaterialFactors factors_for_device(const Material *material) {
     factors.flags |= features & FEATURE_THIN_TRANSMISSION && may_be_smooth ? MATERIAL_PANE : 0;
     factors.flags |= features & FEATURE_VOLUME ? MATERIAL_MEDIUM : 0;
     factors.flags |= casters_of(material) ? MATERIAL_CASTS : 0;
+    factors.flags |= features & FEATURE_SPECULAR ? 0 : MATERIAL_MATTE;
     return factors;
 }
 

@@ -93,8 +93,6 @@ static void node_refine(const Refinement *refinement, uint32_t index, PathRecord
 }
 
 bool guide_tree_refine(GuideTree *tree, PathRecord *records, size_t count, uint32_t cells, Error *error) {
-    for (uint32_t cell = 0; cell < tree->cell_count; cell++)
-        tree->origins[cell] = (CellOrigin){cell, 1.0f};
     if (!tree->cell_count) {
         if (!(tree->nodes = memory_new((size_t)2 * MOST_GUIDE_CELLS, sizeof *tree->nodes, error)) ||
             !(tree->origins = memory_new(MOST_GUIDE_CELLS, sizeof *tree->origins, error)))

@@ -16,7 +16,7 @@ typedef struct GuideTree {
 } GuideTree;
 
 // Cuts the cells that hold more than their share of the records, for about `cells` in all. It reorders the
-// records.
+// records. Each cell must be its own origin before.
 bool guide_tree_refine(GuideTree *tree, PathRecord *records, size_t count, uint32_t cells, Error *error);
 
 void guide_tree_free(GuideTree *tree);

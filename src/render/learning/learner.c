@@ -46,8 +46,8 @@ static bool contents_put(Buffer *buffer, Compute *compute, size_t size, const vo
            buffer_write(buffer, 0, size, contents, error);
 }
 
-// Makes the cells from their origins and their sums, which it then clears. `memory` is the weight that
-// earlier sums keep.
+// Makes the cells from their origins and their sums, and leaves each as its own origin. `memory` is the
+// weight that earlier sums keep.
 static bool guide_fit(Learner *learner, Renderer *renderer, cl_kernel kernel, float memory, Error *error) {
     GuideTree *tree = &learner->tree;
     Compute *compute = renderer->compute;
@@ -70,7 +70,7 @@ static bool guide_fit(Learner *learner, Renderer *renderer, cl_kernel kernel, fl
             .origins = ARG_BUFFER(learner->origins), .cell_sums = ARG_BUFFER(learner->cell_sums),
             .former_moments = ARG_BUFFER(learner->moments[1]), .moments = ARG_BUFFER(learner->moments[0]),
             .cells = ARG_BUFFER(learner->knowledge.cells), .watchdog = ARG_BUFFER(renderer->watchdog)) &&
-        kernel_launch(compute, kernel, tree->cell_count, GROUP_SIZE, error) &&
+        kernel_launch(compute, kernel, (size_t)tree->cell_count * GROUP_SIZE, GROUP_SIZE, error) &&
         watchdog_read(renderer, &(Watchdog){0}, error);
     for (uint32_t cell = 0; cell < tree->cell_count; cell++)
         tree->origins[cell] = (CellOrigin){cell, 1.0f};

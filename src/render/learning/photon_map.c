@@ -9,7 +9,7 @@
 #include <string.h>
 
 // A GPU is full only with several samples in a batch, and a batch has one map.
-enum { MOST_SHARING_SAMPLES = 8, FULL_BATCH_PATHS = 1 << 22, MOST_CPU_PHOTONS = 1 << 16 };
+enum { MOST_SHARING_SAMPLES = 16, FULL_BATCH_PATHS = 1 << 23, MOST_CPU_PHOTONS = 1 << 16 };
 
 // The side of the first map's cells, in pixels, and the power of a map's age by which it shrinks.
 static const double FIRST_CELL_PIXELS = 4.0, SHRINKING = 1.0 / 6.0;

@@ -7,14 +7,16 @@
 
 #include <math.h>
 
-// How soon a device learns.
+// How soon a device learns, and what it pays for using that.
 typedef struct Pace {
     double first_paths; // that a render has traced before it first looks at its noise
     double patience;    // a render's paths for each that it has spent on learning
     uint32_t first_generations, most_generations; // of a guide
+    double guided_ray_cost, photon_ray_cost;      // against a plain ray
+    double gathering_cost;                        // against a plain path
 } Pace;
 
-static const Pace CPU_PACE = {1 << 19, 4, 4, 9}, GPU_PACE = {1 << 23, 12, 6, 10};
+static const Pace CPU_PACE = {1 << 19, 4, 4, 9, 1.2, 1.5, 0.1}, GPU_PACE = {1 << 23, 24, 6, 10, 1.4, 6, 0.1};
 
 // The generations with which a guide has had a fair try. It gets two more, slowly, before it is given up.
 enum { FAIR_GENERATIONS = 6 };
@@ -24,10 +26,6 @@ enum { INHERITED_PATIENCE = 8 };
 
 // A probe's variance from which a guide is tried, and the gain for which it is used.
 static const double HARD_VARIANCE = 1.5, LEAST_GAIN = 1.15;
-
-// What a ray costs with a guide, what a photon's ray does, and a path's gathering, against a plain ray or
-// path.
-static const double GUIDED_RAY_COST = 1.2, PHOTON_RAY_COST = 1.5, GATHERING_COST = 0.1;
 
 static const float LEAST_PHOTON_SHARE = 1.0f / 16;
 enum { MOST_PHOTON_DOUBLINGS = 5 };
@@ -161,7 +159,8 @@ static double caustic_variance(const Learner *learner, float share) {
 }
 
 // The share that gives the least variance for its cost. The probe had no photons, so it holds an unknown part
-// of the caustics' variance: rare fireflies may have missed it.
+// of the caustics' variance: rare fireflies may have missed it. Glints, which only more paths
+// can smooth, escape it too, so photons get a third of the time at most.
 static float photon_share_choose(const Renderer *renderer, NoiseProbe probe) {
     const Learner *learner = &renderer->stages.learner;
     if (!learner->casts || !learner->knowledge.grid.cell_size)
@@ -169,11 +168,15 @@ static float photon_share_choose(const Renderer *renderer, NoiseProbe probe) {
     double without = caustic_variance(learner, 0),
            others = fmax(probe.variance - without, 0.1 * probe.variance) + 1e-3;
     double least = must_cast(renderer) ? INFINITY : (others + without) * probe.rays / LEAST_GAIN;
+    const Pace *pace = pace_of(renderer);
     float best = 0;
     for (int doublings = 0; doublings <= MOST_PHOTON_DOUBLINGS; doublings++) {
         float share = ldexpf(LEAST_PHOTON_SHARE, doublings);
-        double cost = (1 + GATHERING_COST) * probe.rays + share * PHOTON_RAY_COST * learner->photon_rays;
-        double product = (others + caustic_variance(learner, share)) * cost;
+        double paths_cost = (1 + pace->gathering_cost) * probe.rays,
+               photons_cost = share * pace->photon_ray_cost * learner->photon_rays;
+        if (doublings && 2 * photons_cost > paths_cost)
+            break;
+        double product = (others + caustic_variance(learner, share)) * (paths_cost + photons_cost);
         best = product < least ? share : best;
         least = fmin(least, product);
     }
@@ -209,7 +212,7 @@ static bool stage_complete(Renderer *renderer, Error *error) {
         renderer->knowledge = &learner->knowledge;
         if (!noise_probe_run(renderer, &guided, error))
             return false;
-        guided.rays *= GUIDED_RAY_COST;
+        guided.rays *= pace_of(renderer)->guided_ray_cost;
         stage->guided = must_guide(renderer) || LEAST_GAIN * guided.variance * guided.rays <
                                                     stages->plain.variance * stages->plain.rays;
     }
@@ -221,7 +224,8 @@ static bool stage_complete(Renderer *renderer, Error *error) {
             LOG_DETAIL,
             "from sample %u: %s, and %g photons a pixel (variance %.3g at %.3g rays; guided, %.3g at %.3g)",
             stage->first_sample, stage->guided ? "guided" : "not guided", stage->photon_share,
-            stages->plain.variance, stages->plain.rays, guided.variance, guided.rays / GUIDED_RAY_COST);
+            stages->plain.variance, stages->plain.rays, guided.variance,
+            guided.rays / pace_of(renderer)->guided_ray_cost);
     }
     stages->count++;
     future_plan(renderer);
