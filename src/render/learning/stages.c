@@ -16,7 +16,7 @@ typedef struct Pace {
     double gathering_cost;                        // against a plain path
 } Pace;
 
-static const Pace CPU_PACE = {1 << 19, 4, 4, 9, 1.2, 1.5, 0.1}, GPU_PACE = {1 << 23, 24, 6, 10, 1.4, 6, 0.1};
+static const Pace CPU_PACE = {1 << 19, 4, 4, 9, 1.2, 1.5, 0.1}, GPU_PACE = {1 << 23, 48, 6, 10, 1.4, 6, 0.1};
 
 // The generations with which a guide has had a fair try. It gets two more, slowly, before it is given up.
 enum { FAIR_GENERATIONS = 6 };
@@ -97,9 +97,8 @@ static void future_plan(Renderer *renderer) {
                                              : FEWEST_GENERATIONS;
     uint32_t next = MAX(done + 1, learner->guides ? pace->first_generations : FEWEST_GENERATIONS);
     bool eager = last->guided || (learner->guides && done < FAIR_GENERATIONS);
-    double paths = learner->guides && next == pace->first_generations
-                       ? 0
-                       : pace->patience * (eager ? 1 : 4) * generations_paths(next);
+    bool first = !done || (learner->guides && next == pace->first_generations);
+    double paths = first ? 0 : pace->patience * (eager ? 1 : 4) * generations_paths(next);
     // Never before the first probe, which a render that begins later would not notice.
     stage_plan(renderer, next,
                done < most && (learner->guides || learner->casts) ? fmax(paths, pace->first_paths)
