@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from bench import program
+from bench import builds, program
 from bench.peers.glb import Glb
 from bench.scenes import shapes
 from bench.scenes.gltf import Document, Json, aim, matte
@@ -200,7 +200,8 @@ def measure_standard(options: argparse.Namespace, scratch: Path) -> Json:
     times: dict[str, list[float]] = {label: [] for label in programs}
     for _ in range(3):
         for label, path in programs.items():
-            report = program.run(*program.STANDARD_SCENE, *flags, "--frames", options.frames, program=path)
+            own = (*flags, *builds.plain_flags(path), "--frames", options.frames)
+            report = program.run(*program.STANDARD_SCENE, *own, program=path)
             times[label].append(report["frame_ms"]["median"])
     medians = {label: statistics.median(runs) for label, runs in times.items()}
     for label, median in medians.items():

@@ -71,7 +71,7 @@ INLINE float3 surface_motion(const Scene *scene, const Surface *surface) {
 
 // Blended surfaces are composited by their coverage. Met by chance, as paths meet them, they would put the
 // colour's own noise into the guides, and a denoiser would take it for detail.
-INLINE void guide_trace(Guide *guide, const Scene *scene, Ray ray) {
+KERNEL_BODY void guide_trace(Guide *guide, const Scene *scene, Ray ray) {
     *guide = (Guide){(float3)(0.0f)};
     float3 forward = VECTOR(scene->frame.lens.forward), tint = 1.0f;
     float3 followed_normal = 0.0f; // of the latest mirror or glass, for a ray that then leaves the scene

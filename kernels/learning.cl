@@ -110,7 +110,7 @@ INLINE void pupil_escape(const Scene *scene, Pupil *pupil, Sums sums) {
 }
 
 // Follows one ray, and returns whether the path goes on.
-INLINE bool pupil_advance(const Scene *scene, Pupil *pupil, Pending *pending, Sums sums, uint *rays) {
+KERNEL_BODY bool pupil_advance(const Scene *scene, Pupil *pupil, Pending *pending, Sums sums, uint *rays) {
     Path *path = &pupil->path;
     Hit hit = path_trace(scene, path, rays);
     if (hit.triangle == NONE) {

@@ -62,7 +62,7 @@ typedef struct Flight {
 
 // Leaves the flight at its caster. Returns false if there is none, or if no light reaches it. Photons take
 // the aim's cells in order, so that neighbours meet the same triangles and materials.
-INLINE bool flight_begin(const Scene *scene, Flight *flight, Sampler sampler, uint *cell, uint *rays) {
+KERNEL_BODY bool flight_begin(const Scene *scene, Flight *flight, Sampler sampler, uint *cell, uint *rays) {
     uint index = reverse_bits(sampler.index), casters = 0;
     uint place = upsample(index, hash(index ^ sampler.seed)) / scene->frame.photons.count;
     float across = fraction_of(reverse_bits(scramble_reversed(index, sampler.seed))), rest;
@@ -186,7 +186,8 @@ INLINE void landing_offer(Landing *landing, const Scene *scene, const Flight *fl
                                history};
 }
 
-INLINE Landing flight_follow(const Scene *scene, Flight *flight, Sampler sampler, uint cell, uint *rays) {
+KERNEL_BODY Landing flight_follow(const Scene *scene, Flight *flight, Sampler sampler, uint cell,
+                                  uint *rays) {
     enum { WAVELENGTH_CODES = (1 << PHOTON_WAVELENGTH_BITS) - 1 };
     float2 fate = sampler_pair(sampler, PHOTON_FATE);
     Landing landing = {.choice = fate.x};

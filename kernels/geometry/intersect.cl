@@ -9,6 +9,12 @@ typedef struct Probe {
     float3 origin, direction;
     float3 inverse;            // of the direction, and finite
     float3 across_x, across_y; // shear a point onto the plane across the ray
+#ifdef WIDE_NODES
+    // A plane is entered at its coordinate times `inverse`, plus `near`, and left likewise by the next two.
+    // Rounding never loses a box.
+    float3 near, far_inverse, far;
+    uint3 sides; // the rows of WideNode.bounds that are entered
+#endif
 } Probe;
 
 INLINE Probe probe_create(Ray ray) {
@@ -23,12 +29,52 @@ INLINE Probe probe_create(Ray ray) {
     probe.across_y = along_x   ? (float3)(slope.z, 0.0f, 1.0f)
                      : along_y ? (float3)(1.0f, slope.x, 0.0f)
                                : (float3)(0.0f, 1.0f, slope.y);
+#ifdef WIDE_NODES
+    float3 start = ray.origin * probe.inverse, slack = fabs(start) * 0x1p-20f;
+    probe.near = -start - slack;
+    probe.far_inverse = probe.inverse * (1.0f + 0x1p-21f);
+    probe.far = slack - start * (1.0f + 0x1p-21f);
+    probe.sides = (uint3)(0, 2, 4) + (as_uint3(probe.inverse) >> 31);
+#endif
     return probe;
 }
 
 // Entry distances are compared as integers, which order like the non-negative floats that they hold.
 #define MISSED 0x7fffffff
 
+#ifdef WIDE_NODES
+// A bit for each true lane.
+INLINE uint lanes_mask(int8 lanes) {
+#ifdef __AVX__
+    return __builtin_ia32_movmskps256(as_float8(lanes));
+#else
+    int8 bits = lanes & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+    int4 four = bits.lo | bits.hi;
+    return four.x | four.y | four.z | four.w;
+#endif
+}
+
+typedef union Entries {
+    int8 all;
+    int each[8];
+} Entries;
+
+// A bit for each child that the ray enters between `start` and `limit`. *entries gets where.
+INLINE uint intersect_children(global const WideNode *node, const Probe *probe, float start, float limit,
+                               Entries *entries) {
+    global const float8 *rows = (global const float8 *)node;
+    float8 enter_x = rows[probe->sides.x] * probe->inverse.x + probe->near.x;
+    float8 enter_y = rows[probe->sides.y] * probe->inverse.y + probe->near.y;
+    float8 enter_z = rows[probe->sides.z] * probe->inverse.z + probe->near.z;
+    float8 leave_x = rows[probe->sides.x ^ 1] * probe->far_inverse.x + probe->far.x;
+    float8 leave_y = rows[probe->sides.y ^ 1] * probe->far_inverse.y + probe->far.y;
+    float8 leave_z = rows[probe->sides.z ^ 1] * probe->far_inverse.z + probe->far.z;
+    int8 enter = max(max(as_int8(enter_x), as_int8(enter_y)), max(as_int8(enter_z), (int8)(as_int(start))));
+    int8 leave = min(min(as_int8(leave_x), as_int8(leave_y)), min(as_int8(leave_z), (int8)(as_int(limit))));
+    entries->all = enter;
+    return lanes_mask(enter > leave) ^ 0xff;
+}
+#else
 #ifdef DEVICE_NVIDIA
 // Integer to float conversion runs at an eighth of the arithmetic rate. A byte dot product puts the byte into
 // the mantissa of BYTE_BIAS instead, at half the rate. Taking the bias off again rounds by 1/256 of a step.
@@ -71,6 +117,7 @@ INLINE int4 intersect_children(global const BvhNode *node, const Probe *probe, f
         min(min(min(leave_x, leave_y), leave_z), (int4)(as_int(limit))); // Oclgrind 21.10 misreads a scalar
     return enter <= leave ? enter : MISSED;
 }
+#endif
 
 typedef struct Crossing {
     float distance;
@@ -78,9 +125,21 @@ typedef struct Crossing {
     bool front;
 } Crossing;
 
-// The fixed order of operations gives a vertex the same image in every triangle that shares it.
-INLINE float shear(float3 p, float3 across) {
-    return fma(p.x, across.x, fma(p.y, across.y, p.z * across.z));
+// One coordinate of three corners, across the ray. The fixed order of operations gives a vertex the same
+// image in every triangle that shares it.
+INLINE float4 shear(float3 a, float3 b, float3 c, float3 across) {
+    float4 x = (float4)(a.x, b.x, c.x, c.x), y = (float4)(a.y, b.y, c.y, c.y),
+           z = (float4)(a.z, b.z, c.z, c.z);
+    return fma(x, across.x, fma(y, across.y, z * across.z));
+}
+
+// Of the first three. The last must repeat one of them.
+INLINE bool any_less(float4 a, float4 b) {
+#ifdef __AVX__
+    return __builtin_ia32_movmskps(as_float4(a < b));
+#else
+    return (a.x < b.x) | (a.y < b.y) | (a.z < b.z);
+#endif
 }
 
 // Watertight (Woop et al. 2013). Each edge compares two products, since a fused subtraction would round
@@ -89,15 +148,11 @@ INLINE float shear(float3 p, float3 across) {
 INLINE bool intersect_triangle(float3 a, float3 b, float3 c, const Probe *probe, float limit,
                                Crossing *crossing) {
     float3 to_a = a - probe->origin, to_b = b - probe->origin, to_c = c - probe->origin;
-    float ax = shear(to_a, probe->across_x), ay = shear(to_a, probe->across_y);
-    float bx = shear(to_b, probe->across_x), by = shear(to_b, probe->across_y);
-    float cx = shear(to_c, probe->across_x), cy = shear(to_c, probe->across_y);
-    float3 left = (float3)(cx * by, ax * cy, bx * ay), right = (float3)(cy * bx, ay * cx, by * ax);
-    bool some_less = (left.x < right.x) | (left.y < right.y) | (left.z < right.z);
-    bool some_greater = (left.x > right.x) | (left.y > right.y) | (left.z > right.z);
-    if (some_less == some_greater)
+    float4 x = shear(to_a, to_b, to_c, probe->across_x), y = shear(to_a, to_b, to_c, probe->across_y);
+    float4 left = x.zxyy * y.yzxx, right = y.zxyy * x.yzxx;
+    if (any_less(left, right) == any_less(right, left))
         return false;
-    float3 normal = cross(b - a, c - a), areas = fabs(left - right);
+    float3 normal = cross(b - a, c - a), areas = fabs(left - right).xyz;
     float approach = dot(normal, probe->direction);
     crossing->distance = dot(normal, to_a) / approach;
     crossing->weights = areas.yz / (areas.x + areas.y + areas.z);

@@ -12,6 +12,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 
+// For most of a large kernel, without its work-item functions. PoCL would compile it three times over.
+#ifdef DEVICE_CPU
+#define KERNEL_BODY OUT_OF_LINE
+#else
+#define KERNEL_BODY INLINE
+#endif
+
 #define PI 3.14159265f
 #define INVERSE_PI 0.318309886f
 #define FAR_AWAY 1e30f

@@ -52,22 +52,19 @@ typedef struct Walk {
 #define WALK_DONE 0xffffffffu
 #define WALK_LEAVE_INSTANCE 0xfffffffeu
 
-enum { STACK_SIZE = (HAS(INSTANCES) ? 2 : 1) * (BVH_MAX_PENDING + 1) + 5 };
-
-// A child and its entry distance, or MISSED. CPUs sort 64-bit numbers without branches, but not pairs.
-#ifdef DEVICE_CPU
-typedef long Candidate;
-#define CANDIDATE(child, entry) upsample((int)(entry), (uint)(child))
-#define CHILD_OF(candidate) ((uint)(candidate))
-#define ENTRY_OF(candidate) ((int)((candidate) >> 32))
-#define IS_NEARER(a, b) ((a) < (b))
+// The most that one node, and one tree, leave on the stack; a wide tree is no deeper than its narrow one. And
+// the most nodes in a row, during which a GPU's other lanes would wait with their triangles.
+#ifdef WIDE_NODES
+enum { NODE_PENDING = 7, TREE_PENDING = NODE_PENDING * BVH_MAX_PENDING, NODE_RUN = REPORT_STEPS };
 #else
-typedef int2 Candidate;
-#define CANDIDATE(child, entry) ((int2)(child, entry))
-#define CHILD_OF(candidate) ((uint)(candidate).x)
-#define ENTRY_OF(candidate) ((candidate).y)
-#define IS_NEARER(a, b) ((a).y < (b).y)
+enum { NODE_PENDING = 4, TREE_PENDING = BVH_MAX_PENDING, NODE_RUN = 1 };
 #endif
+enum { STACK_SIZE = (HAS(INSTANCES) ? 2 : 1) * (TREE_PENDING + 1) + NODE_PENDING + 1 };
+
+typedef struct Candidate {
+    uint child;
+    int entry; // its distance, or MISSED
+} __attribute__((aligned(8))) Candidate;
 
 // FIND_BLOCKER never shortens its ray, so it keeps only the children, in half the memory.
 typedef Candidate *Stack;
@@ -94,6 +91,14 @@ INLINE Walk walk_begin(const Scene *scene, Ray ray, float limit, uint flags) {
     return walk_begin_within(scene, ray, limit, flags, sections_span(scene, ray));
 }
 
+INLINE uint leaf_first(uint leaf) {
+    return (leaf & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
+}
+
+INLINE float walk_start(const Walk *walk) {
+    return HAS(SECTIONS) ? walk->start : 0.0f;
+}
+
 INLINE float walk_reach(const Walk *walk, enum WalkGoal goal) {
     return HAS(COINCIDENT) && goal_is_seen(goal) ? walk->limit + walk->slack : walk->limit;
 }
@@ -108,25 +113,18 @@ INLINE void walk_pop(Walk *walk, Stack stack, enum WalkGoal goal) {
             break;
         }
         Candidate next = stack[walk->pending];
-        if (ENTRY_OF(next) <= as_int(walk_reach(walk, goal))) {
-            walk->node = CHILD_OF(next);
+        if (next.entry <= as_int(walk_reach(walk, goal))) {
+            walk->node = next.child;
             break;
         }
     }
 }
 
 INLINE void walk_push(Walk *walk, Stack stack, Candidate candidate, enum WalkGoal goal) {
-    bool wanted = ENTRY_OF(candidate) != MISSED;
-#ifndef DEVICE_CPU // there a wasted store costs less than a branch that cannot be predicted
-    if (wanted)
-#endif
-    {
-        if (goal == FIND_BLOCKER)
-            ((uint *)stack)[walk->pending] = CHILD_OF(candidate);
-        else
-            stack[walk->pending] = candidate;
-    }
-    walk->pending += wanted;
+    if (goal == FIND_BLOCKER)
+        ((uint *)stack)[walk->pending++] = candidate.child;
+    else
+        stack[walk->pending++] = candidate;
 }
 
 INLINE bool walk_is_at_node(const Walk *walk) {
@@ -141,20 +139,66 @@ INLINE bool walk_passed_panes(const Walk *walk) {
     return HAS(THIN_TRANSMISSION) && walk->pane_span.y > 0.0f;
 }
 
+#ifdef WIDE_NODES
+INLINE uint lowest_bit(uint bits) {
+    return popcount(~bits & (bits - 1));
+}
+
+// A walk mostly waits for memory, so it asks for a node or a leaf as soon as it knows that it may need it.
+INLINE Candidate candidate_fetch(const Scene *scene, uint child, int entry) {
+#ifdef __AVX__
+    global const char *bytes = child & BVH_LEAF
+                                   ? (global const char *)(scene->triangles + leaf_first(child))
+                                   : (global const char *)((global const WideNode *)scene->nodes + child);
+#pragma unroll
+    for (uint line = 0; line < sizeof(WideNode); line += 64)
+        __builtin_prefetch(bytes + line);
+#endif
+    return (Candidate){child, entry};
+}
+
+// Few children are entered, so each finds its place among the others by insertion.
+INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
+    global const WideNode *node = (global const WideNode *)scene->nodes + walk->node;
+    Entries entries;
+    uint entered = intersect_children(node, &walk->probe, walk_start(walk), walk_reach(walk, goal), &entries);
+    if (!entered) {
+        walk_pop(walk, stack, goal);
+        return;
+    }
+    Candidate next =
+        candidate_fetch(scene, node->children[lowest_bit(entered)], entries.each[lowest_bit(entered)]);
+    for (int bottom = walk->pending; entered &= entered - 1;) {
+        Candidate other =
+            candidate_fetch(scene, node->children[lowest_bit(entered)], entries.each[lowest_bit(entered)]);
+        if (goal == FIND_BLOCKER) { // the builder has put the likeliest blocker first
+            walk_push(walk, stack, other, goal);
+        } else if (other.entry < next.entry) {
+            walk_push(walk, stack, next, goal);
+            next = other;
+        } else {
+            int place = walk->pending++;
+            for (; place > bottom && stack[place - 1].entry < other.entry; place--)
+                stack[place] = stack[place - 1];
+            stack[place] = other;
+        }
+    }
+    walk->node = next.child;
+}
+#else
 INLINE void order_pair(Candidate *first, Candidate *second) {
-    bool swap = IS_NEARER(*second, *first);
-    Candidate nearer = swap ? *second : *first;
-    *second = swap ? *first : *second;
+    bool swap = second->entry < first->entry;
+    Candidate nearer = {swap ? second->child : first->child, swap ? second->entry : first->entry};
+    *second = (Candidate){swap ? first->child : second->child, swap ? first->entry : second->entry};
     *first = nearer;
 }
 
 INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     global const BvhNode *node = scene->nodes + walk->node;
     uint4 children = WORDS(node, 3);
-    int4 entries =
-        intersect_children(node, &walk->probe, HAS(SECTIONS) ? walk->start : 0.0f, walk_reach(walk, goal));
-    Candidate a = CANDIDATE(children.x, entries.x), b = CANDIDATE(children.y, entries.y);
-    Candidate c = CANDIDATE(children.z, entries.z), d = CANDIDATE(children.w, entries.w);
+    int4 entries = intersect_children(node, &walk->probe, walk_start(walk), walk_reach(walk, goal));
+    Candidate a = {children.x, entries.x}, b = {children.y, entries.y};
+    Candidate c = {children.z, entries.z}, d = {children.w, entries.w};
     if (goal != FIND_BLOCKER) { // the builder has put the likeliest blocker first
         order_pair(&a, &b);
         order_pair(&c, &d);
@@ -163,14 +207,18 @@ INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         order_pair(&b, &c);
     }
     walk->pending = min(walk->pending, STACK_SIZE - 5); // only a ray that overflowed to NaN gets this far
-    walk_push(walk, stack, d, goal);
-    walk_push(walk, stack, c, goal);
-    walk_push(walk, stack, b, goal);
-    if (ENTRY_OF(a) != MISSED)
-        walk->node = CHILD_OF(a);
+    if (d.entry != MISSED)
+        walk_push(walk, stack, d, goal);
+    if (c.entry != MISSED)
+        walk_push(walk, stack, c, goal);
+    if (b.entry != MISSED)
+        walk_push(walk, stack, b, goal);
+    if (a.entry != MISSED)
+        walk->node = a.child;
     else
         walk_pop(walk, stack, goal);
 }
+#endif
 
 // A triangle counts where its coverage is above this. The threshold is usually random, but it is the same for
 // a ray and a triangle however many leaves hold that triangle.
@@ -260,12 +308,12 @@ INLINE void walk_change_level(const Scene *scene, Walk *walk, Stack stack, enum 
         walk->instance = NONE;
         walk_pop(walk, stack, goal);
     } else {
-        walk->instance = ((walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS) - 1;
+        walk->instance = leaf_first(walk->node) - 1;
         global const DeviceInstance *instance = scene->instances + walk->instance;
         ray = (Ray){transform_point(instance->to_object, ray.origin),
                     transform_vector(instance->to_object, ray.direction)};
-        walk->pending = min(walk->pending, BVH_MAX_PENDING); // so that walk_node never drops the mark
-        walk_push(walk, stack, CANDIDATE(WALK_LEAVE_INSTANCE, 0), goal);
+        walk->pending = min(walk->pending, TREE_PENDING); // so that walk_node never drops the mark
+        walk_push(walk, stack, (Candidate){WALK_LEAVE_INSTANCE, 0}, goal);
         walk->node = is_finite(ray.origin) && is_finite(ray.direction) ? instance->root : EMPTY_LEAF;
     }
     walk->probe = probe_create(ray);
@@ -277,7 +325,7 @@ INLINE void walk_leaf(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal
         walk_change_level(scene, walk, stack, goal);
         return;
     }
-    uint triangle = (walk->node & ~BVH_LEAF) >> BVH_LEAF_COUNT_BITS;
+    uint triangle = leaf_first(walk->node);
     global const Triangle *corners = scene->triangles + triangle;
     float4 a = ROW(corners, 0), b = ROW(corners, 1), c = ROW(corners, 2);
     Crossing crossing;
@@ -332,7 +380,7 @@ INLINE uint walk_finish(const Scene *scene, Walk *walk, enum WalkGoal goal) {
     uint steps = 0;
     for (uint next_report = REPORT_STEPS;; next_report += REPORT_STEPS) {
         while (walk->node != WALK_DONE && steps < next_report) {
-            if (walk_is_at_node(walk)) {
+            for (uint run = 0; run < NODE_RUN && walk_is_at_node(walk); run++) {
                 walk_node(scene, walk, stack, goal);
                 steps++;
             }

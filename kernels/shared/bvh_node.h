@@ -18,6 +18,14 @@ typedef struct ALIGNED_16 BvhNode {
 } BvhNode;
 ASSERT_SIZE(BvhNode, 64);
 
+// What a CPU walks instead: eight children, whose boxes it tests as one vector. An unused one's is inverted.
+typedef struct ALIGNED_16 WideNode {
+    float bounds[3][2][8]; // by axis, then low and high, then child
+    u32 children[8];
+    u32 padding[8];
+} WideNode;
+ASSERT_SIZE(WideNode, 256);
+
 #define BVH_LEAF 0x80000000u
 
 enum {

@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE // madvise
 #include "base/memory.h"
 
 #include <math.h>
@@ -6,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static void *checked(void *items, size_t count, size_t item_size, Error *error) {
     if (!items)
@@ -14,8 +18,24 @@ static void *checked(void *items, size_t count, size_t item_size, Error *error) 
     return items;
 }
 
+// Touching small pages for the first time can take longer than the work that fills them. It is only advice,
+// so its failure changes nothing.
+static void huge_pages_ask(char *bytes, size_t size) {
+#ifdef __linux__
+    size_t skipped = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
+    if (size >= skipped + HUGE_PAGE_BYTES)
+        madvise(bytes + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#else
+    (void)bytes, (void)size;
+#endif
+}
+
+// From 32 MiB on, glibc maps memory anew, so the advice reaches no one else's.
 void *memory_new(size_t count, size_t item_size, Error *error) {
-    return checked(calloc(MAX(count, 1), item_size), count, item_size, error);
+    void *items = calloc(MAX(count, 1), item_size);
+    if (items && count * item_size >= 32 << 20)
+        huge_pages_ask(items, count * item_size);
+    return checked(items, count, item_size, error);
 }
 
 void *memory_resize(void *items, size_t count, size_t item_size, Error *error) {

@@ -45,6 +45,10 @@ static inline BinaryNode binary_node_make(Box box, uint32_t left, uint32_t right
         {box.min[0], box.min[1], box.min[2]}, left, {box.max[0], box.max[1], box.max[2]}, right};
 }
 
+// Visits each inner node after its children, on several threads.
+void binary_tree_visit_upwards(const BinaryTree *tree, void (*visit)(void *context, uint32_t node),
+                               void *context);
+
 // Builds the tree over the leaves that stand in its first `count` nodes; `count` is at least 1.
 // Up to `room` more leaves come from cutting triangles.
 bool binary_tree_build(BinaryTree *tree, uint32_t count, uint32_t room, Error *error);

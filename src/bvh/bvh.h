@@ -43,6 +43,11 @@ bool bvh_refit(const BvhTopology *topology, const float *corners, Bvh *bvh, Erro
 
 void bvh_topology_destroy(BvhTopology **topology);
 
+// Makes wide nodes of a tree that is placed on the device: its links count from `first`, its root's index,
+// and its unused children are EMPTY_LEAF. Links to other trees stay. Returns how many it made, at most
+// `count`.
+uint32_t bvh_widen(const BvhNode *nodes, uint32_t first, uint32_t count, WideNode *wide);
+
 static inline bool bvh_child_is_used(const BvhNode *node, int child) {
     return (node->low_x >> 8 * child & 0xff) <= (node->high_x >> 8 * child & 0xff);
 }

@@ -24,15 +24,6 @@ typedef struct Plan {
     Subtree *inner; // by node index less the tree's capacity
 } Plan;
 
-enum { THREADED_DEPTH = 10 };
-
-// The subtrees at THREADED_DEPTH.
-typedef struct Frontier {
-    Plan *plan;
-    uint32_t nodes[1 << THREADED_DEPTH];
-    size_t count;
-} Frontier;
-
 static Subtree plan_subtree(const Plan *plan, uint32_t node) {
     if (!binary_is_leaf(plan->tree, node))
         return plan->inner[node - plan->tree->capacity];
@@ -53,14 +44,11 @@ static float share_places(const Subtree *left, const Subtree *right, int places,
     return best;
 }
 
-static Subtree plan_rate(Plan *plan, uint32_t index) {
-    if (binary_is_leaf(plan->tree, index))
-        return plan_subtree(plan, index);
+static void plan_rate(void *context, uint32_t index) {
+    const Plan *plan = context;
     Subtree *subtree = &plan->inner[index - plan->tree->capacity];
-    if (subtree->leaf_count)
-        return *subtree;
     const BinaryNode *node = &plan->tree->nodes[index];
-    Subtree left = plan_rate(plan, node->left), right = plan_rate(plan, node->right);
+    Subtree left = plan_subtree(plan, node->left), right = plan_subtree(plan, node->right);
     float area = box_area(binary_node_box(node));
     int unused;
     subtree->leaf_count = left.leaf_count + right.leaf_count;
@@ -73,38 +61,14 @@ static Subtree plan_rate(Plan *plan, uint32_t index) {
         float shared = share_places(&left, &right, places, &unused);
         subtree->costs[places - 1] = MIN(shared, subtree->costs[0]);
     }
-    return *subtree;
-}
-
-static void frontier_collect(Frontier *frontier, uint32_t node, int depth) {
-    const BinaryTree *tree = frontier->plan->tree;
-    if (binary_is_leaf(tree, node))
-        return;
-    if (depth == THREADED_DEPTH) {
-        frontier->nodes[frontier->count++] = node;
-        return;
-    }
-    frontier_collect(frontier, tree->nodes[node].left, depth + 1);
-    frontier_collect(frontier, tree->nodes[node].right, depth + 1);
-}
-
-static void frontier_rate(void *context, size_t index) {
-    const Frontier *frontier = context;
-    plan_rate(frontier->plan, frontier->nodes[index]);
 }
 
 // Fills plan->inner, which the caller frees.
 static bool plan_make(Plan *plan, Error *error) {
     plan->inner = memory_new(plan->tree->capacity, sizeof(Subtree), error);
-    if (!plan->inner)
-        return false;
-    if (plan->tree->capacity > 4 * BINARY_SERIAL_ITEMS) {
-        Frontier frontier = {.plan = plan};
-        frontier_collect(&frontier, plan->tree->root, 0);
-        parallel_for(frontier.count, frontier_rate, &frontier);
-    }
-    plan_rate(plan, plan->tree->root);
-    return true;
+    if (plan->inner)
+        binary_tree_visit_upwards(plan->tree, plan_rate, plan);
+    return plan->inner;
 }
 
 // Lists the nodes that fill up to `places` places for the subtree at `index`. Four places open it for sure.

@@ -150,11 +150,7 @@ static void make_move(const Optimizer *optimizer, Move move, uint8_t round) {
     refit_upwards(optimizer, standings[sibling].parent);
 }
 
-static void survey(const Optimizer *optimizer, uint32_t index) {
-    if (binary_is_leaf(optimizer->tree, index))
-        return;
-    survey(optimizer, optimizer->tree->nodes[index].left);
-    survey(optimizer, optimizer->tree->nodes[index].right);
+static void survey(void *optimizer, uint32_t index) {
     adopt_children(optimizer, index);
 }
 
@@ -210,7 +206,7 @@ bool binary_tree_reinsert(BinaryTree *tree, uint32_t most_tries, Error *error) {
                            .most_moves = most_tries};
     bool allocated = optimizer.standings && optimizer.moves;
     if (allocated) {
-        survey(&optimizer, tree->root);
+        binary_tree_visit_upwards(tree, survey, &optimizer);
         optimizer.standings[tree->root].parent = NONE;
         uint8_t round = 1;
         while (round <= ROUNDS && run_round(&optimizer, round))

@@ -1,6 +1,7 @@
 #include "cli/benchmark.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "cli/report.h"
 #include "engine/backdrop.h"
 #include "engine/destination.h"
@@ -148,11 +149,6 @@ static bool frames_time(Benchmark *benchmark, Error *error) {
     return true;
 }
 
-static int double_compare(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 // By nearest rank, so always the time of a real frame. The times must be sorted.
 static double percentile(const Benchmark *benchmark, Span span, uint32_t percent) {
     size_t rank = ((size_t)benchmark->frames * percent + 99) / 100;
@@ -161,7 +157,7 @@ static double percentile(const Benchmark *benchmark, Span span, uint32_t percent
 
 static json_t *results_describe(Benchmark *benchmark) {
     for (int span = 0; span < SPAN_COUNT; span++)
-        qsort(benchmark->milliseconds[span], benchmark->frames, sizeof(double), double_compare);
+        doubles_sort(benchmark->milliseconds[span], benchmark->frames);
     double samples = (double)benchmark->settings.width * benchmark->settings.height * benchmark->frames;
     // clang-format off
     return json_pack("{ss sb si s{sf sf sf sf sf} s{sf sf sf sf sf} sf sf sI sO*}",

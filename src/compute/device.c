@@ -74,6 +74,7 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
     if (simulator)
         drivers_serialize();
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !simulator;
+    device->has_wide_nodes = !device->is_gpu && !simulator && !getenv("PINHOLE_NARROW_NODES");
     device->is_integrated = device->is_gpu && unified;
     device->is_pocl = strstr(platform, POCL_NAME);
     device->has_images = images;

@@ -16,11 +16,12 @@ bool kernel_set_build(Compute *compute, const KernelSet *set, cl_kernel *kernels
     if (device->is_nvidia && set->registers)
         snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
     char *options =
-        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s %s %s", set->features,
+        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s%s %s %s", set->features,
                     device->is_nvidia ? " -DDEVICE_NVIDIA -cl-denorms-are-zero"
                     : device->is_gpu  ? ""
                                       : " -DDEVICE_CPU",
-                    registers, set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "",
+                    device->has_wide_nodes ? " -DWIDE_NODES" : "", registers,
+                    set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "",
                     set->options ? set->options : "", more ? more : "");
     ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
     cl_program program = options ? program_build(compute, &source, error) : NULL;

@@ -1,18 +1,11 @@
 #include "resolve/exposure.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "image/color.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-void meter_sort(float *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_floats);
-}
 
 static float ramp(float value) {
     return fminf(fmaxf(value, 0.0f), 1.0f);
@@ -36,7 +29,7 @@ static float subject_excess(const MeterCell cells[METER_CELLS * METER_CELLS], fl
     }
     if (!count)
         return 0.0f;
-    meter_sort(values, count);
+    floats_sort(values, count);
     float certainty = ramp(log2f(values[count / 2] / burnt) - 1.5f) * ramp(((float)count - 1.0f) / 3.0f);
     return certainty * log2f(values[count * 8 / 10] / 0.7f);
 }
@@ -51,7 +44,7 @@ float exposure_of_cells(const MeterCell cells[METER_CELLS * METER_CELLS], Lighti
     }
     if (!count)
         return 0.0f;
-    meter_sort(values, count);
+    floats_sort(values, count);
     float middle = values[count / 2], light = values[count * 8 / 10], bright = values[count * 9 / 10];
     // Dark: raised until the middle is a dim grey or the bright parts near white.
     float raise = lighting.daylight ? fmaxf(fminf(log2f(0.18f / middle), log2f(0.8f / bright)), 0.0f)

@@ -22,9 +22,6 @@ float exposure_choose(const float *color, uint32_t width, uint32_t height, Light
 typedef void MeterVisit(void *context, size_t cell, size_t pixel);
 void meter_visit(uint32_t width, uint32_t height, MeterVisit *visit, void *context);
 
-// Sorts the values in rising order.
-void meter_sort(float *values, size_t count);
-
 // As resolve_meter writes it.
 typedef struct MeterCell {
     float luminance, alpha, pixels; // sums

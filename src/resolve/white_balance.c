@@ -1,6 +1,7 @@
 #include "resolve/white_balance.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "image/color.h"
 #include "image/primaries.h"
 #include "resolve/exposure.h"
@@ -58,7 +59,7 @@ void white_of_cells(const LightCell cells[METER_CELLS * METER_CELLS], float whit
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (cell_brightness(&cells[i]))
             values[count++] = cell_brightness(&cells[i]);
-    meter_sort(values, count);
+    floats_sort(values, count);
     glm_vec3_fill(white, count ? 0 : 1);
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (cell_brightness(&cells[i]))

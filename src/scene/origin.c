@@ -1,6 +1,7 @@
 #include "scene/origin.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,14 +9,9 @@
 
 enum { MOST_SAMPLES = 256 };
 
-static int number_compare(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 // Sorts the numbers.
 static double quantile(double *numbers, size_t count, double share) {
-    qsort(numbers, count, sizeof *numbers, number_compare);
+    doubles_sort(numbers, count);
     return numbers[(size_t)(share * (double)count)];
 }
 

@@ -139,14 +139,16 @@ static uint64_t material_change(Studio *studio, uint32_t material, const char *p
 // The state is the number of other instances, which must not add to the cost.
 static void after_the_first_time_a_move_uploads_the_top_tree_alone(void **state) {
     Studio studio = studio_open(*(uint32_t *)*state);
+    size_t most =
+        sizeof(DeviceInstance) + (compute->device.has_wide_nodes ? sizeof(WideNode) : 2 * sizeof(BvhNode));
     assert_int_equal(studio_update(&studio), 0);
     object_change(&studio, BALL, "translation", NUMBERS(0.3f, 0, 0));
-    assert_in_range(object_change(&studio, BALL, "translation", NUMBERS(0.9f, -0.2f, 1)), 1, 256);
-    assert_in_range(object_change(&studio, BALL, "scale", NUMBERS(-0.5f, 1, 1)), 1, 256);
-    assert_in_range(object_change(&studio, BALL, "visible", NUMBERS(0)), 1, 256);
-    assert_in_range(object_change(&studio, BALL, "visible", NUMBERS(1)), 1, 256);
+    assert_in_range(object_change(&studio, BALL, "translation", NUMBERS(0.9f, -0.2f, 1)), 1, most);
+    assert_in_range(object_change(&studio, BALL, "scale", NUMBERS(-0.5f, 1, 1)), 1, most);
+    assert_in_range(object_change(&studio, BALL, "visible", NUMBERS(0)), 1, most);
+    assert_in_range(object_change(&studio, BALL, "visible", NUMBERS(1)), 1, most);
     object_change(&studio, VEIL, "visible", NUMBERS(0));
-    assert_in_range(object_change(&studio, VEIL, "visible", NUMBERS(1)), 1, 256);
+    assert_in_range(object_change(&studio, VEIL, "visible", NUMBERS(1)), 1, most);
     assert_int_equal(studio_update(&studio), 0);
     studio_close(&studio);
 }

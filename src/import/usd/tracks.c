@@ -2,6 +2,7 @@
 #include "import/usd/reader.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "import/allowance.h"
 
 #include <math.h>
@@ -17,11 +18,6 @@ Numbers times_join(Numbers first, Numbers second) {
     for (size_t i = 0; i < first.count + second.count; i++)
         times[i] = i < first.count ? first.values[i] : second.values[i - first.count];
     return (Numbers){times, first.count + second.count, 1};
-}
-
-static int time_compare(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
 }
 
 Numbers key_times(const Reader *reader, Numbers samples, bool every_frame) {
@@ -42,7 +38,7 @@ Numbers key_times(const Reader *reader, Numbers samples, bool every_frame) {
         if (samples.values[i] > first && samples.values[i] < last)
             times[count++] = samples.values[i];
     times[count++] = last;
-    qsort(times, count, sizeof *times, time_compare);
+    doubles_sort(times, count);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++)
         if (times[i] > times[kept - 1])

@@ -34,6 +34,12 @@ void *scene_arrays_stage(SceneArrays *arrays, SceneArray array, size_t count, si
     return arrays->staged[array].items;
 }
 
+uint32_t *scene_arrays_stage_roots(SceneArrays *arrays, size_t count, Error *error) {
+    host_array_free(&arrays->roots);
+    arrays->roots = (HostArray){memory_new(count, sizeof(uint32_t), error), count, sizeof(uint32_t)};
+    return arrays->roots.items;
+}
+
 bool scene_arrays_write(SceneArrays *arrays, SceneArray array, size_t offset, size_t size, const void *data,
                         Error *error) {
     arrays->uploaded_bytes += size;
@@ -41,6 +47,33 @@ bool scene_arrays_write(SceneArrays *arrays, SceneArray array, size_t offset, si
         return true;
     error_prefix(error, "%s", PURPOSES[array]);
     return false;
+}
+
+// `nodes` begin with the first of `roots`, and end before the index `end`. A wide tree starts where its
+// narrow one does, but is shorter; memory that is never written costs a CPU nothing.
+static bool wide_trees_write(SceneArrays *arrays, const BvhNode *nodes, const uint32_t *roots,
+                             size_t root_count, uint32_t end, Error *error) {
+    WideNode *wide = memory_new(end - *roots, sizeof *wide, error);
+    bool ok = wide;
+    for (uint32_t i = 0, unwritten = *roots; ok && i < root_count; i++) {
+        uint32_t next = i + 1 < root_count ? roots[i + 1] : end, place = roots[i] - *roots;
+        uint32_t used = roots[i] + bvh_widen(nodes + place, roots[i], next - roots[i], wide + place);
+        if (next < end && (next - used) * sizeof *wide <= MOST_GAP_BYTES)
+            continue;
+        ok = scene_arrays_write(arrays, ARRAY_NODES, unwritten * sizeof *wide,
+                                (used - unwritten) * sizeof *wide, wide + (unwritten - *roots), error);
+        unwritten = next;
+    }
+    free(wide);
+    return ok;
+}
+
+bool scene_arrays_write_tree(SceneArrays *arrays, uint32_t first, const BvhNode *nodes, uint32_t count,
+                             Error *error) {
+    return arrays->compute->device.has_wide_nodes
+               ? wide_trees_write(arrays, nodes, &first, 1, first + count, error)
+               : scene_arrays_write(arrays, ARRAY_NODES, first * sizeof *nodes, count * sizeof *nodes, nodes,
+                                    error);
 }
 
 static bool run_write(SceneArrays *arrays, const ItemUpdate *update, size_t first, size_t count,
@@ -91,6 +124,11 @@ static bool staged_upload(SceneArrays *arrays, SceneArray array, Error *error) {
     const HostArray *staged = &arrays->staged[array], *mirrored = &arrays->mirrored[array];
     Buffer *buffer = &arrays->buffers[array];
     size_t size = staged->count * staged->item_size;
+    if (array == ARRAY_NODES && arrays->compute->device.has_wide_nodes)
+        return buffer_reserve(buffer, arrays->compute, staged->count * sizeof(WideNode), PURPOSES[array],
+                              error) &&
+               wide_trees_write(arrays, staged->items, arrays->roots.items, arrays->roots.count,
+                                (uint32_t)staged->count, error);
     if (mirrored->items && mirrored->count == staged->count)
         return differences_write(arrays, array, error);
     if (buffer->memory && buffer->size >= size)
@@ -123,4 +161,5 @@ void scene_arrays_free(SceneArrays *arrays) {
         host_array_free(&arrays->mirrored[array]);
         buffer_free(&arrays->buffers[array]);
     }
+    host_array_free(&arrays->roots);
 }

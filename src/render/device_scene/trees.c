@@ -49,6 +49,7 @@ typedef struct TreeBuild {
     bool at_rest; // fill_corners takes the rest positions
     float (*corners)[3][3];
     Bvh bvh;
+    BvhNode *nodes; // these two are in the device's form
     Triangle *leaves;
 } TreeBuild;
 
@@ -127,20 +128,27 @@ static bool tree_make(TreeBuild *build, BvhEffort effort, Error *error) {
     return ok;
 }
 
-// Writes a finished tree in the device's form, for the places that its Tree names.
-static void tree_write(TreeBuild *build, BvhNode *nodes, Triangle *leaves) {
-    for (uint32_t n = 0; n < build->bvh.node_count; n++) {
-        nodes[n] = build->bvh.nodes[n];
+static void fill_nodes(void *context, size_t chunk) {
+    TreeBuild *build = context;
+    for (size_t n = chunk * CHUNK; n < MIN((chunk + 1) * CHUNK, build->bvh.node_count); n++) {
+        BvhNode node = build->bvh.nodes[n];
         for (int i = 0; i < 4; i++) {
-            uint32_t *child = &nodes[n].children[i];
-            if (!bvh_child_is_used(&nodes[n], i))
+            uint32_t *child = &node.children[i];
+            if (!bvh_child_is_used(&node, i))
                 *child = EMPTY_LEAF; // a ray from very far away can hit even an inverted box
             else
                 *child += *child & BVH_LEAF ? build->tree->first_item << BVH_LEAF_COUNT_BITS
                                             : build->tree->first_node;
         }
+        build->nodes[n] = node;
     }
+}
+
+// Writes a finished tree in the device's form, for the places that its Tree names.
+static void tree_write(TreeBuild *build, BvhNode *nodes, Triangle *leaves) {
+    build->nodes = nodes;
     build->leaves = leaves;
+    parallel_for(((size_t)build->bvh.node_count + CHUNK - 1) / CHUNK, fill_nodes, build);
     parallel_for(((size_t)build->bvh.item_count + CHUNK - 1) / CHUNK, fill_leaves, build);
 }
 
@@ -261,9 +269,13 @@ static BvhNode *top_build(Forest *forest, const Scene *scene, Error *error) {
 static bool forest_stage(Forest *forest, TreeBuild *builds, const Scene *scene, const BvhNode *top,
                          SceneArrays *arrays, Error *error) {
     size_t node_count = forest->top.node_count;
+    uint32_t *roots = scene_arrays_stage_roots(arrays, 2 + forest->tree_count, error);
+    if (!roots)
+        return false;
+    roots[1] = forest->top.changing_nodes;
     forest->item_count = 1;
     for (size_t i = 0; i < forest->tree_count; i++) {
-        forest->trees[i].first_node = (uint32_t)node_count;
+        roots[2 + i] = forest->trees[i].first_node = (uint32_t)node_count;
         forest->trees[i].first_item = (uint32_t)forest->item_count;
         node_count += builds[i].deforms ? builds[i].triangle_count : builds[i].bvh.node_count;
         forest->item_count += builds[i].deforms ? builds[i].triangle_count : builds[i].bvh.item_count;
@@ -324,8 +336,7 @@ static bool tree_upload(TreeBuild *build, SceneArrays *arrays, Error *error) {
     if (leaves)
         tree_write(build, nodes, leaves);
     bool ok = leaves &&
-              scene_arrays_write(arrays, ARRAY_NODES, sizeof *nodes * build->tree->first_node,
-                                 sizeof *nodes * bvh->node_count, nodes, error) &&
+              scene_arrays_write_tree(arrays, build->tree->first_node, nodes, bvh->node_count, error) &&
               scene_arrays_write(arrays, ARRAY_TRIANGLES, sizeof *leaves * build->tree->first_item,
                                  sizeof *leaves * bvh->item_count, leaves, error);
     free(nodes);
@@ -359,7 +370,7 @@ bool forest_update_instances(const Forest *forest, const Scene *scene, const boo
                             .context = &entries};
     uint32_t count;
     BvhNode *nodes = top_tree_rebuild(&forest->top, entry_bounds, &entries, &count, error);
-    bool ok = nodes && scene_arrays_write(arrays, ARRAY_NODES, 0, count * sizeof *nodes, nodes, error) &&
+    bool ok = nodes && scene_arrays_write_tree(arrays, 0, nodes, count, error) &&
               scene_arrays_write_items(arrays, &instances, error);
     free(nodes);
     return ok;

@@ -1,6 +1,7 @@
 #include "render/learning/aim.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,12 +15,8 @@ static const float VISITED_SHARE = 0.25f, BLIND_SHARE = 0.05f;
 // A cell gives this share of its weight to each cell beside it, in which a caster's edge may lie unseen.
 static const float SPREAD = 0.04f;
 
-static int floats_compare(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static float quantile(float *values, size_t count, double share) {
-    qsort(values, count, sizeof *values, floats_compare);
+    floats_sort(values, count);
     return values[(size_t)(share * (double)count)];
 }
 

@@ -1,6 +1,7 @@
 #include "render/learning/probe.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "render/renderer_internal.h"
 
 #include <math.h>
@@ -23,10 +24,6 @@ static double light_of(const float light[4]) {
     return isfinite(mean) ? mean : 0;
 }
 
-static int doubles_compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool pixel_is_inside(const Frame *frame, uint32_t block, int pixel) {
     uint32_t across = blocks_across(frame->width);
     return block % across * BLOCK_SIDE + pixel % BLOCK_SIDE < frame->width &&
@@ -45,7 +42,7 @@ static double variance_measure(const Frame *frame, const Blocks *blocks, double 
         sorted[block] = means[block] /= count;
         pixels += count / SAMPLES;
     }
-    qsort(sorted, blocks->count, sizeof *sorted, doubles_compare);
+    doubles_sort(sorted, blocks->count);
     for (uint32_t block = 0; block < blocks->count; block++) {
         double around = 0.5 * (means[block] + sorted[blocks->count * 2 / 3]);
         for (int pixel = 0; around > 0 && pixel < BLOCK_PIXELS; pixel++) {
