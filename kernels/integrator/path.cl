@@ -289,9 +289,9 @@ INLINE PathStep path_advance(const Scene *scene, Path *path, Hit hit, Sampler sa
         *lesson = (Lesson){surface.position, surface.face_normal, receiver.cell,
                            average(path->weight * (bsdf.albedo + 0.01f)), bsdf_wide_share(&bsdf)};
         path_plan(scene, path, lesson);
-        gathered_size = path_gather(&step, scene, path, &surface, &bsdf, sampler,
-                                    fraction_of(hash(as_uint(lots.x) ^ as_uint(lots.y) << 8)));
         Guidance guidance = guidance_at(scene, receiver.cell, surface.face_normal, &bsdf);
+        gathered_size = path_gather(&step, scene, path, &surface, &bsdf, guidance, sampler,
+                                    fraction_of(hash(as_uint(lots.x) ^ as_uint(lots.y) << 8)));
         float2 choices = path_pair(path, sampler, PAIR_CHOICES);
         if (bsdf_is_rough(&bsdf) && (!HAS(GUIDING) || lots.x < lesson->shadow_survival))
             path_sample_light(&step, scene, path, &surface, &bsdf, boundary, receiver, guidance,

@@ -33,17 +33,20 @@ INLINE float path_caustic_shadow_weight(const Scene *scene, const Path *path, co
 // that may go on to see the backdrop must not gather the light that lies behind that. Past the first
 // rough surface, the path's own noise hides that of a single photon.
 INLINE float path_gather(PathStep *step, const Scene *scene, const Path *path, const Surface *surface,
-                         const Bsdf *bsdf, Sampler sampler, float choice) {
+                         const Bsdf *bsdf, Guidance guidance, Sampler sampler, float choice) {
     if (!scene_has_photons(scene) || !bsdf_is_rough(bsdf) ||
         (HAS_CLEAR_GLASS && alpha_is_soft(&scene->frame) && path->sight == SIGHT_CLEAR &&
          bsdf_transmits(bsdf)))
         return 0.0f;
     int level;
     float size = photon_cell_size(scene, surface->position, &level);
-    Gatherer gatherer = {path->weight, path->depth,
+    Gatherer gatherer = {path->weight,
+                         path->depth,
                          HAS(DISPERSION) && path->dispersed ? sampler_pair(sampler, PAIR_WAVELENGTH).x
                                                             : -1.0f,
-                         path->reach > 0.0f, path->stage == STAGE_SMOOTH ? -1.0f : choice};
+                         path->reach > 0.0f,
+                         path->stage == STAGE_SMOOTH ? -1.0f : choice,
+                         guidance};
     float3 light = photons_gather(scene, surface, bsdf, gatherer, size, level, &step->lesson.merge);
     step->light += light_for_film(scene, light, 2);
     step->lesson.gathered = average(light);
@@ -59,7 +62,7 @@ INLINE void path_follow_caustic(const Scene *scene, Path *path, const Surface *s
     path->share = passes ? caster_share(scene, surface, bsdf, sample->direction) : 0.0f;
     path->bsdf_pdf = sample->scattering.pdf;
     if (!passes)
-        path->reach = receiver_reach(scene, surface, bsdf, size, sample->direction, sample->scattering.pdf);
+        path->reach = receiver_reach(scene, surface, bsdf, size, sample->direction, sample->pdf);
 }
 
 #endif

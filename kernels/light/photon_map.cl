@@ -6,7 +6,7 @@
 #ifndef LIGHT_PHOTON_MAP_CL
 #define LIGHT_PHOTON_MAP_CL
 
-#include "material/bsdf.cl"
+#include "integrator/scatter.cl"
 #include "material/media.cl"
 
 // Photons serve paths of at most this many scatterings.
@@ -98,13 +98,14 @@ INLINE float photon_cell_area(float3 normal) {
 }
 
 // Times caster_density, this is the photons' advantage: how much likelier they are to make a path than the
-// camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both alike.
+// camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both alike. `pdf` is
+// scatter_pdf, so a caustic that the guide finds well stays with the paths.
 INLINE float receiver_reach(const Scene *scene, const Surface *surface, const Bsdf *bsdf, float cell_size,
-                            float3 direction, float bsdf_pdf) {
+                            float3 direction, float pdf) {
     float cosine = dot(direction, surface->face_normal);
-    if ((cosine < 0.0f) != bsdf_is_transmission(bsdf, direction) || !(bsdf_pdf > 0.0f))
+    if ((cosine < 0.0f) != bsdf_is_transmission(bsdf, direction) || !(pdf > 0.0f))
         return 0.0f;
-    return scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / bsdf_pdf;
+    return scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / pdf;
 }
 
 // The share of a caustic that is left to the camera's path, by the power heuristic.
@@ -137,6 +138,7 @@ typedef struct Gatherer {
     float wavelength;  // from 0 to 1, or negative for white light
     bool has_receiver; // then its narrow lobes here pass that one's caustics on, and gather nothing
     float choice;      // of one slot that stands for all, from 0 to 1; negative to gather each
+    Guidance guidance;
 } Gatherer;
 
 // What a photon's wavelength leaves of it. A path that has its own is tinted already.
@@ -182,7 +184,8 @@ INLINE float3 photons_gather(const Scene *scene, const Surface *surface, const B
         if ((bsdf_is_transmission(bsdf, direction) ? -alike : alike) < 0.5f)
             continue;
         Scattering scattering = bsdf_eval(bsdf, direction);
-        float reach = receiver_reach(scene, surface, bsdf, cell_size, direction, scattering.pdf);
+        float reach = receiver_reach(scene, surface, bsdf, cell_size, direction,
+                                     scatter_pdf(gatherer.guidance, direction, scattering.pdf));
         float share = slot.count / (square(cell_size) * photon_cell_area(surface->face_normal));
         if (gatherer.has_receiver && scattering_reverses(surface, bsdf, direction))
             share *= 1.0f - scattering_narrow_share(scattering);

@@ -65,7 +65,7 @@ typedef struct PathRecord {
 ASSERT_SIZE(PathRecord, 32);
 
 // A lobe whose GGX width is below this is narrow: photons follow it.
-#define NARROW_ALPHA 0.09f
+#define NARROW_ALPHA 0.21f
 
 // Photons are aimed at the cells of nested grids, each AIM_GROWTH times as wide as the one before.
 enum { AIM_SIDE = 32, AIM_LEVELS = 5, AIM_GROWTH = 4, AIM_LEVEL_CELLS = AIM_SIDE * AIM_SIDE * AIM_SIDE };

@@ -6,7 +6,8 @@
 
 #include <stddef.h>
 
-enum { MOST_GUIDE_CELLS = 1 << 13 };
+// Each takes 33 KB for learning, and 4 KB in every stage. With the photons, that stays within 256 MiB.
+enum { MOST_GUIDE_CELLS = 2816 };
 
 // Zeroed, it has no cells.
 typedef struct GuideTree {

@@ -16,7 +16,7 @@ typedef struct Pace {
     double gathering_cost;                        // against a plain path
 } Pace;
 
-static const Pace CPU_PACE = {1 << 19, 4, 4, 9, 1.2, 1.5, 0.1}, GPU_PACE = {1 << 23, 48, 6, 10, 1.4, 6, 0.1};
+static const Pace CPU_PACE = {1 << 19, 4, 4, 9, 1.2, 1.5, 0.2}, GPU_PACE = {1 << 23, 48, 6, 10, 1.4, 6, 0.2};
 
 // The generations with which a guide has had a fair try. It gets two more, slowly, before it is given up.
 enum { FAIR_GENERATIONS = 6 };
@@ -24,7 +24,7 @@ enum { FAIR_GENERATIONS = 6 };
 // A view that has inherited more than that waits this many times as long before it learns its own.
 enum { INHERITED_PATIENCE = 8 };
 
-// A probe's variance from which a guide is tried, and the gain for which it is used.
+// A probe's variance from which a guide is tried, and the gain for which photons are first used.
 static const double HARD_VARIANCE = 1.5, LEAST_GAIN = 1.15;
 
 static const float LEAST_PHOTON_SHARE = 1.0f / 16;
@@ -165,8 +165,11 @@ static float photon_share_choose(const Renderer *renderer, NoiseProbe probe) {
     if (!learner->casts || !learner->knowledge.grid.cell_size)
         return 0;
     double without = caustic_variance(learner, 0),
-           others = fmax(probe.variance - without, 0.1 * probe.variance) + 1e-3;
-    double least = must_cast(renderer) ? INFINITY : (others + without) * probe.rays / LEAST_GAIN;
+           others = fmax(probe.variance - without, 0.5 * probe.variance) + 1e-3;
+    const Stages *stages = &renderer->stages;
+    // A generation may miss the rare paths that an earlier one has seen.
+    bool keeps = must_cast(renderer) || (stages->count && stages->all[stages->count - 1].photon_share > 0);
+    double least = keeps ? INFINITY : (others + without) * probe.rays / LEAST_GAIN;
     const Pace *pace = pace_of(renderer);
     float best = 0;
     for (int doublings = 0; doublings <= MOST_PHOTON_DOUBLINGS; doublings++) {
@@ -196,6 +199,12 @@ static LateKernel integrator_for(bool guided, bool photons) {
     return !photons ? LATE_GUIDED : guided ? LATE_GUIDED_CAUSTIC : LATE_CAUSTIC;
 }
 
+// A probe is blind to the rarest paths, which a guide helps most. In four interiors, the gain in long renders
+// was about the probe's to the power of 1.5.
+static bool guide_pays(NoiseProbe plain, NoiseProbe guided) {
+    return pow(guided.variance, 1.5) * guided.rays < pow(plain.variance, 1.5) * plain.rays;
+}
+
 // Decides what the planned stage uses, now that its generations are complete.
 static bool stage_complete(Renderer *renderer, Error *error) {
     Stages *stages = &renderer->stages;
@@ -212,8 +221,7 @@ static bool stage_complete(Renderer *renderer, Error *error) {
         if (!noise_probe_run(renderer, &guided, error))
             return false;
         guided.rays *= pace_of(renderer)->guided_ray_cost;
-        stage->guided = must_guide(renderer) || LEAST_GAIN * guided.variance * guided.rays <
-                                                    stages->plain.variance * stages->plain.rays;
+        stage->guided = must_guide(renderer) || guide_pays(stages->plain, guided);
     }
     if (stage->generations) {
         stage->photon_share = photon_share_choose(renderer, stage->guided ? guided : stages->plain);
@@ -268,6 +276,17 @@ static bool stage_work_aside(Renderer *renderer, Error *error) {
     return ok;
 }
 
+// Those that share the map of the sample at this age. They are a quarter of the samples before them at most,
+// so that a short render traces few photons in vain. Powers of two keep each run whole.
+static uint32_t samples_sharing(const Renderer *renderer, const Stage *stage, uint32_t age) {
+    uint32_t most = MIN(photon_map_most_samples(renderer, stage->photon_share),
+                        MAX(stage->first_sample, age - stage->first_sample) / 4),
+             sharing = 1;
+    while (2 * sharing <= most)
+        sharing *= 2;
+    return sharing;
+}
+
 // Has the renderer sample by a stage. Lowers the span's count as stages_step does.
 static bool stage_use(Renderer *renderer, const Stage *stage, SampleSpan *span, Error *error) {
     Frame *frame = &renderer->frame;
@@ -284,12 +303,9 @@ static bool stage_use(Renderer *renderer, const Stage *stage, SampleSpan *span, 
     frame->guided = stage->guided;
     if (!photons)
         return true;
-    // Early samples are few, and a moving view has only those.
-    uint32_t sharing =
-        span->alone || stage == &renderer->stages.inherited
-            ? 1
-            : MIN(photon_map_most_samples(renderer, stage->photon_share), 1 + stage->first_sample / 4);
-    uint32_t used = sharing > 1 ? (span->age - stage->first_sample) % sharing : 0;
+    bool alone = span->alone || stage == &renderer->stages.inherited; // a moving view has only early samples
+    uint32_t sharing = alone ? 1 : samples_sharing(renderer, stage, span->age);
+    uint32_t used = alone ? 0 : (span->age - stage->first_sample) % sharing;
     span->count = MIN(span->count, sharing - used);
     frame->photons =
         photon_map_describe(frame, (PhotonOrder){stage->knowledge.grid, stage->photon_share, sharing,
