@@ -88,14 +88,14 @@ INLINE void cell_fit(global GuideCell *cell, global const float *own, bool lit, 
     splits_fit(cell, own + SUM_CHOICES, sees_sky);
 }
 
-// One group a cell. Its moments are a share of its parent's, plus its own sums.
+// One group a cell. Its moments are a share of its parent's, plus its own sums. Spare groups idle rather than
+// return, since PoCL 7.1 miscompiles these loops after a barrier that a branch can skip.
 kernel void guide_fit(DECLARE(GUIDE_FIT_PARAMETERS)) {
     local float weights[2][HISTOGRAM_SIDE]; // of the rows of `scatter` and of `sky`
-    uint index = get_group_id(0), item = get_local_id(0), items = get_local_size(0);
+    uint index = min((uint)get_group_id(0), cell_count - 1), items = get_local_size(0);
+    uint item = get_group_id(0) < cell_count ? get_local_id(0) : CELL_SUMS;
     if (get_global_id(0) == 0)
         watchdog->finished = 1;
-    if (index >= cell_count)
-        return;
     CellOrigin origin = origins[index];
     global float *own = moments + index * CELL_SUMS;
     for (uint i = item; i < CELL_SUMS; i += items) {
