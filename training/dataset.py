@@ -58,18 +58,20 @@ class Worker:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.renderer = options, Renderer()
 
+    def flags(self, view: View, time: float) -> list[object]:
+        """Views this small would spend most of their time on learning and photons."""
+        return [*view.flags(time), f"--device={self.options.device}", "--guiding=off", "--caustics=off"]
+
     def render(self, view: View, time: float, films: list[tuple[int, int, bool]]) -> list[Layers]:
-        flags = [*view.flags(time), f"--device={self.options.device}"]
         scaled = [
             (seed, max(round(samples * self.options.effort), 1), whole) for seed, samples, whole in films
         ]
-        return self.renderer.render(flags, (view.side,) * 2, scaled)
+        return self.renderer.render(self.flags(view, time), (view.side,) * 2, scaled)
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or
         too noisy to give a target, and for most that show little noise, shape and shadow."""
-        flags = [*view.flags(0), f"--device={self.options.device}"]
-        probe, other = self.renderer.render(flags, (32, 32), [(0, 64, True), (1, 64, False)])
+        probe, other = self.renderer.render(self.flags(view, 0), (32, 32), [(0, 64, True), (1, 64, False)])
         depth, colors = probe["depth"], np.stack([probe["color"], other["color"]])[..., :3]
         blocked = np.mean((depth > 0) & (depth < 0.15 * view.distance)) > 0.4
         if np.mean(colors > 1e-8) < 0.08 or blocked:
