@@ -156,6 +156,7 @@ KERNEL_BODY bool pupil_advance(const Scene *scene, Pupil *pupil, Pending *pendin
 INLINE void pupil_end(const Pupil *pupil, const Pending *pending, Sums sums) {
     bins_learn(sums.cells, pending + pupil->taught, pupil->pending_count - pupil->taught, pupil->light);
     for (uint i = 0; i < pupil->pending_count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all that are counted are set.
         global uint2 *own = sums.cells + (size_t)pending[i].cell * CELL_SUMS;
         float found = (pupil->light - pending[i].light_before) / pending[i].weight;
         sum_add(own, SUM_MEAN, found);

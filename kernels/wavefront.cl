@@ -16,6 +16,7 @@ kernel void wavefront_begin(DECLARE(WAVEFRONT_BEGIN_PARAMETERS)) {
     uint rank = begins ? atomic_inc(&begun) : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): this work-item has cleared it.
         first = atomic_add(&rounds->paths, begun);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!begins)
@@ -105,6 +106,7 @@ kernel void wavefront_shade(DECLARE(WAVEFRONT_SHADE_PARAMETERS)) {
     barrier(HAS(SECTIONS) ? CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);
     uint listed_count = 0, rays = 0;
     for (uint kind = 0; kind < HIT_KINDS && span; kind++)
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): another work-item has cleared it.
         listed_count += kind_counts[kind];
     for (uint i = item; i < span; i += items) {
         if (places[i] == USHRT_MAX)
