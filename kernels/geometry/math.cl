@@ -13,7 +13,8 @@
 #define OUT_OF_LINE static __attribute__((noinline))
 
 // For most of a large kernel, without its work-item functions. PoCL would compile it three times over.
-#ifdef DEVICE_CPU
+// Oclgrind cannot run what Clang makes of it out of line.
+#if defined(DEVICE_CPU) && defined(POCL_DEVICE_ADDRESS_BITS)
 #define KERNEL_BODY OUT_OF_LINE
 #else
 #define KERNEL_BODY INLINE
