@@ -46,7 +46,7 @@ def test_a_lost_device_ends_the_window_with_a_message(launch, display, tmp_path)
     for function in functions:
         trigger = tmp_path / function
         fault = {"FAULT_FUNCTION": function, "FAULT_TRIGGER": str(trigger), "FAULT_KIND": "lost"}
-        if function == "clEnqueueMapBuffer":  # it is called only at the start
+        if function in ("clEnqueueMapBuffer", "clEnqueueWriteBuffer"):  # they are called only at the start
             trigger.touch()
             done = run(
                 *arguments, status=1, env={"DISPLAY": display, "LD_PRELOAD": INJECTOR, **fault}, timeout=180
