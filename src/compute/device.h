@@ -19,8 +19,8 @@ typedef struct Device {
     char flaw[512];     // why pinhole cannot use it; empty if it can
     bool is_gpu;        // false for a simulator that claims every type
     bool is_integrated; // a GPU that shares the host's memory
-    bool
-        has_wide_nodes; // it walks WideNodes; a simulator, and any device in a test, can walk a GPU's instead
+    // It walks WideNodes. A simulator walks a GPU's nodes, and so does a CPU with PINHOLE_NARROW_NODES.
+    bool has_wide_nodes;
     bool is_pocl;
     bool has_images;
     bool is_nvidia;        // the compiler takes inline PTX
