@@ -110,6 +110,10 @@ static void configure(void) {
     // PoCL would compile each kernel again at its first launch with every work-group and grid size.
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 
+    // PoCL sets this as it starts, while other threads read a scene. Adding a variable then would move the
+    // environment from under them, but replacing one does not.
+    setenv("HWLOC_PLUGINS_PATH", "/dev/null", 0);
+
     // PoCL's own cache grows for ever, aborts on a damaged file, and hides the device when it is read-only.
     // So each process gives it an empty folder, into which it unpacks the binaries from our cache.
     char folder[PATH_MAX];
