@@ -1,29 +1,55 @@
 """Renders the data set: stills at many sample counts, and short clips in motion. A file is one view."""
 
 import argparse
+import math
 import multiprocessing
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from bench.pictures import displayed
 from bench.scenes.shapes import Array
 
 from training import film
-from training.renderer import Layers, Renderer
+from training.renderer import Layers, Part, Renderer
 from training.scenes.chance import Chance
 from training.scenes.layouts import random_set
 from training.scenes.views import View, random_view
 
 SIDE, CLIP_FRAMES = 192, 16
-MARGIN = 32  # a still is this much larger, so that its crops meet the network's grid in every way
-STILL_COUNTS = ((1, 1), (2, 3), (4, 11), (12, 45), (46, 128), (160, 300))  # a film from each range
-STILLS_PER_SCENE, SCENES_PER_CLIP = 3, 3
+MARGIN = 32  # a still is this much larger than 2x2 crops, so that they meet the network's grid in every way
+SCENES_PER_CLIP = 7
 DONE = "done"  # the file that marks a complete folder
 
 Example = dict[str, Array]
+
+
+class Recipe(NamedTuple):
+    counts: tuple[int, ...]  # each film's samples, or the most that it may be given
+    target_samples: int  # for each of the target's two halves, in a view of usual noise
+    raw_share: float  # of the target; the rest is denoised
+
+    def varied(self, chance: Chance) -> "Recipe":
+        return self._replace(counts=tuple(math.ceil(most * chance.spread(0.37, 1)) for most in self.counts))
+
+
+# Few samples need no fine target, so most views are cheap.
+STILLS = {
+    Recipe((1, 4, 12), 40, 0.35): 30,
+    Recipe((1, 7, 28), 56, 0.4): 30,
+    Recipe((8, 30, 100), 88, 0.5): 22,
+    Recipe((40, 110, 360), 160, 0.6): 18,
+}
+CLIPS = {Recipe((1, 8), 16, 0.4): 85, Recipe((1, 60), 48, 0.5): 15}
+VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 192, 1)
+VALIDATION_CLIP = Recipe((1, 4), 96, 1)
+
+# Guiding and photons change the noise. A GPU begins with them after some samples, and a CPU at once.
+PLAIN = ("--guiding=off", "--caustics=off")
+LEARNING = {PLAIN: 35, (): 35, ("--guiding=on",): 30}
 
 
 def channels_first(picture: Array) -> Array:
@@ -40,17 +66,13 @@ def exposure_unit(color: Array) -> float:
     return float(np.median(grey[grey > 0]) + grey[grey > 0].mean()) / 0.8 if grey.any() else 1
 
 
-def example(inputs: list[Layers], targets: list[Layers], unit: float) -> Example:
+def example(inputs: list[Layers], targets: list[Array], unit: float) -> Example:
     return {
         "planes": np.stack([halves(film.planes(layers, unit)) for layers in inputs]),
         "depth": np.stack([channels_first(layers["depth"]) for layers in inputs]),
         "samples": np.array([layers["statistics"][0, 0, 0] for layers in inputs]),
         "brightness": np.array([film.brightness(layers["color"]) / unit for layers in inputs], np.float32),
-        "targets": halves(
-            np.concatenate(
-                [np.dstack([t["color"][..., :3] / unit, 1 - t["color"][..., 3]]) for t in targets], -1
-            )
-        ),
+        "targets": halves(np.dstack([part for t in targets for part in (t[..., :3] / unit, 1 - t[..., 3])])),
     }
 
 
@@ -59,19 +81,40 @@ class Worker:
         self.options, self.renderer = options, Renderer()
 
     def flags(self, view: View, time: float) -> list[object]:
-        """Views this small would spend most of their time on learning and photons."""
-        return [*view.flags(time), f"--device={self.options.device}", "--guiding=off", "--caustics=off"]
+        return [*view.flags(time), f"--device={self.options.device}"]
 
-    def render(self, view: View, time: float, films: list[tuple[int, int, bool]]) -> list[Layers]:
-        scaled = [
-            (seed, max(round(samples * self.options.effort), 1), whole) for seed, samples, whole in films
+    def scaled(self, samples: float) -> int:
+        return max(round(samples * float(self.options.effort)), 1)
+
+    def films(self, view: View, time: float, seed: int, recipe: Recipe) -> tuple[list[Layers], list[Array]]:
+        """The inputs, at the recipe's counts, and the two halves of their target.
+
+        For training, those are later samples of the same film, mixed with all of it denoised. That takes most
+        of their noise away. It blurs nothing that the inputs show, since the denoiser has seen them too.
+        For validation, they are two renders of their own, so that their noises are independent.
+        """
+        counts, half = [self.scaled(count) for count in recipe.counts], self.scaled(recipe.target_samples)
+        orders, last = [(seed, count, Part.LAYERS) for count in counts], counts[-1]
+        if recipe.raw_share == 1:
+            orders += [(seed + 1, half, Part.COLOR), (seed + 2, half, Part.COLOR)]
+        else:
+            orders += [(seed, last + half, Part.COLOR), (seed, last + 2 * half, Part.DENOISED)]
+        *inputs, first, second = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
+        if recipe.raw_share == 1:
+            return inputs, [first["color"], second["color"]]
+        sums = [
+            order[1] * own["color"]
+            for order, own in zip(orders[-3:], (inputs[-1], first, second), strict=True)
         ]
-        return self.renderer.render(self.flags(view, time), (view.side,) * 2, scaled)
+        raws = np.maximum(np.diff(sums, axis=0) / half, 0)
+        return inputs, list(recipe.raw_share * raws + (1 - recipe.raw_share) * second["denoised"])
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or
         too noisy to give a target, and for most that show little noise, shape and shadow."""
-        probe, other = self.renderer.render(self.flags(view, 0), (32, 32), [(0, 64, True), (1, 64, False)])
+        probe, other = self.renderer.render(
+            [*self.flags(view, 0), *PLAIN], (32, 32), [(0, 64, Part.LAYERS), (1, 64, Part.COLOR)]
+        )
         depth, colors = probe["depth"], np.stack([probe["color"], other["color"]])[..., :3]
         blocked = np.mean((depth > 0) & (depth < 0.15 * view.distance)) > 0.4
         if np.mean(colors > 1e-8) < 0.08 or blocked:
@@ -85,50 +128,41 @@ class Worker:
         shading = np.mean(steps.prod(0) * flat) / 0.1**2  # the noises cancel in the product
         if noise > 0.21 or not chance.happens(1.5 * noise + min(shape / 0.5, 0.3) + shading):
             return 0
-        return min(max(noise / 0.08, 0.6), 2)
+        return min(max(noise / 0.08, 0.7), 1.5)
 
-    def still(self, view: View, chance: Chance, target_samples: int) -> Example:
-        seed = chance.integer(0, 2**30)
-        counts = [round(chance.spread(low, high)) for low, high in STILL_COUNTS]
-        films = [(seed, 1, True), *((seed + 1, count, True) for count in counts)]
-        *inputs, first, second = self.render(
-            view, 0, films + [(seed + i, target_samples, False) for i in (2, 3)]
-        )
-        return example(inputs, [first, second], exposure_unit((first["color"] + second["color"]) / 2))
+    def still(self, view: View, chance: Chance, recipe: Recipe) -> Example:
+        view.fixed += chance.weighted(LEARNING)
+        inputs, targets = self.films(view, 0, chance.integer(0, 2**30), recipe)
+        return example(inputs, targets, exposure_unit(np.mean(targets, 0)))
 
-    def clip(self, view: View, chance: Chance, target_samples: int) -> Example:
-        count = round(chance.spread(2, 24) if chance.happens(0.85) else chance.spread(24, 200))
+    def clip(self, view: View, chance: Chance, recipe: Recipe) -> Example:
+        view.fixed += PLAIN  # each frame would learn again
         frames: list[Example] = []
         for frame in range(CLIP_FRAMES):
-            seed = chance.integer(0, 2**30)
-            films = [
-                (seed, 1, True),
-                (seed, count, True),
-                *((seed + i, target_samples, False) for i in (1, 2)),
-            ]
-            *inputs, first, second = self.render(view, frame / (CLIP_FRAMES - 1), films)
+            inputs, targets = self.films(view, frame / (CLIP_FRAMES - 1), chance.integer(0, 2**30), recipe)
             if not frames:
-                unit, lens = exposure_unit((first["color"] + second["color"]) / 2), inputs[0]["lens"]
+                unit, lens = exposure_unit(np.mean(targets, 0)), inputs[0]["lens"]
             places = channels_first(film.places_before(inputs[0], lens))
-            frames.append(example(inputs, [first, second], unit) | {"places": places})
+            frames.append(example(inputs, targets, unit) | {"places": places})
             lens = inputs[0]["lens"]
         return {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
 
     def examples(self, number: int, folder: Path) -> Iterator[tuple[str, Example]]:
-        chance = (
-            Chance(self.options.seed, number) if number >= self.options.validation_scenes else Chance(number)
-        )
+        validates, side = number < self.options.validation_scenes, self.options.side
+        chance = Chance(number) if validates else Chance(self.options.seed, number)
         scene = random_set(chance, folder / f"scene-{number}")
-        boost = 3 if number < self.options.validation_scenes else 1
-        stills, scenes_per_clip = (STILLS_PER_SCENE, SCENES_PER_CLIP) if boost == 1 else (2, 2)
-        kinds = ["still"] * stills + ["clip"] * (number % scenes_per_clip == 0)
-        for kind in kinds:
+        still, clip = VALIDATION_STILL, VALIDATION_CLIP
+        if not validates:
+            still, clip = (chance.weighted(recipes).varied(chance) for recipes in (STILLS, CLIPS))
+        wanted = [("still", self.still, still, 2 * side + MARGIN, 1)]
+        if number % (4 if validates else SCENES_PER_CLIP) == 0:
+            wanted.append(("clip", self.clip, clip, side, CLIP_FRAMES))
+        for kind, make, recipe, own_side, frames in wanted:
             for _ in range(8):
-                margin, frames = (MARGIN, 1) if kind == "still" else (0, CLIP_FRAMES)
-                view = random_view(chance, scene, self.options.side + margin, frames)
-                if effort := boost * self.target_effort(view, chance):
-                    make, samples = (self.still, 128) if kind == "still" else (self.clip, 32)
-                    yield kind, make(view, chance, round(effort * samples))
+                view = random_view(chance, scene, own_side, frames, zoom=(side / own_side) ** 0.7)
+                if effort := self.target_effort(view, chance):
+                    samples = round(effort * recipe.target_samples)
+                    yield kind, make(view, chance, recipe._replace(target_samples=samples))
                     break
 
 
@@ -145,17 +179,17 @@ def work(options: argparse.Namespace, first: int, deadline: float) -> None:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scenes", type=int, default=780, help="each gives three stills; a third, a clip")
-    parser.add_argument("--validation-scenes", type=int, default=24, help="how many of them are kept apart")
+    parser.add_argument("--scenes", type=int, default=1500, help="each gives a still; a seventh, a clip")
+    parser.add_argument("--validation-scenes", type=int, default=32, help="how many of them are kept apart")
     parser.add_argument("--render-seconds", type=float, default=np.inf, help="begins no scene after this")
     parser.add_argument(
         "--seed", type=int, default=1, help="of the training scenes; validation keeps its own"
     )
     parser.add_argument(
-        "--workers", type=int, default=11, help="each has a renderer; a prime past 3 shares clips evenly"
+        "--workers", type=int, default=11, help="each has a renderer; a prime past 7 shares clips evenly"
     )
     parser.add_argument("--device", default="gpu", help="as pinhole's")
-    parser.add_argument("--side", type=int, default=SIDE, help="of a view, a multiple of 32")
+    parser.add_argument("--side", type=int, default=SIDE, help="of a crop, a multiple of 32")
     parser.add_argument("--effort", type=float, default=1, help="scales all sample counts")
 
 

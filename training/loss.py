@@ -38,14 +38,14 @@ def block_means(picture: Tensor) -> Tensor:
     return picture.unflatten(3, (-1, 4)).unflatten(2, (-1, 4)).mean(5).mean(3)
 
 
-def loss(picture: Tensor, targets: Tensor, samples: Tensor) -> Tensor:
+def loss(picture: Tensor, targets: Tensor, samples: Tensor, drift_weight: Tensor) -> Tensor:
     """A picture's error counts partly relative to its own size, as in a mean of decibels, and partly relative
     to what is usual at its sample count, as in one picture with easy and hard parts."""
     color, first, second = picture[:3], targets[:3], targets[4:7]
     residual = shown_residual(color, first, second)
     error = picture_mean(residual**2)
     size = true_error(picture, targets).maximum(0.15 * error).detach() + 2e-5
-    size = size**0.6 * (1.2e-3 * samples**-0.33) ** 0.4
+    size = size**0.45 * (1.2e-3 * samples**-0.33) ** 0.55
     alpha_error = picture_mean((picture[3:] - (targets[3:4] + targets[7:]) / 2) ** 2)
     alpha_size = 0.3 * alpha_error.detach()
     error = error + 0.003 * picture_mean((color.log1p() - ((first + second) / 2).log1p()) ** 2)  # highlights
@@ -56,4 +56,4 @@ def loss(picture: Tensor, targets: Tensor, samples: Tensor) -> Tensor:
         residual = shown_residual(color, first, second)
         error = error + added * picture_mean(residual**2)
     drift = (mean_error(picture, targets) ** 2 + 0.02**2).sqrt()
-    return ((error + 0.5 * alpha_error) / (size + alpha_size) + 0.5 * drift).mean()
+    return ((error + 0.5 * alpha_error) / (size + alpha_size) + drift_weight * drift).mean()

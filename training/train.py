@@ -10,8 +10,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from training import batches, loss, model, variations
-from training.batches import Batch, Examples, Sampler
+from training import batches, energy, loss, model, variations
+from training.batches import Batch, Examples, Sampler, mosaic_rows
 from training.dataset import CLIP_FRAMES
 from training.muon import Muon
 from training.network import FEATURES, Network
@@ -20,16 +20,13 @@ WARM_UP_STEPS = 300
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--steps", type=int, default=120000, help="the learning rate falls to 0 over them")
+    parser.add_argument("--steps", type=int, default=80000, help="the learning rate falls to 0 over them")
     parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
-    parser.add_argument("--batch", type=int, nargs=2, default=[18, 6], metavar=("STILLS", "CLIPS"))
+    parser.add_argument("--batch", type=int, nargs=2, default=[24, 8], metavar=("STILLS", "CLIPS"))
+    parser.add_argument("--drift-weight", type=float, default=0.1, help="of the mean's error, in the loss")
     parser.add_argument("--validations", type=int, default=8)
-
-
-def mosaic_rows(count: int) -> int:
-    return max(rows for rows in range(1, math.isqrt(count) + 1) if count % rows == 0)
 
 
 def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
@@ -48,7 +45,9 @@ def denoise(network: Network, noisy: model.Noisy, carried: Tensor) -> tuple[Tens
     return parted(picture), parted(worth)
 
 
-def batch_loss(network: Network, batch: Batch, history: Tensor) -> tuple[Tensor, Tensor]:
+def batch_loss(
+    network: Network, batch: Batch, history: Tensor, drift_weight: Tensor
+) -> tuple[Tensor, Tensor]:
     """The loss, and the clips' new history."""
     clips = history.shape[1]
     noisy, targets = variations.varied(batch.noisy, batch.targets, batch.symmetry, batch.luck, clips)
@@ -56,7 +55,7 @@ def batch_loss(network: Network, batch: Batch, history: Tensor) -> tuple[Tensor,
     picture, worth = denoise(
         network, noisy, torch.nn.functional.pad(carried, (0,) * 4 + (0, targets.shape[1] - clips))
     )
-    value = loss.loss(picture, targets, noisy.samples.flatten())
+    value = loss.loss(picture, targets, noisy.samples.flatten(), drift_weight)
     return value, torch.cat([picture[:, :clips].detach(), worth[:, :clips], batch.places[3:]])
 
 
@@ -64,14 +63,23 @@ def decibels(picture: Tensor, targets: Tensor) -> float:
     return float(-10 * loss.true_error(picture, targets).clamp(min=1e-5).log10().mean())
 
 
+def finished(network: Network, noisy: model.Noisy) -> Tensor:
+    """As pinhole shows views that have no history. A few at a time, since the reference needs much memory."""
+    pictures = []
+    for parts in zip(*(part.split(4, 1) for part in noisy), strict=True):
+        few = model.Noisy(*(part.float() for part in parts))
+        picture, worth = denoise(network, few, few.depth.new_zeros(7, *few.depth.shape[1:]))
+        for view in range(picture.shape[1]):
+            own = model.Noisy(*(part[:, view] for part in few))
+            pictures.append(energy.restored(picture[:, view], worth[:, view], own))
+    return torch.stack(pictures, 1)
+
+
 @torch.no_grad()
 def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
-    def alone(noisy: model.Noisy) -> Tensor:
-        return denoise(network, noisy, noisy.depth.new_zeros(7, *noisy.depth.shape[1:]))[0]
-
     results, drifts, targets = {}, [], stills["targets"].transpose(0, 1).float()
-    for index in range(1, stills["samples"].shape[1]):
-        picture = alone(batches.noisy_of(stills, slice(None), index))
+    for index in range(stills["samples"].shape[1]):
+        picture = finished(network, batches.noisy_of(stills, slice(None), index))
         results[f"film {index}"] = decibels(picture, targets)
         drifts.append(loss.mean_error(picture, targets))
     targets = clips["targets"][:, -1].transpose(0, 1).float()
@@ -86,7 +94,7 @@ def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, f
     results["in motion"] = decibels(picture, targets)
     return results | {
         "score": sum(results.values()) / len(results),
-        "without history": decibels(alone(noisy), targets),
+        "without history": decibels(finished(network, noisy), targets),
         "median drift %": 100 * float(torch.cat(drifts).median()),
         "median drift size %": 100 * float(torch.cat(drifts).abs().median()),
     }
@@ -101,9 +109,9 @@ class Trainer:
             self.network.load(options.resume)
         self.optimizer = Muon(self.network.to(self.device))
         self.pace = torch.zeros((), device=self.device)
+        self.drift_weight = torch.tensor(options.drift_weight, device=self.device)
         self.history = torch.zeros(6, options.batch[1], options.side, options.side, device=self.device)
         self.batch_loss: Callable[..., tuple[Tensor, Tensor]] = batch_loss
-        self.batch_of: Callable[[batches.Draw], Batch] = batches.batch_of
         if self.device == "cuda":
             self.choose_convolutions()
             settings = {
@@ -111,10 +119,7 @@ class Trainer:
                 "triton.autotune_pointwise": False,
                 "layout_optimization": False,
             }
-            self.batch_of, self.batch_loss = (
-                torch.compile(batches.batch_of, dynamic=False, fullgraph=True, options=settings),
-                torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings),
-            )
+            self.batch_loss = torch.compile(batch_loss, dynamic=False, fullgraph=True, options=settings)
 
     def choose_convolutions(self) -> None:
         """Lets cuDNN time its algorithms before the renderers take their share of the GPU."""
@@ -126,9 +131,9 @@ class Trainer:
         torch.autograd.grad(torch.cat(logits, 2).float().sum(), self.optimizer.parameters)
 
     def step(self, sampler: Sampler) -> None:
-        batch = self.batch_of(sampler.next())
+        batch = sampler.next()
         self.history *= (sampler.frame > 0)[:, None, None]
-        value, history = self.batch_loss(self.network, batch, self.history)
+        value, history = self.batch_loss(self.network, batch, self.history, self.drift_weight)
         self.optimizer.step(value, self.pace)
         self.history.copy_(history.detach().nan_to_num(0, 0, 0))
 
@@ -158,15 +163,12 @@ class Trainer:
         return graph.replay
 
     def run(self) -> None:
+        # A graph does not keep its tensors alive.
+        sampler = Sampler(*self.examples("training"), *self.options.batch)
+        self.fit(self.stepper(sampler), self.examples("validation"))
+
+    def fit(self, step: Callable[[], None], validation: tuple[Examples, Examples]) -> None:
         options = self.options
-        validation, training = self.examples("validation"), self.examples("training")
-        # As many of the training views, to show how far the network only remembers them.
-        seen = [
-            {name: stack[: len(other[name])] for name, stack in own.items()}
-            for own, other in zip(training, validation, strict=True)
-        ]
-        sampler = Sampler(*training, *options.batch)  # a graph does not keep its tensors alive
-        step = self.stepper(sampler)
         options.output.mkdir(parents=True, exist_ok=True)
         start, steps, best = time.time(), 0, -math.inf
         checkpoints = [self.optimizer.values]
@@ -181,7 +183,6 @@ class Trainer:
                 if steps % 16 == 0:
                     self.pace.item()  # keeps the clock in step with the device
             results = validate(self.network, *validation)
-            results["score on training views"] = validate(self.network, *seen)["score"]
             report = {"seconds": time.time() - start, "steps": steps} | results
             print(json.dumps({name: round(value, 3) for name, value in report.items()}), flush=True)
             self.network.save(options.output / "checkpoint.weights")

@@ -5,7 +5,7 @@ import pytest
 import torch
 from training import energy, film, model
 from training.network import Network
-from training.renderer import Renderer
+from training.renderer import Part, Renderer
 from training.scenes.chance import Chance
 from training.scenes.layouts import product
 from training.scenes.stage import Stage
@@ -92,7 +92,9 @@ def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, transpare
     server, history, lens = renderer(), None, None
     for frame, samples in enumerate([1, 1, 20, 3]):
         view = [f"--eye={1.2 + 0.03 * frame},0.8,1.5", f"--at={0.1 * frame}"]
-        (layers,) = server.render(flags + view, SIZE, [(frame, samples, True)], denoise=True)
+        (layers,) = server.render(
+            flags + view, SIZE, [(frame, samples, Part.LAYERS | Part.DENOISED | Part.HISTORY)]
+        )
         carried = np.zeros((SIZE[1], SIZE[0], 7), np.float32)
         if frame:
             places = tensor(film.places_before(layers, lens))

@@ -29,8 +29,8 @@ def train(folder, *flags):
     line += [
         "--side=32",
         "--effort=0.03",
-        "--scenes=4",
-        "--validation-scenes=2",
+        "--scenes=8",
+        "--validation-scenes=1",
         "--workers=1",
         "--batch",
         2,
@@ -75,7 +75,7 @@ def test_steps_lower_the_error_of_a_noisy_edge():
     for _ in range(25):
         picture = model.denoise(network, noisy, torch.zeros(7, 32, 32))[0][:, None]
         errors.append(loss.true_error(picture, targets).item())
-        optimizer.step(loss.loss(picture, targets, noisy.samples), torch.tensor(2.0))
+        optimizer.step(loss.loss(picture, targets, noisy.samples, torch.tensor(0.1)), torch.tensor(2.0))
     assert errors[-1] < 0.5 * errors[0]
 
 
@@ -93,9 +93,9 @@ def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere()
     clips |= {"targets": values, "places": torch.stack([x - 3, y - 1]).expand(1, len(frames), -1, -1, -1)}
     torch.manual_seed(0)
     sampler, seen, corners = batches.Sampler(stills, clips, 1, 1), set(), set()
-    before = batches.batch_of(sampler.next())
+    before = sampler.next()
     for _ in range(40 * len(frames)):
-        now = batches.batch_of(sampler.next())
+        now = sampler.next()
         old_x, old_y = now.places[:, 0, 4:-4, 4:-4].long()
         assert torch.equal(now.noisy.planes, now.targets)
         assert sampler.frame == 0 or torch.equal(
@@ -105,6 +105,27 @@ def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere()
         seen.add(int(sampler.symmetry))
         corners.add(int(now.targets[0, 1, 0, 0]) % 32)
     assert len(seen) == 8 and len(corners) == 32
+
+
+def test_some_blocks_of_the_mosaic_are_one_large_crop():
+    """Each stored pixel holds its own x and y, and its view."""
+    x, y, view = torch.meshgrid(torch.arange(96.0), torch.arange(96.0), torch.arange(50.0), indexing="xy")
+    places = torch.stack([x, y, 100 * view]).permute(3, 0, 1, 2)
+    stills = {"planes": places[:, None], "depth": places[:, None], "targets": places}
+    stills["samples"] = stills["brightness"] = torch.ones(50, 1)
+    frames = torch.zeros(1, dataset.CLIP_FRAMES, 2, 3, 32, 32)
+    clips = {"planes": frames, "depth": frames, "targets": frames[:, :, 0], "places": frames[:, :, 0]}
+    clips["samples"] = clips["brightness"] = frames[..., 0, 0, 0]
+    torch.manual_seed(0)
+    sampler, whole = batches.Sampler(stills, clips, 24, 8), []
+    for _ in range(50):
+        batch = sampler.next()
+        mosaic = batch.targets.unflatten(1, (4, 8)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+        for column in range(0, 8, 2):
+            block = mosaic[:, 64:, 32 * column : 32 * column + 64]
+            whole.append(all(block.diff(dim=axis).abs().sum(0).max() <= 1 for axis in (1, 2)))
+            assert whole[-1] == torch.equal(batch.luck[16 + column], batch.luck[25 + column])
+    assert abs(np.mean(whole) - batches.JOINED_SHARE) < 0.1
 
 
 def test_the_built_in_weights_are_small():

@@ -29,9 +29,10 @@ class View:
         return [*self.fixed, f"--eye={eye}", f"--target={target}", *[f"--at={time}"] * self.animated]
 
 
-def random_view(chance: Chance, scene: Set, side: int, frames: int) -> View:
+def random_view(chance: Chance, scene: Set, side: int, frames: int, zoom: float) -> View:
+    """With a `zoom` below 1, it shows more than the scene suggests."""
     animated = frames > 1 and bool(scene.moving_sights)
-    span = chance.spread(*scene.spans)
+    span = chance.spread(*scene.spans) / zoom
     target = chance.among(scene.moving_sights if animated and chance.happens(0.7) else scene.sights)
     target = target + 0.2 * span * chance.normal(3)
     places = [scene.eyes[0] + chance.uniform(3) * (scene.eyes[1] - scene.eyes[0]) for _ in range(2)]
