@@ -21,7 +21,7 @@ from training.scenes.views import View, random_view
 
 SIDE, CLIP_FRAMES = 192, 16
 MARGIN = 32  # a still is this much larger than 2x2 crops, so that they meet the network's grid in every way
-SCENES_PER_CLIP = 7
+SCENES_PER_CLIP = 9
 DONE = "done"  # the file that marks a complete folder
 
 Example = dict[str, Array]
@@ -38,18 +38,18 @@ class Recipe(NamedTuple):
 
 # Few samples need no fine target, so most views are cheap.
 STILLS = {
-    Recipe((1, 4, 12), 40, 0.35): 30,
-    Recipe((1, 7, 28), 56, 0.4): 30,
-    Recipe((8, 30, 100), 88, 0.5): 22,
-    Recipe((40, 110, 360), 160, 0.6): 18,
+    Recipe((1, 4, 12), 24, 0.3): 32,
+    Recipe((1, 7, 28), 36, 0.35): 32,
+    Recipe((8, 30, 100), 56, 0.45): 21,
+    Recipe((40, 110, 300), 100, 0.55): 15,
 }
-CLIPS = {Recipe((1, 8), 16, 0.4): 85, Recipe((1, 60), 48, 0.5): 15}
-VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 192, 1)
-VALIDATION_CLIP = Recipe((1, 4), 96, 1)
+CLIPS = {Recipe((1, 8), 12, 0.35): 88, Recipe((1, 60), 32, 0.5): 12}
+VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 128, 1)
+VALIDATION_CLIP = Recipe((1, 4), 48, 1)
 
 # Guiding and photons change the noise. A GPU begins with them after some samples, and a CPU at once.
 PLAIN = ("--guiding=off", "--caustics=off")
-LEARNING = {PLAIN: 35, (): 35, ("--guiding=on",): 30}
+LEARNING = {PLAIN: 50, (): 20, ("--guiding=on",): 30}
 
 
 def channels_first(picture: Array) -> Array:
@@ -126,7 +126,8 @@ class Worker:
         steps = np.diff(displayed(lighting, 1 / exposure_unit(lighting.mean(0))), axis=2)
         flat = (depth[:, 1:] > 0) & (abs(np.diff(depth, axis=1)) < 0.05 * depth[:, 1:])
         shading = np.mean(steps.prod(0) * flat) / 0.1**2  # the noises cancel in the product
-        if noise > 0.21 or not chance.happens(1.5 * noise + min(shape / 0.5, 0.3) + shading):
+        interest = np.mean(depth > 0) * (2 * noise + min(shape / 2, 0.12) + shading)
+        if noise > 0.21 or not chance.happens(interest):
             return 0
         return min(max(noise / 0.08, 0.7), 1.5)
 
@@ -145,6 +146,9 @@ class Worker:
             places = channels_first(film.places_before(inputs[0], lens))
             frames.append(example(inputs, targets, unit) | {"places": places})
             lens = inputs[0]["lens"]
+        if view.animated:  # it would keep the kernels for instances, which are slower
+            self.renderer.close()
+            self.renderer = Renderer()
         return {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
 
     def examples(self, number: int, folder: Path) -> Iterator[tuple[str, Example]]:
@@ -158,7 +162,7 @@ class Worker:
         if number % (4 if validates else SCENES_PER_CLIP) == 0:
             wanted.append(("clip", self.clip, clip, side, CLIP_FRAMES))
         for kind, make, recipe, own_side, frames in wanted:
-            for _ in range(8):
+            for _ in range(12 if validates or frames > 1 else 4):
                 view = random_view(chance, scene, own_side, frames, zoom=(side / own_side) ** 0.7)
                 if effort := self.target_effort(view, chance):
                     samples = round(effort * recipe.target_samples)
@@ -179,14 +183,14 @@ def work(options: argparse.Namespace, first: int, deadline: float) -> None:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scenes", type=int, default=1500, help="each gives a still; a seventh, a clip")
+    parser.add_argument("--scenes", type=int, default=1900, help="most give a still; a ninth, a clip")
     parser.add_argument("--validation-scenes", type=int, default=32, help="how many of them are kept apart")
     parser.add_argument("--render-seconds", type=float, default=np.inf, help="begins no scene after this")
     parser.add_argument(
         "--seed", type=int, default=1, help="of the training scenes; validation keeps its own"
     )
     parser.add_argument(
-        "--workers", type=int, default=11, help="each has a renderer; a prime past 7 shares clips evenly"
+        "--workers", type=int, default=11, help="each has a renderer; a prime past 3 shares clips evenly"
     )
     parser.add_argument("--device", default="gpu", help="as pinhole's")
     parser.add_argument("--side", type=int, default=SIDE, help="of a crop, a multiple of 32")

@@ -48,7 +48,7 @@ def relative_noise(mean: Array, squares: Array, samples: Array) -> Array:
 def planes(film: Layers, unit: float) -> Array:
     """With radiance divided by `unit`, and directions in the picture's axes: right, down and forward."""
     axes = film["lens"][3:12].reshape(3, 3).T * np.array([1, -1, 1], np.float32)
-    color, samples = film["color"][..., :3], film["statistics"][..., :1]
+    color, samples = film["color"][..., :3].clip(0), film["statistics"][..., :1]
     indirect = np.clip(film["indirect"][..., :3], 0, color)
     parts = [
         (color - indirect) / unit,

@@ -211,6 +211,11 @@ def softly_limited(x: Tensor, limit: float) -> Tensor:
     return x / (1 + x.abs() / limit)
 
 
+def log_gain(logit: Tensor) -> Tensor:
+    """Light may be all but put out, as where it has leaked into a shadow, but at most tripled."""
+    return logit / (4 + logit.abs() * torch.where(logit < 0, 0.25, 1))
+
+
 def lean_of(normal: Tensor, bounce: Tensor) -> Tensor:
     """Its product with another normal is the share of the indirect light that this would get."""
     cosine = dot(normal, bounce)
@@ -250,10 +255,8 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     direct_gain, _, indirect_gain, relief, trust, renewal = extras.split(1)
 
     shade = relief * (dot(normal, lean[:3]) / (luminance(indirect) + 1e-4) - dot(normal, normal))
-    lighting = direct[:3] * softly_limited(direct_gain / 4, 1).exp()
-    lighting = (
-        lighting + indirect[:3] * (softly_limited(indirect_gain / 4, 1) + softly_limited(shade, 2)).exp()
-    )
+    lighting = direct[:3] * log_gain(direct_gain).exp()
+    lighting = lighting + indirect[:3] * (log_gain(indirect_gain) + softly_limited(shade, 2)).exp()
     color = torch.cat([lighting * albedo[:3] * noisy.brightness, albedo[3:]])
 
     trust, renewal = trust.clamp(max=20).exp(), renewal.clamp(max=20).exp()

@@ -117,8 +117,10 @@ int main(void) {
     LogSink sink = log_sink_stderr(LOG_NOTE);
     log_sink_use(&sink);
     Error error;
-    // With nearly every feature, few scenes compile kernels of their own.
-    EngineConfig config = {.keeps_kernels = true, .features = FEATURES_ALL & ~FEATURE_INSTANCES};
+    // With all the features that they may have, few scenes compile kernels of their own.
+    uint32_t unused = FEATURE_VERTEX_COLORS | FEATURE_PLAIN | FEATURE_AREA_LIGHTS | FEATURE_SECTIONS |
+                      FEATURE_SUN | FEATURE_REPAINT | FEATURE_BRUSHING;
+    EngineConfig config = {.keeps_kernels = true, .features = FEATURES_ALL & ~(unused | FEATURE_INSTANCES)};
     Engine *engine = engine_create(&config, &error);
     char *line = NULL;
     size_t size = 0;

@@ -14,13 +14,18 @@ typedef struct Factors {
     float renewal;          // scales those that the innovation is worth
 } Factors;
 
+// Light may be all but put out, as where it has leaked into a shadow, but at most tripled.
+INLINE float log_gain(float logit) {
+    return softly_limited(0.25f * logit, logit < 0.0f ? 4.0f : 1.0f);
+}
+
 INLINE Factors factors_of(local const float4 *memory, const Signals *filtered, float3 normal) {
     float2 direct = own_logits(memory, SIGNAL_DIRECT).sef, indirect = own_logits(memory, SIGNAL_INDIRECT).sef;
     float light = luminance(filtered->indirect.xyz);
     float shade = dot(normal, filtered->lean.xyz) * light / (light + 1e-4f) - dot(normal, normal);
     float16 logarithms = 0.0f;
-    logarithms.s0 = softly_limited(0.25f * direct.x, 1.0f);
-    logarithms.s1 = softly_limited(0.25f * indirect.x, 1.0f) + softly_limited(indirect.y * shade, 2.0f);
+    logarithms.s0 = log_gain(direct.x);
+    logarithms.s1 = log_gain(indirect.x) + softly_limited(indirect.y * shade, 2.0f);
     logarithms.s23 = own_logits(memory, SIGNAL_ALBEDO).sef;
     float16 factors = quick_exp(LESSER(logarithms, (float16)(20.0f)));
     return (Factors){factors.s0, factors.s1, factors.s2, factors.s3};

@@ -23,7 +23,7 @@ def pergola(stage: Stage, props: Props, side: float, height: float) -> None:
 def product(stage: Stage) -> Set:
     """A few things close together: on a floor, on cloth, afloat, or on a shadow catcher."""
     chance, materials = stage.chance, stage.materials
-    materials.lambertian, stage.set.spans = 0, (0.15, 1.2)
+    materials.lambertian, stage.set.spans = 0, (0.12, 0.8)
     props = Props(chance, materials, chance.spread(1, 6))
     for _ in range(chance.integer(2, 8)):
         size = chance.spread(0.15, 0.7)
@@ -239,4 +239,4 @@ def jumble(stage: Stage) -> Set:
 
 def random_set(chance: Chance, path: Path) -> Set:
     """Writes its files to `path`, with their suffixes."""
-    return chance.weighted({room: 48, product: 25, courtyard: 16, garden: 7, jumble: 4})(Stage(chance, path))
+    return chance.weighted({room: 46, product: 31, courtyard: 15, garden: 4, jumble: 4})(Stage(chance, path))

@@ -23,7 +23,7 @@ def window(stage: Stage, props: Props, width: float, height: float) -> Prop:
         parts.append((cuboid((x - 0.015, 0, -0.02), (x + 0.015, height, 0.02)), props.broad[0]))
     if chance.happens(0.45):
         drawn = height * min(chance.between(0.5, 1.5), 1)
-        parts += placed(joinery.slats(props, width, drawn, chance.spread(0.03, 0.15)), 0, height - drawn, 0.1)
+        parts += placed(joinery.slats(props, width, drawn, chance.spread(0.04, 0.22)), 0, height - drawn, 0.1)
     elif chance.happens(0.25):
         parts += placed(props.plant(chance.between(1.5, 3)), chance.between(-1, 1), 0, -1.6)
     if chance.happens(0.4):
@@ -81,6 +81,7 @@ def wall(stage: Stage, props: Props, length: float, height: float, paint: Json, 
     ]
     parts += [(cuboid((*low, -0.2), (*high, 0)), paint) for low, high in corners]
     if opening == "window":
+        stage.windows.append(np.array([(left, sill), (right, top)]))
         return parts + placed(window(stage, props, width, top - sill), middle, sill, -0.05)
     lamp = solids.cards(
         np.array([[middle + chance.between(-0.7, 0.7), 1.2, -0.9]]),
@@ -118,8 +119,10 @@ def room(stage: Stage) -> Set:
     props = Props(chance, materials, 1)
     size = np.array([chance.between(3.5, 8), chance.between(2.5, 3.8), chance.between(3.5, 8)])
     half, height = size / 2, float(size[1])
-    lighting = chance.weighted({"window": 9, "slit": 3.5, "lamps": 4, "panels": 2, "punctual": 1})
+    lighting = chance.weighted({"window": 12, "slit": 3.5, "lamps": 4, "panels": 2, "punctual": 1})
     paints = [materials.plain(1.5, 0.4, 0.5), materials.plain(1.5, 0.15)]
+    if chance.happens(0.45):  # on bare paint, nothing hides an error of the light
+        paints[0] = gltf.matte("", (chance.between(0.2, 0.85) * chance.color(0.5) ** 0.2).tolist())
     for side in range(4):
         opens = lighting in ("window", "slit") and (
             side == 0 or (lighting == "window" and chance.happens(0.25))
@@ -164,8 +167,9 @@ def room(stage: Stage) -> Set:
         return np.asarray((2 * chance.uniform(3) - 1) * (half - 0.45) * (1, 0, 1) + (0, y, 0))
 
     stage.set.sights += [spot(0) for _ in range(3)]
-    for _ in range(16 if lighting == "window" and stage.key[2] < 0 else 0):  # where sunlight may land
-        start = np.array([chance.between(-0.5, 0.5) * half[0], chance.between(1, 2), -half[2]])
+    for _ in range(80 if lighting == "window" and stage.key[2] < 0 else 0):  # where sunlight lands
+        low, high = stage.windows[0]
+        start = np.append(low + chance.uniform(2) * (high - low), -half[2])
         ends = np.where(stage.key > 0, (-half[0], 0, -half[2]), (half[0], height, half[2]))
         stage.set.sights.append(start - stage.key * np.min((start - ends) / stage.key))
     for _ in range(chance.integer(5, 14)):

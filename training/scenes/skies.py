@@ -37,7 +37,7 @@ def daylight(chance: Chance, ways: Array, key: Array) -> Array:
     sky = sky + chance.between(0, 1.5) * chance.happens(0.5) * twice(patterns.clouds(chance, HEIGHT))
     sky = np.where(height > 0, sky, sky * chance.color() if chance.happens(0.6) else sky * 0.5)
     cosine = ways @ key
-    disc = cosine >= min(np.cos(np.radians(chance.spread(0.15, 5))), cosine.max())
+    disc = cosine >= min(np.cos(np.radians(chance.spread(0.1, 3.5))), cosine.max())
     sun = chance.tint() * chance.spread(3, 70) * chance.happens(0.9)
     return np.asarray(sky + lamp(ways, disc, sun) + lamp(ways, 1 / (1.003 - cosine), 0.05 * sun))
 

@@ -32,6 +32,7 @@ class Stage:
         self.materials = Materials(chance, self.document)
         self.liveliness = chance.weighted({0.0: 1, 0.3: 1})  # the share of props that move
         self.key = skies.key_direction(chance)
+        self.windows: list[Array] = []  # two corners of each, in its wall's plane
 
     def add(self, prop: Prop, at: ArrayLike = (0, 0, 0), fixed: bool = True, sights: int = 1) -> None:
         """A prop that is not fixed is turned at random, and may move during the animation's one second."""
@@ -108,7 +109,17 @@ class Stage:
         self.document.light(light, np.asarray(at, float).tolist(), np.asarray(target, float).tolist())
 
     def sky(self, outdoors: float) -> str:
-        return skies.random_sky(self.chance, self.path.with_suffix(".hdr"), outdoors, self.key)
+        """Some skies leave their key light to a directional one, whose shadows are sharp."""
+        chance, key = self.chance, self.key
+        if chance.happens(0.3):
+            light = {
+                "type": "directional",
+                "color": chance.tint().tolist(),
+                "intensity": chance.spread(2, 40),
+            }
+            self.document.light(light, key.tolist(), [0, 0, 0])
+            key = skies.key_direction(chance) * (1, 1, chance.among([-1, -1, 1]))
+        return skies.random_sky(chance, self.path.with_suffix(".hdr"), outdoors, key)
 
     def finish(self, environment: str) -> Set:
         path = self.path.with_suffix(".glb")
