@@ -87,13 +87,15 @@ static void frame_label(pinhole_frame *frame, const Render *render) {
 
 pinhole_frame *frame_develop(Developer *developer, Render *render, Recycler *recycler, Error *error) {
     pinhole_frame *spare = atomic_exchange(&recycler->spare, NULL);
-    bool read = render_read(render, spare ? &spare->picture.film : NULL, error);
+    pinhole_frame *frame = memory_new(1, sizeof *frame, error);
+    bool read =
+        frame && render_read(render, spare ? &spare->picture.film : NULL, &frame->picture.delivery, error);
     frame_free(spare);
-    pinhole_frame *frame = read ? memory_new(1, sizeof *frame, error) : NULL;
-    if (!frame || !develop_render(developer, render, false, &frame->picture, error)) {
+    if (!read || !develop_render(developer, render, false, &frame->picture, error)) {
         frame_free(frame);
         return NULL;
     }
+    delivery_wait(&frame->picture.delivery);
     frame_label(frame, render);
     frame->recycler = recycler;
     recycler->users++;

@@ -68,7 +68,7 @@ static void film_autosave(Job *job, const HostFilm *film) {
 
 static bool autosave(Job *job, const Cluster *sharers, Error *error) {
     HostFilm *film = &job->render.film, merged = {0};
-    bool ok = render_read(&job->render, NULL, error);
+    bool ok = render_read(&job->render, NULL, NULL, error);
     if (ok && sharers->size > 1 && sharers->rank == 0) {
         ok = host_film_copy(film, &merged, error);
         film = &merged;
@@ -107,7 +107,9 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
     bool merged = sharers->size > 1,
          reads = merged || !writes_only_shown(job) || !develop_needs_only_device(render);
     HostFilm *spare = encoder_spare(&job->encoder, host_film_pixel_count(&render->film));
-    if (reads && !(render_read(render, spare, error) && cluster_merge(sharers, &render->film, error)))
+    Picture picture = {0};
+    if (reads && !(render_read(render, spare, merged ? NULL : &picture.delivery, error) &&
+                   cluster_merge(sharers, &render->film, error)))
         return false;
     if (sharers->rank)
         return true;
@@ -116,10 +118,11 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
     job->least_samples = render->film.samples.least;
     job->most_samples = render->film.samples.most;
     job->destination.partial = job->stop == STOP_ASKED;
-    Picture picture = {0};
     bool ok = develop_render(&job->developer, render, merged, &picture, error);
-    if (!ok && reads) // the samples can still be saved
+    if (!ok && reads) { // the samples can still be saved
+        delivery_wait(&picture.delivery);
         film_autosave(job, &picture.film);
+    }
     ok = ok && encoder_submit(&job->encoder, &picture, &job->destination, error);
     picture_free(&picture);
     return ok;

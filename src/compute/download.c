@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "compute/drivers.h"
 #include "platform/parallel.h"
+#include "platform/task.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,25 @@ struct Downloads {
     char *pinned;
     Piece pieces[MOST_PIECES];
     size_t capacity, used, count, threads;
+    bool lent; // to a delivery, which alone may touch the rest
 };
+
+struct Delivery {
+    Task task;
+};
+
+// Guard every area's `lent`.
+static pthread_mutex_t lending = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
+
+// The device's area, once no delivery has it; or NULL.
+static Downloads *downloads_reclaim(const Compute *compute) {
+    pthread_mutex_lock(&lending);
+    while (compute->downloads && compute->downloads->lent)
+        pthread_cond_wait(&returned, &lending);
+    pthread_mutex_unlock(&lending);
+    return compute->downloads;
+}
 
 // OpenCL has no word for pinning; a mapped buffer of host memory is the usual way to get it.
 static bool downloads_create(Compute *compute, size_t capacity, Error *error) {
@@ -47,7 +66,7 @@ static bool downloads_create(Compute *compute, size_t capacity, Error *error) {
 }
 
 void downloads_free(Compute *compute) {
-    Downloads *downloads = compute->downloads;
+    Downloads *downloads = downloads_reclaim(compute);
     if (downloads && downloads->pinned) {
         clEnqueueUnmapMemObject(compute->queue, downloads->memory, downloads->pinned, 0, NULL, NULL);
         clFinish(compute->queue);
@@ -60,11 +79,11 @@ void downloads_free(Compute *compute) {
 
 // Makes room for `size` more bytes, or for as many as the area can hold.
 static bool room_make(Compute *compute, size_t size, Error *error) {
-    const Downloads *downloads = compute->downloads;
+    const Downloads *downloads = downloads_reclaim(compute);
     size_t capacity = downloads ? downloads->capacity : 0, needed = size + (downloads ? downloads->used : 0);
     if (downloads && needed <= capacity && downloads->count < MOST_PIECES)
         return true;
-    return downloads_finish(compute, true, error) &&
+    return downloads_finish(compute, true, NULL, error) &&
            (MIN(needed, MOST_PINNED_BYTES) <= capacity ||
             downloads_create(compute, MIN(MAX(needed, 2 * capacity), MOST_PINNED_BYTES), error));
 }
@@ -99,13 +118,38 @@ static void share_copy(void *context, size_t thread) {
     }
 }
 
-bool downloads_finish(Compute *compute, bool ok, Error *error) {
-    Downloads *downloads = compute->downloads;
+static bool pieces_copy(void *context, Error *error) {
+    (void)error;
+    Downloads *downloads = context;
+    downloads->threads = MIN(MAX(downloads->used / BYTES_PER_THREAD, 1), MOST_THREADS);
+    parallel_for(downloads->threads, share_copy, downloads);
+    pthread_mutex_lock(&lending);
+    downloads->count = downloads->used = 0;
+    downloads->lent = false;
+    pthread_cond_broadcast(&returned);
+    pthread_mutex_unlock(&lending);
+    return true;
+}
+
+bool downloads_finish(Compute *compute, bool ok, Delivery **delivery, Error *error) {
+    Downloads *downloads = downloads_reclaim(compute);
     if (!downloads)
         return ok;
-    downloads->threads = MIN(MAX(downloads->used / BYTES_PER_THREAD, 1), MOST_THREADS);
-    if ((ok = ok && compute_finish(compute, error)))
-        parallel_for(downloads->threads, share_copy, downloads);
-    downloads->count = downloads->used = 0;
-    return ok;
+    if (!ok || !compute_finish(compute, error) ||
+        (delivery && !(*delivery = memory_new(1, sizeof **delivery, error)))) {
+        downloads->count = downloads->used = 0;
+        return false;
+    }
+    if (!delivery)
+        return pieces_copy(downloads, error);
+    downloads->lent = true;
+    task_start(&(*delivery)->task, pieces_copy, downloads);
+    return true;
+}
+
+void delivery_wait(Delivery **delivery) {
+    if (*delivery)
+        task_finish(&(*delivery)->task, true, &(Error){0});
+    free(*delivery);
+    *delivery = NULL;
 }

@@ -9,8 +9,15 @@
 // downloads_finish must follow, and `data` must stay valid until then.
 bool download_queue(const Buffer *buffer, size_t size, void *data, Error *error);
 
-// Waits until all have arrived. Without `ok` it drops them instead, and returns false.
-bool downloads_finish(Compute *compute, bool ok, Error *error);
+// Downloads that have left the device, and are still being copied to where they belong.
+typedef struct Delivery Delivery;
+
+// Waits until all have arrived. Without `ok` it drops them instead, and returns false. Given a `delivery`,
+// which must hold NULL, it may leave the last copying to that, so that the device can be given other work.
+bool downloads_finish(Compute *compute, bool ok, Delivery **delivery, Error *error);
+
+// Until this returns, the data must stay valid and untouched. Safe on any thread and on NULL; leaves NULL.
+void delivery_wait(Delivery **delivery);
 
 // For compute_destroy.
 void downloads_free(Compute *compute);

@@ -1,4 +1,4 @@
-// A finished picture, and the metadata of its files. It holds nothing of the device or the engine.
+// A finished picture, and the metadata of its files. It needs neither the device nor the engine.
 #pragma once
 
 #include "engine/host_film.h"
@@ -9,9 +9,10 @@
 #include <jansson.h>
 
 typedef struct Picture {
-    HostFilm film;   // has no passes where only `rgba` is written
-    float *finished; // NULL, or PASS_COLOR after denoising and over the background
-    uint8_t *rgba;   // NULL, or the 8-bit pixels of a PNG
+    Delivery *delivery; // of the film's passes: wait for it before reading them
+    HostFilm film;      // has no passes where only `rgba` is written
+    float *finished;    // NULL, or PASS_COLOR after denoising and over the background
+    uint8_t *rgba;      // NULL, or the 8-bit pixels of a PNG
     json_t *signature;
     Look look;
     DenoiserChoice denoiser;

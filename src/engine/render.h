@@ -72,8 +72,9 @@ bool render_start(Render *render, HostFilm *film, Limits limits, Error *error);
 bool render_run(Render *render, double seconds, Error *error);
 
 // Brings the film's passes up to date. `spare` is NULL, or an earlier picture's film whose memory is taken
-// where it fits, since touching fresh memory can take longer than the transfer does.
-bool render_read(Render *render, HostFilm *spare, Error *error);
+// where it fits, since touching fresh memory can take longer than the transfer does. `delivery` is as in
+// downloads_finish.
+bool render_read(Render *render, HostFilm *spare, Delivery **delivery, Error *error);
 
 // Safe on a zeroed render.
 void render_free(Render *render);

@@ -2,7 +2,6 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
-#include "compute/download.h"
 
 #include <stdlib.h>
 
@@ -47,7 +46,6 @@ static bool means_download(Renderer *renderer, Pass pass, float *pixels, Error *
     for (uint32_t first = 0; ok && first < total; first += most) {
         uint32_t count = MIN(total - first, most);
         ok =
-            watchdog_clear(renderer, error) &&
             SET_ARGUMENTS(kernel, FILM_EXPORT_PARAMETERS, error, .info = ARG_VALUE(film_info(film)),
                           .block_samples = ARG_BUFFER(film->block_sample_buffer),
                           .stored = ARG_BUFFER(film->passes[pass]), .storage = ARG_VALUE(storage),
@@ -55,31 +53,37 @@ static bool means_download(Renderer *renderer, Pass pass, float *pixels, Error *
                           .count = ARG_VALUE(count), .pixels = ARG_BUFFER(*means),
                           .watchdog = ARG_BUFFER(renderer->watchdog)) &&
             kernel_launch(film->compute, kernel, count, GROUP_SIZE, error) &&
-            watchdog_read(renderer, &(Watchdog){0}, error) &&
             download_queue(means, sizeof(float) * channels * count, pixels + (size_t)channels * first, error);
     }
     return ok;
 }
 
-static bool centre_download(Renderer *renderer, Pass pass, float *pixels, Error *error) {
+// The device is asked only once whether it did the work, so that it need not wait between passes.
+bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], Delivery **delivery,
+                          Error *error) {
     const Film *film = &renderer->film;
-    return (film->has_centre_passes || centre_trace(renderer, error)) &&
-           download_queue(&film->passes[pass], pass_stored_bytes(pass) * film->width * film->height, pixels,
-                          error);
-}
-
-bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], Error *error) {
-    bool ok = renderer_is_started(renderer, error);
+    PassSet wanted = 0;
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        wanted |= passes[pass] ? 1u << pass : 0;
+    bool exports = wanted & ~PASSES_CENTRE;
+    bool ok = renderer_is_started(renderer, error) &&
+              (!(wanted & PASSES_CENTRE) || film->has_centre_passes || centre_trace(renderer, error)) &&
+              (!exports || watchdog_clear(renderer, error));
     for (Pass pass = 0; ok && pass < PASS_COUNT; pass++)
-        ok = !passes[pass] || (PASSES[pass].group == PASS_GROUP_CENTRE ? centre_download : means_download)(
-                                  renderer, pass, passes[pass], error);
-    return downloads_finish(renderer->compute, ok, error);
+        if (passes[pass])
+            ok = PASSES[pass].group == PASS_GROUP_CENTRE
+                     ? download_queue(&film->passes[pass],
+                                      pass_stored_bytes(pass) * film->width * film->height, passes[pass],
+                                      error)
+                     : means_download(renderer, pass, passes[pass], error);
+    ok = ok && (!exports || watchdog_read(renderer, &(Watchdog){0}, error));
+    return downloads_finish(renderer->compute, ok, delivery, error);
 }
 
 bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error) {
     float *passes[PASS_COUNT] = {0};
     passes[pass] = pixels;
-    return renderer_read_passes(renderer, passes, error);
+    return renderer_read_passes(renderer, passes, NULL, error);
 }
 
 bool renderer_read_mask(Renderer *renderer, Pass pass, const uint8_t *table, uint32_t table_size,

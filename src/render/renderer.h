@@ -2,6 +2,7 @@
 // Every call returns when the device has finished.
 #pragma once
 
+#include "compute/download.h"
 #include "render/device_scene.h"
 #include "render/environment.h"
 #include "render/kernels.h"
@@ -114,8 +115,9 @@ RenderProgress renderer_progress(const Renderer *renderer);
 // all.
 bool renderer_read(Renderer *renderer, Pass pass, float *pixels, Error *error);
 
-// The same for each pass that is not NULL, and quicker than one by one.
-bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], Error *error);
+// The same for each pass that is not NULL, and quicker than one by one. `delivery` is as in downloads_finish.
+bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], Delivery **delivery,
+                          Error *error);
 
 // Reads PASS_ID or PASS_MATERIAL as a byte for each pixel: the table's entry for the index of the instance or
 // the material there, and 0 for the background and past the table's end. The table must not be empty.

@@ -143,7 +143,7 @@ bool resolver_read_denoised(Resolver *resolver, float *pixels, Error *error) {
     if (!resolver->denoised)
         return FAIL(error, "nothing has been denoised yet");
     bool queued = download_queue(resolver->denoised, count * sizeof(cl_float4), pixels, error);
-    if (!downloads_finish(resolver->compute, queued, error))
+    if (!downloads_finish(resolver->compute, queued, NULL, error))
         return false;
     for (size_t i = 0; i < count; i++)
         pixels[4 * i + 3] = MAX(1.0f - pixels[4 * i + 3], 0.0f);

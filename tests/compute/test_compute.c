@@ -168,7 +168,7 @@ static void downloads_arrive_whole_and_in_their_places(void **state) {
         require_ok((copies[i] = memory_new(sizes[i] + 1, 1, &error)) &&
                    buffer_write(&buffer, 0, sizes[i], pattern + i, &error) &&
                    download_queue(&buffer, sizes[i], copies[i], &error));
-    require_ok(downloads_finish(compute, true, &error));
+    require_ok(downloads_finish(compute, true, NULL, &error));
     for (size_t i = 0; i < COUNT; i++) {
         require(memcmp(copies[i], pattern + i, sizes[i]) == 0 && !copies[i][sizes[i]], "download %zu differs",
                 i);
@@ -176,10 +176,36 @@ static void downloads_arrive_whole_and_in_their_places(void **state) {
     }
     uint8_t dropped = 0;
     require_ok(download_queue(&buffer, 1, &dropped, &error));
-    assert_false(downloads_finish(compute, false, &error));
-    require_ok(downloads_finish(compute, true, &error));
+    assert_false(downloads_finish(compute, false, NULL, &error));
+    require_ok(downloads_finish(compute, true, NULL, &error));
     assert_int_equal(dropped, 0);
     buffer_free(&buffer);
+    free(pattern);
+}
+
+// Each download reuses the pinned area at once, and the last outlives it.
+static void deliveries_are_not_overtaken(void **state) {
+    (void)state;
+    enum { COUNT = 6, SIZE = 1 << 24 };
+    Error error;
+    Buffer buffer = {0};
+    Delivery *deliveries[COUNT] = {0};
+    uint8_t *pattern = memory_new(SIZE + COUNT, 1, &error), *copies = memory_new(COUNT, SIZE, &error);
+    require_ok(pattern && copies && buffer_create(&buffer, compute, SIZE, NULL, "bytes", &error));
+    for (size_t i = 0; i < SIZE + COUNT; i++)
+        pattern[i] = (uint8_t)(1 + i % 251);
+    for (size_t i = 0; i < COUNT; i++)
+        require_ok(buffer_write(&buffer, 0, SIZE, pattern + i, &error) &&
+                   download_queue(&buffer, SIZE, copies + i * SIZE, &error) &&
+                   downloads_finish(compute, true, &deliveries[i], &error));
+    downloads_free(compute);
+    for (size_t i = 0; i < COUNT; i++) {
+        delivery_wait(&deliveries[i]);
+        require(!deliveries[i] && memcmp(copies + i * SIZE, pattern + i, SIZE) == 0, "delivery %zu differs",
+                i);
+    }
+    buffer_free(&buffer);
+    free(copies);
     free(pattern);
 }
 
@@ -253,6 +279,7 @@ int main(void) {
         cmocka_unit_test(sliced_launches_are_whole_unless_interrupted),
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
         cmocka_unit_test(downloads_arrive_whole_and_in_their_places),
+        cmocka_unit_test(deliveries_are_not_overtaken),
         cmocka_unit_test(buffers_are_copied_counted_and_limited),
         cmocka_unit_test(devices_are_chosen_by_index_kind_and_name),
         cmocka_unit_test(the_worker_compiles_for_pocl_until_it_is_stopped),
