@@ -17,6 +17,7 @@ from bench.views import HARD, hard_view, reference_of
 VIEWS = tuple(name for name in HARD if name != "water")
 DENOISERS = ("off", "fast", "oidn", "neural")
 SEED = 7
+GRAINY = ("ajar", "bidir", "toycar", "dish")  # views whose stored references are still noisy
 FLIGHT_PERIOD = 240  # frames, after which --motion is back at the view
 
 
@@ -46,6 +47,17 @@ def denoised_alike(options: argparse.Namespace, name: str, samples: int, scratch
     return {denoiser: pictures.load_pfm(Path(f"{stem}-{denoiser}.pfm")) for denoiser in DENOISERS}
 
 
+def own_reference(options: argparse.Namespace, name: str) -> Array:
+    """With guiding and photons, and so cleaner than the stored one. The output folder keeps it."""
+    path = options.output / f"reference-{name}-{options.own_references}.npz"
+    if not path.exists():
+        picture = program.render(
+            *view_flags(options, name), f"--spp={options.own_references}", "--seed=1000"
+        )[0]
+        np.savez_compressed(path, color=np.minimum(picture, 6e4).astype(np.float16))
+    return np.asarray(np.load(path)["color"], np.float32)
+
+
 def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
     def measure(name: str) -> Json:
         reference = reference_of(name)
@@ -53,14 +65,24 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
         rows = [[render["oidn"], render["neural"], reference] for render in list(renders.values())[::2]]
         pictures.save_shown(options.output / f"quality-{name}.png", rows, reference)
         means = {samples: render["neural"].mean(dtype=float) for samples, render in renders.items()}
-        return {
-            d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS
-        } | {
-            "mean over the film's": [
-                means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
-            ],
-            "mean over the reference's": [mean / reference.mean(dtype=float) for mean in means.values()],
-        }
+        rows_of_own = {}
+        if options.own_references:
+            own = own_reference(options, name) if name in GRAINY else reference
+            rows_of_own["lead, by own references"] = [
+                pictures.psnr(render["neural"], own) - pictures.psnr(render["oidn"], own)
+                for render in renders.values()
+            ]
+        psnrs = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
+        return (
+            psnrs
+            | rows_of_own
+            | {
+                "mean over the film's": [
+                    means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
+                ],
+                "mean over the reference's": [mean / reference.mean(dtype=float) for mean in means.values()],
+            }
+        )
 
     with ThreadPoolExecutor(len(VIEWS) if options.device == "gpu" else 1) as pool:
         results = dict(zip(VIEWS, pool.map(measure, VIEWS), strict=True))
@@ -73,7 +95,7 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
         for row, values in rows.items():
             print(
                 f"{name:12}{row:26}",
-                *(f"{value:7.{2 if row in (*DENOISERS, 'lead') else 3}f}" for value in values),
+                *(f"{value:7.{3 if row.startswith('mean') else 2}f}" for value in values),
             )
     return {"samples": options.samples} | results
 

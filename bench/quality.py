@@ -58,6 +58,9 @@ def main() -> int:
         default=1024,
         help="up to 16 times this for `flight`, and four times for `adaptive`",
     )
+    parser.add_argument(
+        "--own-references", type=int, metavar="SPP", help="for `views`: also judge by cleaner references"
+    )
     parser.add_argument("--thresholds", type=float, nargs="+", default=[0.1, 0.05], help="for --noise")
     parser.add_argument("--env", default="sky", help="for `adaptive`")
     parser.add_argument("--frames", type=int, nargs="+", default=[40, 240], help="for `flight`, from 1")

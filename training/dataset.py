@@ -90,7 +90,7 @@ class Worker:
         """The inputs, at the recipe's counts, and the two halves of their target.
 
         For training, those are later samples of the same film, mixed with all of it denoised. That takes most
-        of their noise away. It blurs nothing that the inputs show, since the denoiser has seen them too.
+        of their noise away. It blurs little that the inputs show, since the denoiser has seen them too.
         For validation, they are two renders of their own, so that their noises are independent.
         """
         counts, half = [self.scaled(count) for count in recipe.counts], self.scaled(recipe.target_samples)
@@ -159,7 +159,8 @@ class Worker:
         if not validates:
             still, clip = (chance.weighted(recipes).varied(chance) for recipes in (STILLS, CLIPS))
         wanted = [("still", self.still, still, 2 * side + MARGIN, 1)]
-        if number % (4 if validates else SCENES_PER_CLIP) == 0:
+        first, period = (0, 4) if validates else (self.options.validation_scenes, SCENES_PER_CLIP)
+        if (number - first) % period == 0:
             wanted.append(("clip", self.clip, clip, side, CLIP_FRAMES))
         for kind, make, recipe, own_side, frames in wanted:
             for _ in range(12 if validates or frames > 1 else 4):

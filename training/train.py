@@ -186,7 +186,7 @@ class Trainer:
             report = {"seconds": time.time() - start, "steps": steps} | results
             print(json.dumps({name: round(value, 3) for name, value in report.items()}), flush=True)
             self.network.save(options.output / "checkpoint.weights")
-            if turn == 1 or results["score"] > best:
+            if not results["score"] <= best:  # a score that is NaN must not lose the weights
                 best = results["score"]
                 self.network.save(options.output / "denoiser.weights")
             checkpoints = [checkpoints[-1], self.optimizer.values.clone()]

@@ -29,7 +29,7 @@ def train(folder, *flags):
     line += [
         "--side=32",
         "--effort=0.03",
-        "--scenes=8",
+        "--scenes=4",
         "--validation-scenes=1",
         "--workers=1",
         "--batch",
