@@ -42,7 +42,8 @@ class Program(NamedTuple):
         """Those of kernel_set_build for a GPU that is not NVIDIA's."""
         features = f"-DFEATURES=({'|'.join(self.features) or 0})"
         layered = ["-DTEXTURES_OUT_OF_LINE"] if "FEATURES_ALL" in self.features else []
-        return ["-cl-std=CL1.2", "-cl-mad-enable", "-cl-no-signed-zeros", features, *layered, f"-I{KERNELS}"]
+        arithmetic = ["-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"]
+        return ["-cl-std=CL1.2", *arithmetic, features, *layered, f"-I{KERNELS}"]
 
     def label(self) -> str:
         late = [name.removeprefix("FEATURE_").lower() for name in self.features[1:]]

@@ -1,7 +1,19 @@
-// The integrator for CPUs: each work-item follows one path to its end.
+// The integrator for CPUs. A work-item follows a bundle of paths where the compiler offers AVX2, and
+// otherwise one.
 #include "film/accumulate.cl"
-#include "integrator/path.cl"
+#include "integrator/path_bundle.cl"
 
+#ifdef BUNDLES
+// The launch has a work-item for each path, so that the host need not know of bundles. Most have nothing to
+// do.
+kernel void trace_paths(DECLARE(TRACE_PATHS_PARAMETERS)) {
+    uint slot = get_global_id(0);
+    if (slot >= batch_slot_count(batch) || slot % BUNDLE_SIZE)
+        return;
+    Scene scene = SCENE_FROM_PARAMETERS;
+    rays_count(ray_counters, bundle_follow(&scene, batch, tasks, slot, path_lights));
+}
+#else
 // Returns the number of its rays.
 KERNEL_BODY uint path_follow(const Scene *scene, FilmSample at, float4 *all, DirectLight *direct) {
     Sampler sampler = film_sampler(&scene->frame, at);
@@ -42,3 +54,4 @@ kernel void trace_paths(DECLARE(TRACE_PATHS_PARAMETERS)) {
     if (frame.neural)
         direct_light_put(path_lights, batch, slot, direct);
 }
+#endif

@@ -21,14 +21,15 @@ INLINE Probe probe_create(Ray ray) {
     float3 size = fabs(ray.direction);
     Probe probe = {ray.origin, ray.direction};
     probe.inverse = 1.0f / copysign(GREATER(size, (float3)(1e-18f)), ray.direction);
-    bool along_x = size.x > size.y && size.x > size.z, along_y = !along_x && size.y > size.z;
-    float3 slope = -ray.direction * (along_x ? probe.inverse.x : along_y ? probe.inverse.y : probe.inverse.z);
-    probe.across_x = along_x   ? (float3)(slope.y, 1.0f, 0.0f)
-                     : along_y ? (float3)(0.0f, slope.z, 1.0f)
-                               : (float3)(1.0f, 0.0f, slope.x);
-    probe.across_y = along_x   ? (float3)(slope.z, 0.0f, 1.0f)
-                     : along_y ? (float3)(1.0f, slope.x, 0.0f)
-                               : (float3)(0.0f, 1.0f, slope.y);
+    bool along_x = (size.x > size.y) & (size.x > size.z), along_y = !along_x & (size.y > size.z);
+    float3 slope = -ray.direction *
+                   CHOOSE(along_x, probe.inverse.xxx, CHOOSE(along_y, probe.inverse.yyy, probe.inverse.zzz));
+    probe.across_x =
+        CHOOSE(along_x, ((float3)(slope.y, 1.0f, 0.0f)),
+               CHOOSE(along_y, ((float3)(0.0f, slope.z, 1.0f)), ((float3)(1.0f, 0.0f, slope.x))));
+    probe.across_y =
+        CHOOSE(along_x, ((float3)(slope.z, 0.0f, 1.0f)),
+               CHOOSE(along_y, ((float3)(1.0f, slope.x, 0.0f)), ((float3)(0.0f, 1.0f, slope.y))));
 #ifdef WIDE_NODES
     float3 start = ray.origin * probe.inverse, slack = fabs(start) * 0x1p-20f;
     probe.near = -start - slack;
@@ -59,9 +60,9 @@ typedef union Entries {
     int each[8];
 } Entries;
 
-// A bit for each child that the ray enters between `start` and `limit`. *entries gets where.
-INLINE uint intersect_children(global const WideNode *node, const Probe *probe, float start, float limit,
-                               Entries *entries) {
+// True for each child that the ray does not enter between `start` and `limit`. *entries gets where it does.
+INLINE int8 children_missed(global const WideNode *node, const Probe *probe, float start, float limit,
+                            Entries *entries) {
     global const float8 *rows = (global const float8 *)node;
     float8 enter_x = rows[probe->sides.x] * probe->inverse.x + probe->near.x;
     float8 enter_y = rows[probe->sides.y] * probe->inverse.y + probe->near.y;
@@ -72,7 +73,7 @@ INLINE uint intersect_children(global const WideNode *node, const Probe *probe, 
     int8 enter = max(max(as_int8(enter_x), as_int8(enter_y)), max(as_int8(enter_z), (int8)(as_int(start))));
     int8 leave = min(min(as_int8(leave_x), as_int8(leave_y)), min(as_int8(leave_z), (int8)(as_int(limit))));
     entries->all = enter;
-    return lanes_mask(enter > leave) ^ 0xff;
+    return enter > leave;
 }
 #else
 #ifdef DEVICE_NVIDIA
@@ -125,12 +126,20 @@ typedef struct Crossing {
     bool front;
 } Crossing;
 
+// Watertightness needs only that all vertices are rounded alike. Where nothing can be fused, mad does that
+// too.
+#if defined(FMA_EMULATED) || (defined(__x86_64__) && !defined(__FMA__))
+#define MULTIPLY_ADD mad
+#else
+#define MULTIPLY_ADD fma
+#endif
+
 // One coordinate of three corners, across the ray. The fixed order of operations gives a vertex the same
 // image in every triangle that shares it.
 INLINE float4 shear(float3 a, float3 b, float3 c, float3 across) {
     float4 x = (float4)(a.x, b.x, c.x, c.x), y = (float4)(a.y, b.y, c.y, c.y),
            z = (float4)(a.z, b.z, c.z, c.z);
-    return fma(x, across.x, fma(y, across.y, z * across.z));
+    return MULTIPLY_ADD(x, across.x, MULTIPLY_ADD(y, across.y, z * across.z));
 }
 
 // Of the first three. The last must repeat one of them.

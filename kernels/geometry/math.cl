@@ -46,6 +46,13 @@
 #define GREATER(a, b) fmax(a, b)
 #endif
 
+// `a` if the condition holds, or else `b`, for vectors. A CPU would branch, and often guess wrong.
+#ifdef DEVICE_CPU
+#define CHOOSE(condition, a, b) ((__typeof__((a) < (b)))(-(int)(condition)) ? (a) : (b))
+#else
+#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
+#endif
+
 INLINE float square(float x) {
     return x * x;
 }

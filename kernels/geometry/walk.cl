@@ -144,16 +144,24 @@ INLINE uint lowest_bit(uint bits) {
     return popcount(~bits & (bits - 1));
 }
 
+INLINE void lines_prefetch(global const void *bytes, uint lines) {
+#ifdef __AVX__
+#pragma unroll
+    for (uint line = 0; line < lines; line++)
+        __builtin_prefetch((global const char *)bytes + 64 * line);
+#endif
+}
+
+// A branch on the kind of child could not be predicted, so a mask chooses.
+INLINE void child_prefetch(const Scene *scene, uint child) {
+    uintptr_t node = (uintptr_t)((global const WideNode *)scene->nodes + child),
+              leaf = (uintptr_t)(scene->triangles + leaf_first(child)), is_leaf = (long)as_int(child) >> 31;
+    lines_prefetch((global const void *)(node + ((leaf - node) & is_leaf)), sizeof(WideNode) / 64);
+}
+
 // A walk mostly waits for memory, so it asks for a node or a leaf as soon as it knows that it may need it.
 INLINE Candidate candidate_fetch(const Scene *scene, uint child, int entry) {
-#ifdef __AVX__
-    global const char *bytes = child & BVH_LEAF
-                                   ? (global const char *)(scene->triangles + leaf_first(child))
-                                   : (global const char *)((global const WideNode *)scene->nodes + child);
-#pragma unroll
-    for (uint line = 0; line < sizeof(WideNode); line += 64)
-        __builtin_prefetch(bytes + line);
-#endif
+    child_prefetch(scene, child);
     return (Candidate){child, entry};
 }
 
@@ -161,7 +169,8 @@ INLINE Candidate candidate_fetch(const Scene *scene, uint child, int entry) {
 INLINE void walk_node(const Scene *scene, Walk *walk, Stack stack, enum WalkGoal goal) {
     global const WideNode *node = (global const WideNode *)scene->nodes + walk->node;
     Entries entries;
-    uint entered = intersect_children(node, &walk->probe, walk_start(walk), walk_reach(walk, goal), &entries);
+    uint entered = 0xff ^ lanes_mask(children_missed(node, &walk->probe, walk_start(walk),
+                                                     walk_reach(walk, goal), &entries));
     if (!entered) {
         walk_pop(walk, stack, goal);
         return;

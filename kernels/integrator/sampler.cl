@@ -113,12 +113,12 @@ INLINE float3 sample_spherical_cap(float2 u, float lowest) {
 
 // Weights of the second and third corner, uniform in area, with little distortion (Heitz 2019).
 INLINE float2 sample_triangle(float2 u) {
-    return u.y > u.x ? (float2)(0.5f * u.x, u.y - 0.5f * u.x) : (float2)(u.x - 0.5f * u.y, 0.5f * u.y);
+    return CHOOSE(u.y > u.x, (float2)(0.5f * u.x, u.y - 0.5f * u.x), (float2)(u.x - 0.5f * u.y, 0.5f * u.y));
 }
 
 // From -1 to 1, with density 1 - |x|.
 INLINE float sample_tent(float u) {
-    return u < 0.5f ? sqrt(2.0f * u) - 1.0f : 1.0f - root(2.0f - 2.0f * u);
+    return copysign(1.0f - root(2.0f * LESSER(u, 1.0f - u)), u - 0.5f);
 }
 
 // Whether an event of this chance happens. Leaves `u` uniform again, for the next choice.

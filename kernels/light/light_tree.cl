@@ -14,7 +14,7 @@ typedef struct Receiver {
 
 // (cosine, sine) of the first angle less the second, or of 0 if that is negative.
 INLINE float2 angle_less(float2 a, float2 b) {
-    return a.x > b.x ? (float2)(1.0f, 0.0f) : (float2)(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y);
+    return CHOOSE(a.x > b.x, (float2)(1.0f, 0.0f), (float2)(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y));
 }
 
 INLINE float2 angle_of(float cosine) {

@@ -48,15 +48,20 @@ INLINE float4 shadow_through_panes(const Scene *scene, Shadow shadow, float2 pan
     return 0.0f;
 }
 
+// What gets through, once the walk for a blocker has ended.
+INLINE float4 shadow_arrive(const Scene *scene, Shadow shadow, const Walk *walk, uint *rays) {
+    if (walk->hit.triangle != NONE)
+        return 0.0f;
+    return walk_passed_panes(walk) ? shadow_through_panes(scene, shadow, walk->pane_span, rays)
+                                   : shadow.light;
+}
+
 // What gets through, for a kernel that traces its own rays.
 INLINE float4 shadow_trace(const Scene *scene, Shadow shadow, uint *rays) {
     Walk walk = walk_begin(scene, shadow.ray, shadow.length, 0);
     walk_finish(scene, &walk, FIND_BLOCKER);
     *rays += 1;
-    if (walk.hit.triangle != NONE)
-        return 0.0f;
-    return walk_passed_panes(&walk) ? shadow_through_panes(scene, shadow, walk.pane_span, rays)
-                                    : shadow.light;
+    return shadow_arrive(scene, shadow, &walk, rays);
 }
 
 #endif

@@ -53,6 +53,7 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
     Device *device = &candidate->device;
     char name[1024] = "", driver[1024] = "", platform[1024] = "";
     cl_device_type type = 0;
+    cl_device_fp_config floats = 0;
     cl_uint vendor = 0;
     cl_bool unified = CL_FALSE, images = CL_FALSE;
     if (!compute_check(clGetPlatformInfo(device->platform, CL_PLATFORM_NAME, sizeof platform, platform, NULL),
@@ -60,6 +61,7 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
         !DEVICE_ASK(device, error, QUERY(CL_DEVICE_NAME, name), QUERY(CL_DRIVER_VERSION, driver),
                     QUERY(CL_DEVICE_TYPE, type), QUERY(CL_DEVICE_VENDOR_ID, vendor),
                     QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, unified), QUERY(CL_DEVICE_IMAGE_SUPPORT, images),
+                    QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats),
                     QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units),
                     QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group_size),
                     QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes),
@@ -76,6 +78,7 @@ static bool candidate_describe(Candidate *candidate, Error *error) {
     device->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !simulator;
     device->has_wide_nodes = !device->is_gpu && !simulator && !getenv("PINHOLE_NARROW_NODES");
     device->is_integrated = device->is_gpu && unified;
+    device->has_fma = floats & CL_FP_FMA;
     device->is_pocl = strstr(platform, POCL_NAME);
     device->has_images = images;
     device->is_nvidia = vendor == VENDOR_NVIDIA && strstr(platform, "NVIDIA"); // not through Mesa or PoCL

@@ -21,6 +21,7 @@ typedef struct Device {
     bool is_integrated; // a GPU that shares the host's memory
     // It walks WideNodes. A simulator walks a GPU's nodes, and so does a CPU with PINHOLE_NARROW_NODES.
     bool has_wide_nodes;
+    bool has_fma; // in hardware
     bool is_pocl;
     bool has_images;
     bool is_nvidia;        // the compiler takes inline PTX

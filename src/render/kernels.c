@@ -15,14 +15,16 @@ bool kernel_set_build(Compute *compute, const KernelSet *set, cl_kernel *kernels
     char registers[32] = "";
     if (device->is_nvidia && set->registers)
         snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
-    char *options =
-        text_format(error, "-cl-mad-enable -cl-no-signed-zeros -DFEATURES=%u%s%s%s%s %s %s", set->features,
-                    device->is_nvidia ? " -DDEVICE_NVIDIA -cl-denorms-are-zero"
-                    : device->is_gpu  ? ""
-                                      : " -DDEVICE_CPU",
-                    device->has_wide_nodes ? " -DWIDE_NODES" : "", registers,
-                    set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "",
-                    set->options ? set->options : "", more ? more : "");
+    // Indices ride in the fourth lane of vectors. As floats they are denormal, which a CPU multiplies slowly.
+    char *options = text_format(
+        error, "-cl-mad-enable -cl-no-signed-zeros -cl-denorms-are-zero -DFEATURES=%u%s%s%s%s%s %s %s",
+        set->features,
+        device->is_nvidia ? " -DDEVICE_NVIDIA"
+        : device->is_gpu  ? ""
+                          : " -DDEVICE_CPU",
+        device->has_wide_nodes ? " -DWIDE_NODES" : "", device->has_fma ? "" : " -DFMA_EMULATED", registers,
+        set->features & FEATURE_SPECULAR ? " -DTEXTURES_OUT_OF_LINE" : "", set->options ? set->options : "",
+        more ? more : "");
     ProgramSource source = {set->entry, embedded_kernels, set->more_files, set->folder, options};
     cl_program program = options ? program_build(compute, &source, error) : NULL;
     free(options);
