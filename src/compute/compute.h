@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compute/device.h"
+#include "compute/pace.h"
 
 typedef struct Buffer {
     cl_mem memory;
@@ -24,6 +25,7 @@ typedef struct Compute {
     // flight and the network's tensors are each large, and never needed at once.
     Buffer scratch[SCRATCH_BUFFERS];
     Downloads *downloads; // NULL until the first
+    LaunchPace pace;      // of kernel_launch_paced
 
     // While this is set, kernel_launch waits for its work in slices, and fails as soon as this returns true.
     // Only for kernels that find their work by get_global_id alone.

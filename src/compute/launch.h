@@ -44,3 +44,8 @@ bool kernel_launch(Compute *compute, cl_kernel kernel, size_t items, size_t grou
 // The same for work-items that take long: while Compute.interrupt is set, a slice has about `slice_items`.
 bool kernel_launch_sliced(Compute *compute, cl_kernel kernel, size_t items, size_t group_size,
                           size_t slice_items, Error *error);
+
+// The same for work that may be too long for one launch on a weak GPU. It is timed, and parted to fit. `cost`
+// weighs a slice against those of other calls. The kernel must find its work by get_global_id alone.
+bool kernel_launch_paced(Compute *compute, cl_kernel kernel, size_t items, size_t group_size,
+                         size_t slice_items, size_t cost, Error *error);

@@ -121,12 +121,13 @@ static bool layer_launch(const Network *network, const NetworkLayer *layer, Erro
         items = convolution_items(network, shape, planes, SMALL_ROWS);
     }
     cl_kernel kernel = network->kernels[choice];
+    size_t taps = is_3x3 ? 9 : layer->kind == CONVOLUTION_DOWN ? 4 : 1;
     return SET_ARGUMENTS(kernel, CONVOLUTION_PARAMETERS, error,
                          .output = ARG_BUFFER(*tensor_buffer(network, layer->output)),
                          .input = ARG_BUFFER(*tensor_buffer(network, layer->input)),
                          .weights = ARG_BUFFER(network->parameters), .shape = ARG_VALUE(shape)) &&
-           kernel_launch_sliced(network->compute, kernel, items, GROUP_SIZE,
-                                (size_t)device->compute_units * SLICE_ITEMS, error);
+           kernel_launch_paced(network->compute, kernel, items, GROUP_SIZE,
+                               (size_t)device->compute_units * SLICE_ITEMS, taps * shape.input_planes, error);
 }
 
 bool network_run(const Network *network, Error *error) {

@@ -2,6 +2,7 @@
 #include "render/renderer_internal.h"
 
 #include "base/memory.h"
+#include "platform/clock.h"
 #include "shared/features.h"
 
 enum {
@@ -209,13 +210,23 @@ bool integrator_trace(Renderer *renderer, const Batch *batch, void *lights, Erro
                        (size_t)batch_slots(batch) * QUEUE_ROW_BYTES, lights, error);
 }
 
+// No launch is larger than a batch, whose size also heeds the watchdog.
+uint32_t tracing_count(const Renderer *renderer, LaunchPace pace, uint32_t wanted) {
+    size_t fitting = MAX(launch_pace_limit(pace, FIRST_GENERATION_PATHS), GROUP_SIZE);
+    return (uint32_t)MIN(MIN(wanted, fitting), renderer->batch_paths);
+}
+
 bool tracing_begin(Renderer *renderer, Error *error) {
     return watchdog_clear(renderer, error) && ray_counters_clear(renderer, error);
 }
 
-bool tracing_finish(Renderer *renderer, cl_kernel kernel, size_t items, Error *error) {
-    return kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error) &&
-           ray_counters_add(renderer, error) && watchdog_read(renderer, &(Watchdog){0}, error);
+bool tracing_finish(Renderer *renderer, cl_kernel kernel, size_t items, LaunchPace *pace, Error *error) {
+    double start = clock_seconds();
+    if (!kernel_launch(renderer->compute, kernel, items, GROUP_SIZE, error) ||
+        !ray_counters_add(renderer, error))
+        return false;
+    launch_pace_record(pace, items, clock_seconds() - start);
+    return watchdog_read(renderer, &(Watchdog){0}, error);
 }
 
 bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error *error) {

@@ -14,9 +14,6 @@ enum { FIRST_BATCH_PATHS = 1 << 16, FEWEST_BATCH_PATHS = 1 << 12 };
 
 enum { REPORTS_PER_COMPUTE_UNIT = 1 << 16 }; // a few tenths of a second
 
-// Display drivers reset a GPU whose launches run long. A batch is many launches, or one and some short ones.
-static const double BATCH_SECONDS = 0.08;
-
 Renderer *renderer_create(Compute *compute, Error *error) {
     Renderer *renderer = memory_new(1, sizeof *renderer, error);
     if (!renderer)
@@ -134,8 +131,10 @@ bool renderer_restart(Renderer *renderer, const RenderInputs *inputs, const Rend
         (inputs->environment && !environment_follow_sun(inputs->environment, settings->sun, error)))
         return false;
     // A pose or an edit costs about the same to trace; another scene may cost anything.
-    if (inputs->kernels != renderer->inputs.kernels || settings->bounces > renderer->settings.bounces)
+    if (inputs->kernels != renderer->inputs.kernels || settings->bounces > renderer->settings.bounces) {
         renderer->batch_paths = MIN(FIRST_BATCH_PATHS, integrator_most_paths(renderer->compute));
+        renderer->learning_pace = renderer->photon_pace = (LaunchPace){0};
+    }
     RenderInputs borrowed = *inputs;
     bool same_picture =
         settings->picture && settings->picture == renderer->settings.picture && renderer->inputs.kernels;
@@ -166,7 +165,7 @@ bool renderer_is_started(const Renderer *renderer, Error *error) {
 
 // Sizes the next batch by the latest, whose `load` is as in integrator_run.
 static void batch_paths_adapt(Renderer *renderer, double paths, double seconds, double load) {
-    double present = (double)renderer->batch_paths, fitting = paths * BATCH_SECONDS / MAX(seconds, 1e-6);
+    double present = (double)renderer->batch_paths, fitting = paths * LAUNCH_SECONDS / MAX(seconds, 1e-6);
     if (fitting >= paths && 4.0 * paths < present) // a small batch says little about a larger one
         fitting = present;
     fitting = MIN(MAX(fitting, FEWEST_BATCH_PATHS), 4.0 * present);

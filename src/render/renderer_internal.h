@@ -21,11 +21,12 @@ struct Renderer {
     Stages stages;
     uint32_t learning_paths; // in the first generation
     double compile_seconds;
-    const Knowledge *knowledge; // that the frame samples by, or NULL
-    cl_kernel learnt_kernel;    // the LateKernel that then shades paths
-    uint32_t blocks_done;       // of the sweep that renderer_trace_part has begun
-    uint64_t batch_paths;       // as many as the device traces in a short time
-    uint32_t batch_reports;     // the most that one may take (shared/watchdog.h)
+    const Knowledge *knowledge;            // that the frame samples by, or NULL
+    cl_kernel learnt_kernel;               // the LateKernel that then shades paths
+    uint32_t blocks_done;                  // of the sweep that renderer_trace_part has begun
+    uint64_t batch_paths;                  // as many as the device traces in a short time
+    LaunchPace learning_pace, photon_pace; // in paths, which take longer than a batch's
+    uint32_t batch_reports;                // the most that one may take (shared/watchdog.h)
     uint64_t paths, rays, dropped_samples;
     float noise;
     float dark; // a tenth of the mean luminance, once adaptive sampling has measured it
@@ -91,9 +92,10 @@ bool integrator_run(Renderer *renderer, const Batch *batch, double *load, Error 
 bool integrator_trace(Renderer *renderer, const Batch *batch, void *lights, Error *error);
 
 // For a kernel that traces its own rays, and has Renderer.counters to count them in. Set its arguments
-// between the two. The second launches it, waits for it, and adds its rays up.
+// between the last two. The last launches it, waits for it, times it, and adds its rays up.
+uint32_t tracing_count(const Renderer *renderer, LaunchPace pace, uint32_t wanted);
 bool tracing_begin(Renderer *renderer, Error *error);
-bool tracing_finish(Renderer *renderer, cl_kernel kernel, size_t items, Error *error);
+bool tracing_finish(Renderer *renderer, cl_kernel kernel, size_t items, LaunchPace *pace, Error *error);
 
 // The wavefront's steps, which a profiler can time one by one. They only queue their work.
 bool wavefront_begin(Renderer *renderer, const Batch *batch, Error *error);

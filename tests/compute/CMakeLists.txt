@@ -1,5 +1,6 @@
 pinhole_c_test(kernel_cache host pinhole_compute)
 pinhole_c_test(kernel_source host pinhole_compute)
+pinhole_c_test(pace host pinhole_compute)
 pinhole_c_test(compute device pinhole_compute)
 
 find_program(OCLGRIND oclgrind REQUIRED)

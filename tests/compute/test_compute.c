@@ -141,6 +141,38 @@ static void sliced_launches_are_whole_unless_interrupted(void **state) {
     clReleaseProgram(program);
 }
 
+// Each item adds the size of the launch that it was in.
+static void paced_launches_begin_with_one_slice_and_are_whole(void **state) {
+    (void)state;
+    enum { SLICE = 64 * 3, ITEMS = 64 * 50 };
+    static cl_uint sizes[ITEMS];
+    Error error;
+    cl_program program = build(
+        "kernel void add(global uint *out) { out[get_global_id(0)] += get_global_size(0); }", NULL, &error);
+    require_ok(program);
+    cl_kernel kernel = program_kernel(program, "add", &error);
+    Buffer buffer = {0};
+    require_ok(kernel && buffer_create(&buffer, compute, sizeof sizes, sizes, "sizes", &error) &&
+               kernel_set_arguments(kernel, &ARG_BUFFER(buffer), 1, &error));
+    const size_t paces[][2] = {{0, SLICE}, {10, 2 * SLICE}, {100, ITEMS}}; // and the first launch of each
+    for (size_t i = 0; i < COUNT_OF(paces); i++) {
+        compute->pace.units = paces[i][0];
+        require_ok(buffer_clear(&buffer, sizeof sizes, &error) &&
+                   kernel_launch_paced(compute, kernel, ITEMS, 64, SLICE, 5, &error) &&
+                   buffer_read(&buffer, 0, sizeof sizes, sizes, &error));
+        assert_int_equal(sizes[0], paces[i][1]);
+        assert_true(compute->pace.units > 0);
+        for (size_t first = 0; first < ITEMS; first += sizes[first]) {
+            assert_in_range(sizes[first], 1, ITEMS - first);
+            for (size_t item = first; item < first + sizes[first]; item++)
+                assert_int_equal(sizes[item], sizes[first]);
+        }
+    }
+    buffer_free(&buffer);
+    clReleaseKernel(kernel);
+    clReleaseProgram(program);
+}
+
 static void a_failed_build_names_the_file_and_line(void **state) {
     (void)state;
     Error error;
@@ -251,6 +283,7 @@ int main(void) {
         cmocka_unit_test(pocl_generates_each_kernel_once),
         cmocka_unit_test(threads_can_build_at_once),
         cmocka_unit_test(sliced_launches_are_whole_unless_interrupted),
+        cmocka_unit_test(paced_launches_begin_with_one_slice_and_are_whole),
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
         cmocka_unit_test(downloads_arrive_whole_and_in_their_places),
         cmocka_unit_test(buffers_are_copied_counted_and_limited),

@@ -10,10 +10,11 @@ foreach(name traversal guiding caustics sampling furnace lights area_lights sect
   pinhole_c_test(${name} device render_test_support)
 endforeach()
 
-# A CPU has nodes of its own, so this is where it walks a GPU's.
+# A CPU has nodes of its own, so this is where it walks a GPU's. It also does without fma there.
 add_test(NAME traversal_narrow COMMAND test_traversal WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 pinhole_test_properties(traversal_narrow device)
-set_property(TEST traversal_narrow APPEND PROPERTY ENVIRONMENT PINHOLE_NARROW_NODES=1)
+set_property(TEST traversal_narrow APPEND PROPERTY ENVIRONMENT PINHOLE_NARROW_NODES=1
+             PINHOLE_KERNEL_OPTIONS=-DFMA_EMULATED)
 
 # A benchmark, built with the tests because it too reaches into the renderer.
 add_executable(profile_stages ${PROJECT_SOURCE_DIR}/bench/profile_stages.c)

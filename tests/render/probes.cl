@@ -1,4 +1,5 @@
 // Kernels that call the shipped functions one at a time, for the tests.
+#include "geometry/bundle.cl"
 #include "integrator/path.cl"
 #include "probe_types.h"
 
@@ -25,17 +26,59 @@ kernel void probe_layouts(DECLARE(PROBE_COMMON_PARAMETERS), global const uint *i
         output[get_global_id(0)] = layouts[get_global_id(0)];
 }
 
+INLINE Walk probe_walk_begin(const Scene *scene, global const ProbeRay *ray) {
+    return walk_begin(scene, (Ray){VECTOR(ray->origin), VECTOR(ray->direction)}, ray->limit, 0);
+}
+
+INLINE ProbeHit probe_hit_of(const Scene *scene, const Walk *walk) {
+    if (walk->hit.triangle == NONE)
+        return (ProbeHit){0.0f};
+    Surface surface = surface_at(scene, walk->hit, walk->world_ray.direction);
+    return (ProbeHit){walk->limit, surface.instance, surface.triangle_index};
+}
+
+INLINE ProbeHit probe_walk_alone(const Scene *scene, global const ProbeRay *ray) {
+    Walk closest = probe_walk_begin(scene, ray), blocker = closest;
+    walk_finish(scene, &closest, FIND_CLOSEST);
+    walk_finish(scene, &blocker, FIND_BLOCKER);
+    ProbeHit hit = probe_hit_of(scene, &closest);
+    hit.blocked = blocker.hit.triangle != NONE;
+    return hit;
+}
+
 kernel void probe_walk(DECLARE(PROBE_COMMON_PARAMETERS), global const ProbeRay *input,
                        global ProbeHit *output) {
     PROBE_BEGIN;
-    Ray ray = {VECTOR(input[i].origin), VECTOR(input[i].direction)};
-    Walk walk = walk_begin(&scene, ray, input[i].limit, 0);
-    walk_finish(&scene, &walk, FIND_CLOSEST);
-    output[i].blocked = find_hit(&scene, ray, input[i].limit, 0, FIND_BLOCKER).triangle != NONE;
-    if (walk.hit.triangle != NONE) {
-        Surface surface = surface_at(&scene, walk.hit, ray.direction);
-        output[i] = (ProbeHit){walk.limit, surface.instance, surface.triangle_index, output[i].blocked};
+    output[i] = probe_walk_alone(&scene, input + i);
+}
+
+#ifdef BUNDLES
+OUT_OF_LINE void probe_walk_together(const Scene *scene, global const ProbeRay *rays, uint count,
+                                     global ProbeHit *hits) {
+    Strand strands[BUNDLE_SIZE];
+    for (uint i = 0; i < count; i++)
+        strands[i].walk = probe_walk_begin(scene, rays + i);
+    bundle_finish(scene, strands, count, FIND_CLOSEST);
+    for (uint i = 0; i < count; i++) {
+        hits[i] = probe_hit_of(scene, &strands[i].walk);
+        strands[i].walk = probe_walk_begin(scene, rays + i);
     }
+    bundle_finish(scene, strands, count, FIND_BLOCKER);
+    for (uint i = 0; i < count; i++)
+        hits[i].blocked = strands[i].walk.hit.triangle != NONE;
+}
+#endif
+
+// The same, in bundles if the device has them.
+kernel void probe_bundle(DECLARE(PROBE_COMMON_PARAMETERS), global const ProbeRay *input,
+                         global ProbeHit *output) {
+    PROBE_BEGIN;
+#ifdef BUNDLES
+    if (i % BUNDLE_SIZE == 0)
+        probe_walk_together(&scene, input + i, min(count - i, (uint)BUNDLE_SIZE), output + i);
+#else
+    output[i] = probe_walk_alone(&scene, input + i);
+#endif
 }
 
 // The distance to what a ray meets that leaves the first hit: to the near side for even i, else the far one.

@@ -12,7 +12,7 @@ extern const EmbeddedFile embedded_probes[];
 static const char *const PROBE_NAMES[] = {"probe_layouts",       "probe_walk",       "probe_departure",
                                           "probe_warps",         "probe_sobol",      "probe_bsdf",
                                           "probe_environment",   "probe_light_tree", "probe_guided_scatter",
-                                          "probe_guided_lights", "probe_cell_area"};
+                                          "probe_guided_lights", "probe_cell_area",  "probe_bundle"};
 
 Compute *compute;
 static Kernels *kernel_sets[INTEGRATOR_WAVEFRONT + 1];

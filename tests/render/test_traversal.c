@@ -22,6 +22,10 @@ static void shared_structs_agree(void **state) {
     shot_free(&shot);
 }
 
+// An entry for the list of tests, for each way to walk. The state is the name of a probe.
+#define WITH_EACH_WALK(test)                                                                                 \
+    cmocka_unit_test_prestate(test, "probe_walk"), cmocka_unit_test_prestate(test, "probe_bundle")
+
 static float random_between(float low, float high) {
     return low + (high - low) * random_float();
 }
@@ -77,7 +81,7 @@ static void add_soup(Scene *scene, uint32_t triangles) {
     }
 }
 
-static void compare_with_brute_force(Scene *scene, uint32_t count) {
+static ProbeRay *random_rays(uint32_t count) {
     ProbeRay *rays = (ProbeRay *)new_floats(count * sizeof(ProbeRay) / sizeof(float));
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t axis = 0; axis < 3; axis++) {
@@ -87,9 +91,13 @@ static void compare_with_brute_force(Scene *scene, uint32_t count) {
         glm_vec3_normalize(rays[i].direction);
         rays[i].limit = i % 3 ? 1e30f : random_between(0, 2);
     }
+    return rays;
+}
+
+static void compare_with_brute_force(const char *probe, Scene *scene, uint32_t count) {
+    ProbeRay *rays = random_rays(count);
     Shot shot = shot_create(scene, "none", INTEGRATOR_AUTO);
-    ProbeHit *hits = probe_run("probe_walk", &shot, count, rays, count * sizeof *rays, sizeof *hits),
-             expected;
+    ProbeHit *hits = probe_run(probe, &shot, count, rays, count * sizeof *rays, sizeof *hits), expected;
     uint32_t hit_count = 0, miss_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (!brute_force(scene, &rays[i], &expected))
@@ -108,14 +116,12 @@ static void compare_with_brute_force(Scene *scene, uint32_t count) {
 }
 
 static void one_level_matches_brute_force(void **state) {
-    (void)state;
     Scene scene = {0};
     add_soup(&scene, 3000);
-    compare_with_brute_force(&scene, 4001);
+    compare_with_brute_force(*state, &scene, 4001);
 }
 
 static void instances_match_brute_force(void **state) {
-    (void)state;
     Scene scene = {0};
     add_soup(&scene, 300);
     add_soup(&scene, 2000);
@@ -128,11 +134,40 @@ static void instances_match_brute_force(void **state) {
                                 : random_between(-0.15f, 0.15f) + (row == column) * (i % 2 ? 0.5f : -0.5f);
     }
     assert_true(device_scene_features(&scene) & FEATURE_INSTANCES);
-    compare_with_brute_force(&scene, 301);
+    compare_with_brute_force(*state, &scene, 301);
+}
+
+// Needles that span the scene, in many copies: a walk enters most children, and meets little.
+static void walks_too_long_for_a_bundle_end_alone(void **state) {
+    (void)state;
+    enum { NEEDLES = 3000, COPIES = 300, COUNT = 200 };
+    Scene scene = {0};
+    Primitive *needles = add_mesh(&scene, matte(1), 3 * NEEDLES, NEEDLES);
+    for (uint32_t i = 0; i < 9 * NEEDLES; i++) {
+        needles->positions[i] =
+            i % 9 < 6 ? random_between(-1, 1) : needles->positions[i - 3] + random_between(-2e-5f, 2e-5f);
+        needles->indices[i / 3] = i / 3;
+    }
+    for (int i = 0; i < COPIES; i++)
+        add_instance(&scene)->transform[i % 3][3] = random_between(-0.1f, 0.1f);
+    Shot shot = shot_create(&scene, "none", INTEGRATOR_AUTO);
+    ProbeRay *rays = random_rays(COUNT);
+    ProbeHit *alone = probe_run("probe_walk", &shot, COUNT, rays, COUNT * sizeof *rays, sizeof *alone),
+             *together =
+                 probe_run("probe_bundle", &shot, COUNT, rays, COUNT * sizeof *rays, sizeof *together);
+    assert_memory_equal(together, alone, COUNT * sizeof *alone);
+    uint32_t blocked = 0;
+    for (int i = 0; i < COUNT; i++)
+        blocked += alone[i].blocked;
+    assert_in_range(blocked, COUNT / 10, COUNT - COUNT / 10);
+    free(together);
+    free(alone);
+    free(rays);
+    shot_free(&shot);
+    scene_free(&scene);
 }
 
 static void no_ray_slips_through_an_edge_or_vertex(void **state) {
-    (void)state;
     Scene scene = {0};
     const Primitive *sphere = add_sphere(&scene, matte(1), (Point){3.1f, -7.3f, 11.7f}, 1.3f, 48);
     uint32_t count = 30 * sphere->triangle_count;
@@ -147,7 +182,7 @@ static void no_ray_slips_through_an_edge_or_vertex(void **state) {
         glm_vec3_sub(target, rays[i].origin, rays[i].direction);
     }
     Shot shot = shot_create(&scene, "none", INTEGRATOR_AUTO);
-    ProbeHit *hits = probe_run("probe_walk", &shot, count, rays, count * sizeof *rays, sizeof *hits);
+    ProbeHit *hits = probe_run(*state, &shot, count, rays, count * sizeof *rays, sizeof *hits);
     for (uint32_t i = 0; i < count; i++)
         require(hits[i].distance > 0.99f && hits[i].blocked, "ray %u got out", i);
     free(hits);
@@ -204,9 +239,10 @@ static void offsets_hold_from_millimetres_to_kilometres(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(shared_structs_agree),
-                                       cmocka_unit_test(one_level_matches_brute_force),
-                                       cmocka_unit_test(instances_match_brute_force),
-                                       cmocka_unit_test(no_ray_slips_through_an_edge_or_vertex),
+                                       WITH_EACH_WALK(one_level_matches_brute_force),
+                                       WITH_EACH_WALK(instances_match_brute_force),
+                                       cmocka_unit_test(walks_too_long_for_a_bundle_end_alone),
+                                       WITH_EACH_WALK(no_ray_slips_through_an_edge_or_vertex),
                                        cmocka_unit_test(offsets_hold_from_millimetres_to_kilometres)};
     return cmocka_run_group_tests(tests, rig_open, rig_close);
 }

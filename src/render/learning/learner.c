@@ -187,7 +187,7 @@ static PhotonMapInfo photons_describe(const Learner *learner, const Frame *frame
 static bool paths_trace(Learner *learner, Renderer *renderer, cl_kernel kernel, Error *error) {
     uint32_t left =
         MIN(generation_paths(learner) - learner->traced, MOST_MAP_PATHS - learner->traced % MOST_MAP_PATHS);
-    uint32_t count = (uint32_t)MIN(left, renderer->batch_paths / 2); // it is one launch, and a slower one
+    uint32_t count = tracing_count(renderer, renderer->learning_pace, left);
     uint32_t record_count = MOST_RECORDS;
     float scale = learner->brightness ? 1.0f / learner->brightness : 1.0f;
     const Buffer *cell_sums = has_guide(learner) ? &learner->cell_sums : &renderer->nothing;
@@ -199,7 +199,7 @@ static bool paths_trace(Learner *learner, Renderer *renderer, cl_kernel kernel, 
                             .cell_sums = ARG_BUFFER(*cell_sums), .aim_sums = ARG_BUFFER(*aim_sums),
                             .records = ARG_BUFFER(learner->record_buffer),
                             .record_count = ARG_VALUE(record_count)) &&
-              tracing_finish(renderer, kernel, count, error);
+              tracing_finish(renderer, kernel, count, &renderer->learning_pace, error);
     learner->traced += count;
     return ok;
 }

@@ -74,13 +74,13 @@ static bool map_begin(PhotonMap *map, const Renderer *renderer, Error *error) {
 bool photon_map_step(PhotonMap *map, Renderer *renderer, cl_kernel kernel, Error *error) {
     if (!is_begun(map, renderer) && !map_begin(map, renderer, error))
         return false;
-    uint32_t count = (uint32_t)MIN(map->info.count - map->traced, renderer->batch_paths);
+    uint32_t count = tracing_count(renderer, renderer->photon_pace, map->info.count - map->traced);
     bool ok = tracing_begin(renderer, error) &&
               SET_ARGUMENTS(kernel, TRACE_PHOTONS_PARAMETERS, error, SCENE_ARGUMENTS(renderer),
                             .first = ARG_VALUE(map->traced), .count = ARG_VALUE(count),
                             .ray_counters = ARG_BUFFER(renderer->counters),
                             .new_photons = ARG_BUFFER(map->photons), .new_slots = ARG_BUFFER(map->slots)) &&
-              tracing_finish(renderer, kernel, count, error);
+              tracing_finish(renderer, kernel, count, &renderer->photon_pace, error);
     map->traced += count;
     if (!ok)
         photon_map_forget(map);
