@@ -53,6 +53,15 @@
 #define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
 #endif
 
+// Asks a CPU for lines of 64 bytes.
+INLINE void lines_prefetch(global const void *bytes, uint lines) {
+#ifdef __AVX__
+#pragma unroll
+    for (uint line = 0; line < lines; line++)
+        __builtin_prefetch((global const char *)bytes + 64 * line);
+#endif
+}
+
 INLINE float square(float x) {
     return x * x;
 }

@@ -144,14 +144,6 @@ INLINE uint lowest_bit(uint bits) {
     return popcount(~bits & (bits - 1));
 }
 
-INLINE void lines_prefetch(global const void *bytes, uint lines) {
-#ifdef __AVX__
-#pragma unroll
-    for (uint line = 0; line < lines; line++)
-        __builtin_prefetch((global const char *)bytes + 64 * line);
-#endif
-}
-
 // A branch on the kind of child could not be predicted, so a mask chooses.
 INLINE void child_prefetch(const Scene *scene, uint child) {
     uintptr_t node = (uintptr_t)((global const WideNode *)scene->nodes + child),

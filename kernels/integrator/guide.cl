@@ -44,7 +44,11 @@ INLINE uint guide_find(const Scene *scene, float3 position, float3 normal) {
         float coordinate = axis & 4 ? axis & 1 ? normal.z : normal.y : axis & 2 ? second : first;
         node = scene->guide_nodes[(node.link >> GUIDE_AXIS_BITS) + (coordinate >= node.split)];
     }
-    return node.link >> GUIDE_AXIS_BITS;
+    uint cell = node.link >> GUIDE_AXIS_BITS;
+    lines_prefetch(guide_cell(scene, cell), 1);
+    lines_prefetch(guide_cell(scene, cell)->scatter.rows, 1);
+    lines_prefetch(guide_cell(scene, cell)->sky.rows, 1);
+    return cell;
 }
 
 // The chance of a split's first way, which is `prior` without a guide. What is certain stays so.
