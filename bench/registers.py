@@ -107,12 +107,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler", choices=COMPILERS)
     parser.add_argument("--device", help="the compiler's name for a GPU; by default gfx1030 or tgllp")
+    parser.add_argument(
+        "--quick", action="store_true", help="leaves out the megakernel, guiding and caustics"
+    )
     arguments = parser.parse_args()
     compile_one, usual_device = COMPILERS[arguments.compiler]
     programs = [
         Program(path, features)
         for path in sorted(KERNELS.glob("*.cl"))
         for features in VARIANTS.get(path.name, [["FEATURES_ALL"]])
+        if not (arguments.quick and (len(features) > 1 or path.name == "megakernel.cl"))
     ]
     failed: list[str] = []
     rows = 0
