@@ -4,8 +4,7 @@
 #include "integrator/path_bundle.cl"
 
 #ifdef BUNDLES
-// The launch has a work-item for each path, so that the host need not know of bundles. Most have nothing to
-// do.
+// The host knows nothing of bundles, and launches a work-item for each path. Most have nothing to do.
 kernel void trace_paths(DECLARE(TRACE_PATHS_PARAMETERS)) {
     uint slot = get_global_id(0);
     if (slot >= batch_slot_count(batch) || slot % BUNDLE_SIZE)

@@ -1,7 +1,6 @@
 // Walks many rays in one work-item of a CPU. A single walk mostly waits: for memory, and after branches that
 // cannot be predicted. Here the rays take turns, a step each, and the usual steps have no branches, so the
-// core overlaps them. What a ray finds does not depend on the others. The goal is FIND_CLOSEST or
-// FIND_BLOCKER.
+// core overlaps them. What a ray finds does not depend on the others.
 #ifndef GEOMETRY_BUNDLE_CL
 #define GEOMETRY_BUNDLE_CL
 
@@ -165,7 +164,7 @@ INLINE void bundle_regroup(const Scene *scene, const Strand *strands, Roll *acti
         lines_prefetch(scene->triangles + leaf_first(strands[leaves->members[i]].walk.node), 2);
 }
 
-// As walk_finish, for `count` walks that have just begun.
+// As walk_finish, for `count` walks that have just begun. The goal is FIND_CLOSEST or FIND_BLOCKER.
 INLINE void bundle_finish(const Scene *scene, Strand *strands, uint count, enum WalkGoal goal) {
     uint lists[4][ROLL_ROOM];
     Roll active = {0, lists[0]}, nodes = {0, lists[1]}, leaves = {0, lists[2]};

@@ -126,8 +126,7 @@ typedef struct Crossing {
     bool front;
 } Crossing;
 
-// Watertightness needs only that all vertices are rounded alike. Where nothing can be fused, mad does that
-// too.
+// All vertices must be rounded alike. On a device that cannot fuse, mad does that too, and far sooner.
 #if defined(FMA_EMULATED) || (defined(__x86_64__) && !defined(__FMA__))
 #define MULTIPLY_ADD mad
 #else

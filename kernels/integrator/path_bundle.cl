@@ -63,7 +63,7 @@ INLINE void bundle_sort(const Scene *scene, const Bundle *bundle, const Roll *ro
         sorted[--places[kinds[i]]] = roll->members[i];
 }
 
-// Advances the paths that are alive, and lists those that have a shadow ray.
+// Advances the paths that are alive, and lists those that have a shadow ray. Prefetching runs three ahead.
 OUT_OF_LINE void bundle_shade(const Scene *scene, Bundle *bundle, Roll *alive, Roll *shadowed) {
     uint count = alive->count, sorted[BUNDLE_SIZE];
     bundle_sort(scene, bundle, alive, sorted);

@@ -154,7 +154,7 @@ static void paced_launches_begin_with_one_slice_and_are_whole(void **state) {
     Buffer buffer = {0};
     require_ok(kernel && buffer_create(&buffer, compute, sizeof sizes, sizes, "sizes", &error) &&
                kernel_set_arguments(kernel, &ARG_BUFFER(buffer), 1, &error));
-    const size_t paces[][2] = {{0, SLICE}, {10, 2 * SLICE}, {100, ITEMS}}; // and the first launch of each
+    const size_t paces[][2] = {{0, SLICE}, {10, SLICE + SLICE}, {100, ITEMS}}; // with its first launch
     for (size_t i = 0; i < COUNT_OF(paces); i++) {
         compute->pace.units = paces[i][0];
         require_ok(buffer_clear(&buffer, sizeof sizes, &error) &&
