@@ -42,7 +42,8 @@ class Program(NamedTuple):
         """Those of kernel_set_build for a GPU that is not NVIDIA's."""
         features = f"-DFEATURES=({'|'.join(self.features) or 0})"
         layered = ["-DTEXTURES_OUT_OF_LINE"] if "FEATURES_ALL" in self.features else []
-        return ["-cl-std=CL1.2", "-cl-mad-enable", "-cl-no-signed-zeros", features, *layered, f"-I{KERNELS}"]
+        arithmetic = ["-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"]
+        return ["-cl-std=CL1.2", *arithmetic, features, *layered, f"-I{KERNELS}"]
 
     def label(self) -> str:
         late = [name.removeprefix("FEATURE_").lower() for name in self.features[1:]]
@@ -106,12 +107,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("compiler", choices=COMPILERS)
     parser.add_argument("--device", help="the compiler's name for a GPU; by default gfx1030 or tgllp")
+    parser.add_argument(
+        "--quick", action="store_true", help="leaves out the megakernel, guiding and caustics"
+    )
     arguments = parser.parse_args()
     compile_one, usual_device = COMPILERS[arguments.compiler]
     programs = [
         Program(path, features)
         for path in sorted(KERNELS.glob("*.cl"))
         for features in VARIANTS.get(path.name, [["FEATURES_ALL"]])
+        if not (arguments.quick and (len(features) > 1 or path.name == "megakernel.cl"))
     ]
     failed: list[str] = []
     rows = 0

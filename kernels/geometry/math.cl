@@ -46,6 +46,22 @@
 #define GREATER(a, b) fmax(a, b)
 #endif
 
+// `a` if the condition holds, or else `b`, for vectors. A CPU would branch, and often guess wrong.
+#ifdef DEVICE_CPU
+#define CHOOSE(condition, a, b) ((__typeof__((a) < (b)))(-(int)(condition)) ? (a) : (b))
+#else
+#define CHOOSE(condition, a, b) ((condition) ? (a) : (b))
+#endif
+
+// Asks a CPU for lines of 64 bytes.
+INLINE void lines_prefetch(global const void *bytes, uint lines) {
+#ifdef __AVX__
+#pragma unroll
+    for (uint line = 0; line < lines; line++)
+        __builtin_prefetch((global const char *)bytes + 64 * line);
+#endif
+}
+
 INLINE float square(float x) {
     return x * x;
 }
