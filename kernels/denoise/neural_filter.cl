@@ -25,7 +25,7 @@ INLINE int2 child_of(int2 pixel, int child) {
 }
 
 // For each of a coarse pixel's four children, its share in each signal.
-INLINE void child_shares(float shares[4][4], global const uint4 *tensor, global const uint4 *parameters,
+INLINE void child_shares(float shares[16], global const uint4 *tensor, global const uint4 *parameters,
                          PyramidLevel level, int2 pixel) {
     global const float4 *weights = (global const float4 *)(parameters + level.confidence_weights);
     float4 logits[4] = {(float4)(0.0f), (float4)(0.0f), (float4)(0.0f), (float4)(0.0f)};
@@ -46,7 +46,7 @@ INLINE void child_shares(float shares[4][4], global const uint4 *tensor, global 
     float16 powers =
         quick_exp((float16)(logits[0] - most, logits[1] - most, logits[2] - most, logits[3] - most));
     float4 scale = 1.0f / (powers.lo.lo + powers.lo.hi + powers.hi.lo + powers.hi.hi);
-    vstore16(powers * (float16)(scale, scale, scale, scale), 0, shares[0]);
+    vstore16(powers * (float16)(scale, scale, scale, scale), 0, shares);
 }
 
 // One work-item for each coarse pixel.
@@ -54,13 +54,12 @@ kernel void neural_reduce(DECLARE(NEURAL_REDUCE_PARAMETERS)) {
     int2 own;
     if (!own_pixel(level_size(coarse), &own))
         return;
-    float shares[4][4];
+    float shares[16];
     child_shares(shares, tensor, parameters, level, own);
     Signals sum = NO_SIGNALS;
 #pragma unroll
     for (int child = 0; child < 4; child++)
-        signals_add(&sum, vload4(child, shares[0]).xyz,
-                    signals_load(signals, level, UNFILTERED, child_of(own, child)));
+        signals_add(&sum, vload4(child, shares).xyz, signals, level, UNFILTERED, child_of(own, child));
     signals_store(coarse_signals, coarse, UNFILTERED, own, signals_mean(sum, (float3)(1.0f)));
 }
 
@@ -105,7 +104,7 @@ INLINE Signals signals_filtered(local const float4 *memory, int2 pixel, global c
         int2 at = clamp(pixel + (int2)(tap % 3, tap / 3) - 1, (int2)(0), level_size(level) - 1);
         int logit = LOGIT_TAPS + tap;
         float3 weight = (float3)(weights[0][logit], weights[1][logit], weights[2][logit]);
-        signals_add(&sum, weight, signals_load(signals, level, UNFILTERED, at));
+        signals_add(&sum, weight, signals, level, UNFILTERED, at);
         total += weight;
     }
 #pragma unroll
@@ -118,7 +117,7 @@ INLINE Signals signals_filtered(local const float4 *memory, int2 pixel, global c
         // Equal logits give bilinear interpolation.
         float3 weight = (float3)(weights[0][logit], weights[1][logit], weights[2][logit]) *
                         (((pixel.x + side.x) & 1 ? 1.5f : 0.5f) * ((pixel.y + side.y) & 1 ? 1.5f : 0.5f));
-        signals_add(&sum, weight, signals_load(coarse_signals, coarse, FILTERED, at));
+        signals_add(&sum, weight, coarse_signals, coarse, FILTERED, at);
         total += weight;
     }
     return signals_mean(sum, total);

@@ -43,8 +43,11 @@ INLINE void signals_store(global float4 *planes, PyramidLevel level, enum Signal
         halves_pack((float8)(signals.albedo, signals.lean));
 }
 
-// With a weight for each signal. A lean counts by its light too.
-INLINE void signals_add(Signals *sum, float3 weights, Signals own) {
+// Adds a pixel's signals, with a weight for each. A lean counts by its light too.
+// It loads them itself, since Mesa 25.0 miscompiles this with Signals as a parameter.
+INLINE void signals_add(Signals *sum, float3 weights, global const float4 *planes, PyramidLevel level,
+                        enum SignalSet set, int2 pixel) {
+    Signals own = signals_load(planes, level, set, pixel);
     sum->direct += weights.x * own.direct;
     sum->indirect += weights.y * own.indirect;
     sum->lean += weights.y * luminance(own.indirect.xyz) * own.lean;
