@@ -20,16 +20,38 @@ static char *build_log_read(cl_program program, cl_device_id device) {
     return NULL;
 }
 
+// NVIDIA's compiler and Oclgrind ignore #line, and count the lines of the whole text. This puts the file's
+// own name and line in their place. Any other message is copied as it is.
+static void message_locate(Error *located, const char *message, const char *text) {
+    static const char *const NAMELESS[] = {"<kernel>:", "input.cl:"};
+    char *rest = NULL;
+    unsigned long wanted = 0, number = 0;
+    for (size_t i = 0; i < COUNT_OF(NAMELESS); i++)
+        if (strncmp(message, NAMELESS[i], strlen(NAMELESS[i])) == 0)
+            wanted = strtoul(message + strlen(NAMELESS[i]), &rest, 10);
+    char *name = NULL;
+    for (const char *end; wanted > 1 && (end = strchr(text, '\n')); text = end + 1, wanted--)
+        number = strncmp(text, "#line ", 6) == 0 ? strtoul(text + 6, &name, 10) : number + 1;
+    if (name && strncmp(name, " \"", 2) == 0)
+        error_set(located, "%.*s:%lu%s", (int)strcspn(name + 2, "\"\n"), name + 2, number, rest);
+    else
+        error_set(located, "%s", message);
+}
+
 // Logs each line, and puts its first error, if it has one, in `first_error`.
-static void build_log_report(cl_program program, cl_device_id device, LogLevel level, Error *first_error) {
+static void build_log_report(cl_program program, cl_device_id device, const char *text, LogLevel level,
+                             Error *first_error) {
     char *log = build_log_read(program, device), *rest = NULL;
     bool found = false;
     for (char *line = log ? strtok_r(log, "\r\n", &rest) : NULL; line; line = strtok_r(NULL, "\r\n", &rest)) {
         for (char *tab = line; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        log_line(level, "%s", line + (strncmp(line, "error: ", 7) == 0 ? 7 : 0)); // the sink says so itself
+        Error located;
+        message_locate(&located, line, text);
+        // The sink says "error" itself.
+        log_line(level, "%s", located.message + (strncmp(line, "error: ", 7) == 0 ? 7 : 0));
         if (!found && strstr(line, "error")) {
-            error_set(first_error, "%s", line);
+            *first_error = located;
             found = true;
         }
     }
@@ -43,7 +65,7 @@ cl_program compile_source(Compute *compute, const char *text, const char *option
         return NULL;
     status = clBuildProgram(program, 1, &compute->device.id, options, NULL, NULL);
     bool ok = compute_check(status, "compiling", error);
-    build_log_report(program, compute->device.id, ok ? LOG_DETAIL : LOG_ERROR, error);
+    build_log_report(program, compute->device.id, text, ok ? LOG_DETAIL : LOG_ERROR, error);
     if (ok)
         return program;
     clReleaseProgram(program);

@@ -178,8 +178,7 @@ static void a_failed_build_names_the_file_and_line(void **state) {
     Error error;
     assert_null(build("#if 0\n#include \"empty.h\"\n#endif\nkernel void f(void) { oops; }\n", NULL, &error));
     require(strstr(error.message, "oops"), "%s", error.message);
-    if (!strstr(compute->device.name, "Oclgrind")) // whose logs ignore #line
-        require(strstr(error.message, "test.cl:4"), "%s", error.message);
+    require(strstr(error.message, "test.cl:4"), "%s", error.message);
 }
 
 // The sizes make the pinned area grow, run out of pieces, and overflow. All come from one buffer, which is
