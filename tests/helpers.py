@@ -62,7 +62,14 @@ def require_mpi():
 
 def mpirun(*arguments):
     require_mpi()
-    line = ["mpirun", "--bind-to", "none", *arguments]
+    drivers = os.environ.get("OCL_ICD_FILENAMES")  # mpirun may pass on only the first
+    line = [
+        "mpirun",
+        "--bind-to",
+        "none",
+        *(["-x", f"OCL_ICD_FILENAMES={drivers}"] if drivers else []),
+        *arguments,
+    ]
     return subprocess.run(line, capture_output=True, text=True, timeout=300, env=os.environ | MPI_ON_LOOPBACK)
 
 
