@@ -119,6 +119,7 @@ def measure_one_flight(options: argparse.Namespace, name: str, scratch: Path) ->
     for frame in frames:
         view = view_flags(options, name, written[frame]["camera"])
         alone = ["--spp=1", f"--seed={SEED}", f"--sample-offset={frame}", "--denoise=neural"]
+        alone += ["--guiding=off", "--caustics=off"]  # as in flight, where there is no time to learn
         seen["without history"][frame] = program.render(*view, *alone)[0]
         at_view = frame % FLIGHT_PERIOD == 0
         samples = (16 if frame in options.frames else 2) * options.reference_spp
