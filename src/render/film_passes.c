@@ -46,6 +46,7 @@ static bool means_download(Renderer *renderer, Pass pass, float *pixels, Error *
     for (uint32_t first = 0; ok && first < total; first += most) {
         uint32_t count = MIN(total - first, most);
         ok =
+            watchdog_clear(renderer, error) &&
             SET_ARGUMENTS(kernel, FILM_EXPORT_PARAMETERS, error, .info = ARG_VALUE(film_info(film)),
                           .block_samples = ARG_BUFFER(film->block_sample_buffer),
                           .stored = ARG_BUFFER(film->passes[pass]), .storage = ARG_VALUE(storage),
@@ -58,17 +59,16 @@ static bool means_download(Renderer *renderer, Pass pass, float *pixels, Error *
     return ok;
 }
 
-// The device is asked only once whether it did the work, so that it need not wait between passes.
+// A lost device skips all later work too. So it is asked only whether it ran the last export, and need not
+// wait between passes.
 bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], Delivery **delivery,
                           Error *error) {
     const Film *film = &renderer->film;
     PassSet wanted = 0;
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         wanted |= passes[pass] ? 1u << pass : 0;
-    bool exports = wanted & ~PASSES_CENTRE;
     bool ok = renderer_is_started(renderer, error) &&
-              (!(wanted & PASSES_CENTRE) || film->has_centre_passes || centre_trace(renderer, error)) &&
-              (!exports || watchdog_clear(renderer, error));
+              (!(wanted & PASSES_CENTRE) || film->has_centre_passes || centre_trace(renderer, error));
     for (Pass pass = 0; ok && pass < PASS_COUNT; pass++)
         if (passes[pass])
             ok = PASSES[pass].group == PASS_GROUP_CENTRE
@@ -76,7 +76,7 @@ bool renderer_read_passes(Renderer *renderer, float *const passes[PASS_COUNT], D
                                       pass_stored_bytes(pass) * film->width * film->height, passes[pass],
                                       error)
                      : means_download(renderer, pass, passes[pass], error);
-    ok = ok && (!exports || watchdog_read(renderer, &(Watchdog){0}, error));
+    ok = ok && (!(wanted & ~PASSES_CENTRE) || watchdog_read(renderer, &(Watchdog){0}, error));
     return downloads_finish(renderer->compute, ok, delivery, error);
 }
 
