@@ -48,14 +48,8 @@ def denoised_alike(options: argparse.Namespace, name: str, samples: int, scratch
 
 
 def own_reference(options: argparse.Namespace, name: str) -> Array:
-    """With guiding and photons, and so cleaner than the stored one. The output folder keeps it."""
-    path = options.output / f"reference-{name}-{options.own_references}.npz"
-    if not path.exists():
-        picture = program.render(
-            *view_flags(options, name), f"--spp={options.own_references}", "--seed=1000"
-        )[0]
-        np.savez_compressed(path, color=np.minimum(picture, 6e4).astype(np.float16))
-    return np.asarray(np.load(path)["color"], np.float32)
+    """With guiding and photons, and so cleaner than the stored one."""
+    return program.render(*view_flags(options, name), f"--spp={options.own_references}", "--seed=1000")[0]
 
 
 def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
@@ -65,24 +59,19 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
         rows = [[render["oidn"], render["neural"], reference] for render in list(renders.values())[::2]]
         pictures.save_shown(options.output / f"quality-{name}.png", rows, reference)
         means = {samples: render["neural"].mean(dtype=float) for samples, render in renders.items()}
-        rows_of_own = {}
+        figures = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
         if options.own_references:
             own = own_reference(options, name) if name in GRAINY else reference
-            rows_of_own["lead, by own references"] = [
+            figures["lead, by own references"] = [
                 pictures.psnr(render["neural"], own) - pictures.psnr(render["oidn"], own)
                 for render in renders.values()
             ]
-        psnrs = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
-        return (
-            psnrs
-            | rows_of_own
-            | {
-                "mean over the film's": [
-                    means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
-                ],
-                "mean over the reference's": [mean / reference.mean(dtype=float) for mean in means.values()],
-            }
-        )
+        return figures | {
+            "mean over the film's": [
+                means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
+            ],
+            "mean over the reference's": [mean / reference.mean(dtype=float) for mean in means.values()],
+        }
 
     with ThreadPoolExecutor(len(VIEWS) if options.device == "gpu" else 1) as pool:
         results = dict(zip(VIEWS, pool.map(measure, VIEWS), strict=True))

@@ -207,13 +207,13 @@ def dot(a: Tensor, b: Tensor) -> Tensor:
     return (a * b).sum(0, keepdim=True)
 
 
-def softly_limited(x: Tensor, limit: float) -> Tensor:
+def softly_limited(x: Tensor, limit: float | Tensor) -> Tensor:
     return x / (1 + x.abs() / limit)
 
 
 def log_gain(logit: Tensor) -> Tensor:
     """Light may be all but put out, as where it has leaked into a shadow, but at most tripled."""
-    return logit / (4 + logit.abs() * torch.where(logit < 0, 0.25, 1))
+    return softly_limited(logit / 4, torch.where(logit < 0, 4.0, 1.0))
 
 
 def lean_of(normal: Tensor, bounce: Tensor) -> Tensor:
