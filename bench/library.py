@@ -166,20 +166,25 @@ def disk_measure(folder: Path) -> Json:
     return {"disk_seconds": seconds, "bytes": size}
 
 
-def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
-    listed = scratch / "transforms.json"
-    views_write(options, listed)
+def python_views(options: argparse.Namespace, listed: Path, together: bool) -> Json:
     start, traced = time.perf_counter(), 0.0
     with standard_renderer(options, size=options.view_size, spp=16, aov=PASSES) as renderer:
         startup = time.perf_counter() - start
-        for camera in pinhole.read_cameras(listed):
-            frame = renderer.render(camera=camera)
+        cameras = pinhole.read_cameras(listed)
+        singly = (renderer.render(camera=camera) for camera in cameras)
+        for frame in renderer.render_views(cameras) if together else singly:
             arrays = dict(frame)
             traced += frame.trace_seconds
+    label = f"Python's {'render_views' if together else 'render'}, to {len(arrays)} arrays"
+    return shares_print(label, traced, time.perf_counter() - start, startup)
+
+
+def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
+    listed = scratch / "transforms.json"
+    views_write(options, listed)
     results = {
-        "python": shares_print(
-            f"Python, to {len(arrays)} arrays", traced, time.perf_counter() - start, startup
-        )
+        "python": python_views(options, listed, True),
+        "python, one by one": python_views(options, listed, False),
     }
     flags = (*program.STANDARD_SCENE, "--device", options.device, "--spp", 16, "--aov", PASSES)
     outputs = {"PNG": ["png"], "EXR": ["exr"], "EXR with RLE": ["exr", "--exr-compression", "rle"]}

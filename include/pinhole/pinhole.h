@@ -19,7 +19,7 @@
 // nor on the floating-point mode. The first use of a renderer sets a few environment variables for OpenCL
 // drivers, unless they are set already (the manual's troubleshooting.md lists them), so no other thread may
 // use the environment just then. Drivers do not survive fork(): once a process has used a renderer, its
-// forked children can use only frames, settings and camera lists.
+// forked children can use only settings, camera lists, and frames of which a pass was got before the fork.
 //
 // Conventions. The axes and units are glTF's: +Y is up, lengths are in metres, and colours are linear
 // Rec. 709. Rows of pixels run from the top. Names and messages are UTF-8. A relative path starts
@@ -208,6 +208,9 @@ typedef pinhole_answer (*pinhole_progress_callback)(void *context, double fracti
 // Renders a picture from the start, until "spp", "time" or "noise" is reached. Without any of these, the
 // limits are 256 samples and 30 seconds. `settings` hold for this render only, and may not be such as load
 // the file again. They and `progress` may be NULL.
+//
+// The frame's passes may still be on their way from the device; getting or saving one waits for them. So a
+// series of pictures is quickest if each frame is read only once the next render has begun, or ended.
 pinhole_status pinhole_renderer_render(pinhole_renderer *renderer, const pinhole_settings *settings,
                                        pinhole_progress_callback progress, void *progress_context,
                                        pinhole_frame **frame);

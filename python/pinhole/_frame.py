@@ -63,6 +63,7 @@ class Frame(Mapping[str, NDArray[Any]]):
         self.trace_seconds, self.exposure = info.trace_seconds, info.exposure
         self.stopped_by = info.stopped_by.decode()
         self._shape = (info.height, info.width)
+        self["color"]  # waits for the passes, so that a forked process can read them
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         encoded = arguments.text(name, "the name of a pass")

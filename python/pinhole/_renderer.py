@@ -1,7 +1,8 @@
 """The package's main class."""
 
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from ctypes import c_char_p, c_uint32, c_void_p
 from types import MappingProxyType, TracebackType
 from typing import Any, NoReturn, TypeVar
@@ -27,9 +28,20 @@ from pinhole._items import (
     item_names,
 )
 from pinhole._library import CameraStruct, Kind, MeshStruct, ModelStruct, Owned, ProgressCallback, c
-from pinhole._session import Job, Progress, Session
+from pinhole._session import Job, Progress, Session, Work
 
 Self = TypeVar("Self", bound="Renderer")
+
+
+def _render_order(changes: Owned) -> tuple[Work, Owned]:
+    """The work of a render, and the frame that it fills."""
+    result = Owned(c.pinhole_frame_destroy)
+
+    def work(handle: c_void_p, job: Job) -> None:
+        callback = ProgressCallback(job.on_progress)
+        c.pinhole_renderer_render(handle, changes.handle, callback, None, result.handle)
+
+    return work, result
 
 
 class Renderer:
@@ -106,19 +118,33 @@ class Renderer:
         """
         if progress is not None and not callable(progress):
             raise InvalidError(f"progress must be a function, not {progress!r}")
-        changes, result = _settings.changes(settings), Owned(c.pinhole_frame_destroy)
+        changes = _settings.changes(settings)
         if turntable is not None:
             numbers = arguments.whole(turntable, "turntable"), arguments.whole(frame, "frame")
             c.pinhole_settings_set_turntable(changes.handle, *numbers, bool(spin))
         elif spin or frame:
             raise InvalidError("spin and frame need turntable, the number of frames")
-
-        def work(handle: c_void_p, job: Job) -> None:
-            callback = ProgressCallback(job.on_progress)
-            c.pinhole_renderer_render(handle, changes.handle, callback, None, result.handle)
-
+        work, result = _render_order(changes)
         self._session.slow(work, progress)
         return Frame(result)
+
+    def render_views(self, cameras: Iterable[Camera | str], **settings: Any) -> Iterator[Frame]:
+        """Yields the frame that `render(camera=camera, **settings)` would give for each camera, but sooner.
+
+        The next view is traced while you use this one. So an edit inside the loop misses the next view, and
+        shows from the one after it; call `render` where each view has edits of its own.
+        """
+        if isinstance(cameras, str) or not isinstance(cameras, Iterable):
+            raise InvalidError(f"cameras must be a list of cameras or of their names, not {cameras!r}")
+        if "camera" in settings:
+            raise InvalidError("camera cannot be given beside a list of cameras")
+
+        def frames() -> Iterator[Frame]:  # which keeps the renderer alive, through `self`
+            orders = (_render_order(_settings.changes(settings | {"camera": camera})) for camera in cameras)
+            with closing(self._session.ahead(orders)) as results:
+                yield from map(Frame, results)
+
+        return frames()
 
     def cancel(self) -> None:
         """Has a render that is under way, on any thread, raise CancelledError. It does not wait for that."""

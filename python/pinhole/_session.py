@@ -9,15 +9,18 @@ import atexit
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
 from ctypes import c_void_p
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from pinhole._errors import Error
 from pinhole._library import Answer, LogCallback, Message, c, report
 
 Progress = Callable[[float, int], object]
+Work = Callable[[c_void_p, "Job"], None]
+_Result = TypeVar("_Result")
 
 _WAKE_SECONDS = 0.05  # a signal that another thread receives does not end a wait
 _WARNING = 1
@@ -26,8 +29,9 @@ _WARNING = 1
 class Job:
     """A slow call. Its events are ("message", Message), ("progress", its arguments) and ("done", failure)."""
 
-    def __init__(self, work: Callable[[c_void_p, "Job"], None]) -> None:
+    def __init__(self, work: Work) -> None:
         self.work = work
+        self.begun = threading.Event()
         self.events: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         self.answer = Answer.CONTINUE
         self.abandoned = False
@@ -95,6 +99,7 @@ class Session:
         failure = None
         with self._turn:
             self._deliver = job.events.put
+            job.begun.set()
             try:
                 if not job.abandoned:
                     job.work(self._handle, job)
@@ -132,19 +137,52 @@ class Session:
         report(message for _, message in events)
         return result
 
-    def slow(self, work: Callable[[c_void_p, Job], None], progress: Progress | None = None) -> None:
+    def _submit(self, job: Job) -> None:
+        self._jobs.add(job)
+        self._queue.put(job)
+        self._open_check()  # or else the job may lie behind the end of the queue
+
+    def _abandon(self, job: Job) -> None:
+        job.abandoned = True
+        self._jobs.discard(job)
+
+    def slow(self, work: Work, progress: Progress | None = None) -> None:
         """Runs `work` on the session's thread. It must hold on to all the memory that it passes to C."""
         job, thread = Job(work), self._admit()
         try:
             self._inside.add(thread)
-            self._jobs.add(job)
-            self._queue.put(job)
-            self._open_check()  # or else the job may lie behind the end of the queue
+            self._submit(job)
             job.wait(progress)
         finally:
-            job.abandoned = True
             self._inside.discard(thread)
-            self._jobs.discard(job)
+            self._abandon(job)
+
+    def ahead(self, orders: Iterable[tuple[Work, _Result]]) -> Generator[_Result, None, None]:
+        """Runs each work as `slow` does, and yields its result once the next has begun. So the device is kept
+        busy, and whatever the caller then does to the renderer comes after that next work."""
+        waiting: deque[tuple[Job, _Result]] = deque()
+
+        def first_finish() -> _Result:
+            waiting[0][0].wait(None)
+            while not waiting[-1][0].begun.wait(_WAKE_SECONDS):
+                pass
+            job, result = waiting.popleft()
+            self._abandon(job)
+            return result
+
+        try:
+            for work, result in orders:
+                self._admit()
+                waiting.append((Job(work), result))
+                self._submit(waiting[-1][0])
+                if len(waiting) > 1:
+                    yield first_finish()
+            if waiting:
+                self._admit()
+                yield first_finish()
+        finally:
+            for job, _ in waiting:
+                self._abandon(job)
 
     def cancel(self) -> None:
         for job in list(self._jobs):

@@ -88,14 +88,12 @@ static void frame_label(pinhole_frame *frame, const Render *render) {
 pinhole_frame *frame_develop(Developer *developer, Render *render, Recycler *recycler, Error *error) {
     pinhole_frame *spare = atomic_exchange(&recycler->spare, NULL);
     pinhole_frame *frame = memory_new(1, sizeof *frame, error);
-    bool read =
-        frame && render_read(render, spare ? &spare->picture.film : NULL, &frame->picture.delivery, error);
+    bool read = frame && render_read(render, spare ? &spare->picture.film : NULL, error);
     frame_free(spare);
     if (!read || !develop_render(developer, render, false, &frame->picture, error)) {
         frame_free(frame);
         return NULL;
     }
-    delivery_wait(&frame->picture.delivery);
     frame_label(frame, render);
     frame->recycler = recycler;
     recycler->users++;
@@ -134,7 +132,8 @@ pinhole_status pinhole_frame_get_pass(const pinhole_frame *frame, const char *na
     call_begin(&call, NULL, NULL);
     Pass pass;
     bool ok = GIVEN_EMPTY(&call, pixels) && GIVEN(&call, frame) && GIVEN(&call, name) &&
-              GIVEN(&call, channels) && pass_find(&call, frame, name, &pass);
+              GIVEN(&call, channels) && pass_find(&call, frame, name, &pass) &&
+              delivery_wait(frame->picture.film.delivery, &call.error);
     if (ok) {
         *pixels = pass == PASS_COLOR ? picture_color(&frame->picture) : frame->picture.film.passes[pass];
         *channels = pass_channels(pass);
@@ -168,8 +167,9 @@ static bool frame_save(Call *call, const pinhole_frame *frame, const char *path,
         Destination destination = {.outputs = &(TextList){&path, 1}, .aovs = only ? 0 : frame->aovs};
         return destination_write(&destination, &frame->picture, error);
     }
-    Notes notes;
-    bool ok = notes_create(&notes, &frame->picture, error) &&
+    Notes notes = {0};
+    bool ok = delivery_wait(frame->picture.film.delivery, error) &&
+              notes_create(&notes, &frame->picture, error) &&
               pass_write(path, &frame->picture, pass, &notes, error);
     notes_free(&notes);
     return ok;

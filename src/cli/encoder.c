@@ -8,7 +8,6 @@ enum { MOST_WAITING_PIXELS = 1 << 25 };
 
 static bool job_run(void *context, Error *error) {
     EncoderJob *job = context;
-    delivery_wait(&job->picture.delivery);
     bool ok = destination_write(&job->destination, &job->picture, error);
     job->spare = job->picture.film;
     job->picture.film = (HostFilm){0};

@@ -68,7 +68,7 @@ static void film_autosave(Job *job, const HostFilm *film) {
 
 static bool autosave(Job *job, const Cluster *sharers, Error *error) {
     HostFilm *film = &job->render.film, merged = {0};
-    bool ok = render_read(&job->render, NULL, NULL, error);
+    bool ok = render_read(&job->render, NULL, error) && delivery_wait(film->delivery, error);
     if (ok && sharers->size > 1 && sharers->rank == 0) {
         ok = host_film_copy(film, &merged, error);
         film = &merged;
@@ -108,8 +108,9 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
          reads = merged || !writes_only_shown(job) || !develop_needs_only_device(render);
     HostFilm *spare = encoder_spare(&job->encoder, host_film_pixel_count(&render->film));
     Picture picture = {0};
-    if (reads && !(render_read(render, spare, merged ? NULL : &picture.delivery, error) &&
-                   cluster_merge(sharers, &render->film, error)))
+    if ((reads && !render_read(render, spare, error)) ||
+        (merged &&
+         !(delivery_wait(render->film.delivery, error) && cluster_merge(sharers, &render->film, error))))
         return false;
     if (sharers->rank)
         return true;
@@ -119,10 +120,8 @@ static bool picture_finish(Job *job, const Cluster *sharers, Error *error) {
     job->most_samples = render->film.samples.most;
     job->destination.partial = job->stop == STOP_ASKED;
     bool ok = develop_render(&job->developer, render, merged, &picture, error);
-    if (!ok && reads) { // the samples can still be saved
-        delivery_wait(&picture.delivery);
+    if (!ok && reads) // the samples can still be saved
         film_autosave(job, &picture.film);
-    }
     ok = ok && encoder_submit(&job->encoder, &picture, &job->destination, error);
     picture_free(&picture);
     return ok;

@@ -1,5 +1,6 @@
-// Brings large buffers to the host. A GPU can write only to memory that its driver has pinned, and the
-// driver's own detour through such memory is slow. So downloads gather in a pinned area, which several
+// Brings large buffers to the host while the device goes on with other work. Downloads gather in a buffer on
+// the device, which a queue of its own reads. A GPU can write only to memory that its driver has pinned, and
+// the driver's own detour through such memory is slow. So that read goes to a pinned area, which several
 // threads empty.
 #pragma once
 
@@ -9,15 +10,18 @@
 // downloads_finish must follow, and `data` must stay valid until then.
 bool download_queue(const Buffer *buffer, size_t size, void *data, Error *error);
 
-// Downloads that have left the device, and are still being copied to where they belong.
+// Downloads that are on their way. It may outlive its device.
 typedef struct Delivery Delivery;
 
 // Waits until all have arrived. Without `ok` it drops them instead, and returns false. Given a `delivery`,
-// which must hold NULL, it may leave the last copying to that, so that the device can be given other work.
+// which must hold NULL, it waits only until the device is free for other work.
 bool downloads_finish(Compute *compute, bool ok, Delivery **delivery, Error *error);
 
-// Until this returns, the data must stay valid and untouched. Safe on any thread and on NULL; leaves NULL.
-void delivery_wait(Delivery **delivery);
+// Until this returns, the data must stay valid and untouched. Safe on NULL, and on several threads at once.
+bool delivery_wait(const Delivery *delivery, Error *error);
+
+// Waits first. Safe on NULL; clears the handle.
+void delivery_destroy(Delivery **delivery);
 
 // For compute_destroy.
 void downloads_free(Compute *compute);

@@ -47,7 +47,8 @@ bool picture_lay_over_background(Picture *picture, Error *error) {
     const float *film = picture->film.passes[PASS_COLOR];
     if (!backing.filled || !film)
         return true;
-    delivery_wait(&picture->delivery);
+    if (!delivery_wait(picture->film.delivery, error))
+        return false;
     if (!picture->finished && !(picture->finished = memory_copy(film, count, 4 * sizeof(float), error)))
         return false;
     for (float *pixel = picture->finished; pixel < picture->finished + 4 * count; pixel += 4) {

@@ -148,8 +148,8 @@ bool destination_write(const Destination *destination, const Picture *picture, E
     bool failed = false;
     Error first_error;
     Writing writing = {.picture = picture, .failed = &failed, .first_error = &first_error};
-    bool ok =
-        notes_create(&writing.notes, picture, error) && files_visit(destination, file_try, &writing, error);
+    bool ok = delivery_wait(picture->film.delivery, error) && notes_create(&writing.notes, picture, error) &&
+              files_visit(destination, file_try, &writing, error);
     notes_free(&writing.notes);
     if (failed)
         *error = first_error;

@@ -150,9 +150,8 @@ bool develop_render(Developer *developer, Render *render, bool merged, Picture *
     const Engine *engine = developer->engine;
     picture->film = render->film;
     render->film = (HostFilm){0};
-    if (!develop_needs_only_device(render))
-        delivery_wait(&picture->delivery);
-    if (!(picture->signature = signature_create(&engine->settings, &engine->setup, &engine->assets, error)) ||
+    if ((!develop_needs_only_device(render) && !delivery_wait(picture->film.delivery, error)) ||
+        !(picture->signature = signature_create(&engine->settings, &engine->setup, &engine->assets, error)) ||
         !picture_complete(developer, picture, !merged && is_on_device(render), error))
         return false;
     darkness_note(developer, picture);

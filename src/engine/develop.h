@@ -22,7 +22,7 @@ void developer_free(Developer *developer);
 // them.
 bool develop_needs_only_device(const Render *render);
 
-// Moves the render's film into a picture that holds nothing but its delivery, and completes that. `merged`
+// Moves the render's film into a zeroed picture, and completes that. `merged`
 // says that the film has taken in samples that the device does not hold. Whatever the result, the caller
 // frees the picture.
 bool develop_render(Developer *developer, Render *render, bool merged, Picture *picture, Error *error);

@@ -35,6 +35,7 @@ bool host_film_allocate(HostFilm *film, PassSet passes, Error *error) {
 void host_film_take(HostFilm *film, HostFilm *spare, PassSet passes) {
     if (host_film_pixel_count(spare) != host_film_pixel_count(film))
         return;
+    delivery_destroy(&spare->delivery);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         if (!(passes >> pass & 1) || film->passes[pass])
             continue;
@@ -44,6 +45,7 @@ void host_film_take(HostFilm *film, HostFilm *spare, PassSet passes) {
 }
 
 void host_film_keep(HostFilm *film, PassSet kept) {
+    delivery_destroy(&film->delivery);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         if (kept >> pass & 1)
             continue;

@@ -8,6 +8,7 @@ typedef struct HostFilm {
     uint32_t width, height;
     float *passes[PASS_COUNT]; // NULL where absent
     SampleSet samples;
+    Delivery *delivery; // NULL, or of passes from the device: call delivery_wait before reading them
 } HostFilm;
 
 size_t host_film_pixel_count(const HostFilm *film);
@@ -19,7 +20,7 @@ bool host_film_allocate(HostFilm *film, PassSet passes, Error *error);
 // Moves those of `passes` that the film lacks over from `spare`, if that has as many pixels.
 void host_film_take(HostFilm *film, HostFilm *spare, PassSet passes);
 
-// Frees all passes but `kept`.
+// Frees all passes but `kept`, once none is on its way.
 void host_film_keep(HostFilm *film, PassSet kept);
 
 // Safe on a zeroed film; leaves it zeroed.

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 void picture_free(Picture *picture) {
-    delivery_wait(&picture->delivery);
     host_film_free(&picture->film);
     free(picture->finished);
     free(picture->rgba);

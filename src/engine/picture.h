@@ -9,10 +9,9 @@
 #include <jansson.h>
 
 typedef struct Picture {
-    Delivery *delivery; // of the film's passes: wait for it before reading them
-    HostFilm film;      // has no passes where only `rgba` is written
-    float *finished;    // NULL, or PASS_COLOR after denoising and over the background
-    uint8_t *rgba;      // NULL, or the 8-bit pixels of a PNG
+    HostFilm film;   // has no passes where only `rgba` is written
+    float *finished; // NULL, or PASS_COLOR after denoising and over the background
+    uint8_t *rgba;   // NULL, or the 8-bit pixels of a PNG
     json_t *signature;
     Look look;
     DenoiserChoice denoiser;

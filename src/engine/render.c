@@ -94,9 +94,9 @@ static bool tiles_trace(Render *render, uint32_t target, RoundResult *result, Er
     size_t count = tiler_count(tiler);
     for (size_t i = 0; i < count; i++) {
         if (!tiler_enter(tiler, film, i, error) || !film_trace(render, target, result, error) ||
-            !(render->limits.noise ? tiler_leave(tiler, i, error)
-                                   : tiler_store(tiler, film, render->passes & ~PASSES_CENTRE,
-                                                 tiler_region(tiler, i), NULL, error)))
+            !(render->limits.noise
+                  ? tiler_leave(tiler, i, error)
+                  : tiler_store(tiler, film, render->passes & ~PASSES_CENTRE, tiler_region(tiler, i), error)))
             return false;
         progress_update(render, target - (target - film->samples.least) * (double)(count - 1 - i) / count);
     }
@@ -293,8 +293,19 @@ bool render_run(Render *render, double seconds, Error *error) {
     return true;
 }
 
+static bool whole_read(Render *render, PassSet passes, Error *error) {
+    HostFilm *film = &render->film;
+    float *pixels[PASS_COUNT];
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        pixels[pass] = passes >> pass & 1 ? film->passes[pass] : NULL;
+    if (!delivery_wait(film->delivery, error))
+        return false;
+    delivery_destroy(&film->delivery);
+    return renderer_read_passes(render->tiler.renderer, pixels, &film->delivery, error);
+}
+
 // Samples do not change the passes of the pixels' centres, so those are traced once, and only if missing.
-bool render_read(Render *render, HostFilm *spare, Delivery **delivery, Error *error) {
+bool render_read(Render *render, HostFilm *spare, Error *error) {
     Tiler *tiler = &render->tiler;
     HostFilm *film = &render->film;
     PassSet centre = render->passes & PASSES_CENTRE & ~host_film_pass_set(film);
@@ -304,11 +315,11 @@ bool render_read(Render *render, HostFilm *spare, Delivery **delivery, Error *er
     if (!host_film_allocate(film, render->passes, error))
         return false;
     if (!is_tiled(render))
-        return tiler_store(tiler, film, gathered | centre, tiler_region(tiler, 0), delivery, error);
+        return whole_read(render, gathered | centre, error);
     PassSet stashed = tiler->stashes ? gathered : 0; // other tiles are stored in every round
     for (size_t i = 0; (stashed || centre) && i < tiler_count(tiler); i++)
         if (!tiler_enter(tiler, stashed ? film : &(HostFilm){0}, i, error) ||
-            !tiler_store(tiler, film, stashed | centre, tiler_region(tiler, i), NULL, error))
+            !tiler_store(tiler, film, stashed | centre, tiler_region(tiler, i), error))
             return false;
     return true;
 }

@@ -72,9 +72,9 @@ bool render_start(Render *render, HostFilm *film, Limits limits, Error *error);
 bool render_run(Render *render, double seconds, Error *error);
 
 // Brings the film's passes up to date. `spare` is NULL, or an earlier picture's film whose memory is taken
-// where it fits, since touching fresh memory can take longer than the transfer does. `delivery` is as in
-// downloads_finish.
-bool render_read(Render *render, HostFilm *spare, Delivery **delivery, Error *error);
+// where it fits, since touching fresh memory can take longer than the transfer does. Those of a whole picture
+// come by the film's delivery.
+bool render_read(Render *render, HostFilm *spare, Error *error);
 
 // Safe on a zeroed render.
 void render_free(Render *render);

@@ -85,8 +85,7 @@ bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error)
     return renderer_restore(tiler->renderer, passes, film->samples.least, error);
 }
 
-bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, Delivery **delivery,
-                 Error *error) {
+bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, Error *error) {
     bool whole_rows = region.width == film->width; // which need no staging
     if (!whole_rows && !staging_fit(tiler, film, region, error))
         return false;
@@ -96,7 +95,7 @@ bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, De
             pixels[pass] = whole_rows
                                ? film->passes[pass] + (size_t)region.y * film->width * pass_channels(pass)
                                : tiler->staging.passes[pass];
-    if (!renderer_read_passes(tiler->renderer, pixels, whole_rows ? delivery : NULL, error))
+    if (!renderer_read_passes(tiler->renderer, pixels, NULL, error))
         return false;
     for (Pass pass = 0; !whole_rows && pass < PASS_COUNT; pass++)
         if (pixels[pass])

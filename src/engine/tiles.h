@@ -28,10 +28,8 @@ Region tiler_region(const Tiler *tiler, size_t index);
 // Restarts the renderer on a region, holding the film's samples of it.
 bool tiler_load(Tiler *tiler, const HostFilm *film, Region region, Error *error);
 
-// Copies these passes of the region that is loaded into the film, which must have them. `delivery` is as in
-// downloads_finish.
-bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, Delivery **delivery,
-                 Error *error);
+// Copies these passes of the region that is loaded into the film, which must have them.
+bool tiler_store(Tiler *tiler, HostFilm *film, PassSet passes, Region region, Error *error);
 
 // The same two for a tile that must come back bit for bit. It is kept in a stash, which takes as much memory
 // as the film again. A tile that has none yet is loaded from the film.

@@ -370,6 +370,41 @@ def test_a_data_set_agrees_with_the_program(r, scene):
         r.write_cameras("bad.json", [(pinhole.Camera(np.eye(4)), "a.png")])
 
 
+def test_views_rendered_together_equal_those_rendered_alone(r):
+    cameras = [pinhole.Camera(moved(0.3 * step, 0, 3)) for step in range(4)]
+    alone = [r.render(camera=camera, aov="normal,id") for camera in cameras]
+    together = list(r.render_views(iter(cameras), aov="normal,id"))
+    assert not np.array_equal(alone[0].color, alone[1].color)
+    for first, second in zip(alone, together, strict=True):
+        assert list(first) == list(second) and np.array_equal(first.srgb, second.srgb)
+        assert all(np.array_equal(first[name], second[name]) for name in first)
+    assert list(r.render_views([])) == []
+
+
+def test_an_edit_between_views_misses_only_the_next(r):
+    cube, seen = r.objects["Cube"], []
+    for frame in r.render_views([r.camera] * 4, aov="id"):
+        seen.append(cube.id in frame["id"])
+        cube.visible = False
+    assert seen == [True, True, False, False]
+
+
+def test_views_can_be_left_refused_and_closed(r):
+    camera = r.camera
+    for _ in r.render_views([camera] * 3):
+        break
+    with pytest.raises(pinhole.Error, match="Nowhere"):
+        list(r.render_views([camera, "Nowhere", camera]))
+    for cameras, settings in ("Front", {}), (camera, {}), ([camera], {"camera": camera}):
+        with pytest.raises(pinhole.InvalidError, match="cameras"):
+            r.render_views(cameras, **settings)
+    frames = r.render_views([camera] * 3)
+    assert np.array_equal(next(frames).color, r.render().color)
+    r.close()
+    with pytest.raises(pinhole.Error, match="closed"):
+        next(frames)
+
+
 def test_a_list_with_only_an_angle_needs_a_size(scene):
     frames = [{"transform_matrix": moved(0, 0, 3).tolist()}]
     Path("nerf.json").write_text(json.dumps({"camera_angle_x": np.pi / 2, "k1": 0.1, "frames": frames}))

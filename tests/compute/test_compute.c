@@ -231,7 +231,8 @@ static void deliveries_are_not_overtaken(void **state) {
                    downloads_finish(compute, true, &deliveries[i], &error));
     downloads_free(compute);
     for (size_t i = 0; i < COUNT; i++) {
-        delivery_wait(&deliveries[i]);
+        require_ok(deliveries[i] && delivery_wait(deliveries[i], &error));
+        delivery_destroy(&deliveries[i]);
         require(!deliveries[i] && memcmp(copies + i * SIZE, pattern + i, SIZE) == 0, "delivery %zu differs",
                 i);
     }
