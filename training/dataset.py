@@ -19,7 +19,7 @@ from training.scenes.chance import Chance
 from training.scenes.layouts import random_set
 from training.scenes.views import View, random_view
 
-SIDE, CLIP_FRAMES = 192, 16
+SIDE, CLIP_FRAMES = 192, 24
 MARGIN = 32  # a still is this much larger than 2x2 crops, so that they meet the network's grid in every way
 SCENES_PER_CLIP = 9
 DONE = "done"  # the file that marks a complete folder
@@ -30,7 +30,6 @@ Example = dict[str, Array]
 class Recipe(NamedTuple):
     counts: tuple[int, ...]  # each film's samples, or the most that it may be given
     target_samples: int  # for each of the target's two halves, in a view of usual noise
-    raw_share: float  # of the target; the rest is denoised
 
     def varied(self, chance: Chance) -> "Recipe":
         return self._replace(counts=tuple(math.ceil(most * chance.spread(0.37, 1)) for most in self.counts))
@@ -38,18 +37,17 @@ class Recipe(NamedTuple):
 
 # Few samples need no fine target, so most views are cheap.
 STILLS = {
-    Recipe((1, 4, 12), 24, 0.3): 32,
-    Recipe((1, 7, 28), 36, 0.35): 32,
-    Recipe((8, 30, 100), 56, 0.45): 21,
-    Recipe((40, 110, 300), 100, 0.55): 15,
+    Recipe((1, 4, 14, 50), 40): 45,
+    Recipe((2, 12, 80, 200), 100): 30,
+    Recipe((6, 40, 130, 400), 200): 25,
 }
-CLIPS = {Recipe((1, 8), 12, 0.35): 88, Recipe((1, 60), 32, 0.5): 12}
-VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 128, 1)
-VALIDATION_CLIP = Recipe((1, 4), 48, 1)
+CLIPS = {Recipe((1, 4), 28): 88, Recipe((1, 40), 48): 12}
+VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 128)
+VALIDATION_CLIP = Recipe((1, 4), 48)
 
 # Guiding and photons change the noise. A GPU begins with them after some samples, and a CPU at once.
 PLAIN = ("--guiding=off", "--caustics=off")
-LEARNING = {PLAIN: 50, (): 20, ("--guiding=on",): 30}
+LEARNING = {PLAIN: 35, (): 40, ("--guiding=on",): 25}
 
 
 def channels_first(picture: Array) -> Array:
@@ -89,25 +87,14 @@ class Worker:
     def films(self, view: View, time: float, seed: int, recipe: Recipe) -> tuple[list[Layers], list[Array]]:
         """The inputs, at the recipe's counts, and the two halves of their target.
 
-        For training, those are later samples of the same film, mixed with all of it denoised. That takes most
-        of their noise away. It blurs little that the inputs show, since the denoiser has seen them too.
-        For validation, they are two renders of their own, so that their noises are independent.
+        Each half is a render of its own, so that no noise is shared. A denoised target would be cheaper, but
+        it teaches the network to blur at many samples and in long flights.
         """
-        counts, half = [self.scaled(count) for count in recipe.counts], self.scaled(recipe.target_samples)
-        orders, last = [(seed, count, Part.LAYERS) for count in counts], counts[-1]
-        if recipe.raw_share == 1:
-            orders += [(seed + 1, half, Part.COLOR), (seed + 2, half, Part.COLOR)]
-        else:
-            orders += [(seed, last + half, Part.COLOR), (seed, last + 2 * half, Part.DENOISED)]
+        half = self.scaled(recipe.target_samples)
+        orders = [(seed, self.scaled(count), Part.LAYERS) for count in recipe.counts]
+        orders += [(seed + 1, half, Part.COLOR), (seed + 2, half, Part.COLOR)]
         *inputs, first, second = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
-        if recipe.raw_share == 1:
-            return inputs, [first["color"], second["color"]]
-        sums = [
-            order[1] * own["color"]
-            for order, own in zip(orders[-3:], (inputs[-1], first, second), strict=True)
-        ]
-        raws = np.maximum(np.diff(sums, axis=0) / half, 0)
-        return inputs, list(recipe.raw_share * raws + (1 - recipe.raw_share) * second["denoised"])
+        return inputs, [first["color"], second["color"]]
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or

@@ -45,7 +45,7 @@ def loss(picture: Tensor, targets: Tensor, samples: Tensor, drift_weight: Tensor
     residual = shown_residual(color, first, second)
     error = picture_mean(residual**2)
     size = true_error(picture, targets).maximum(0.15 * error).detach() + 2e-5
-    size = size**0.45 * (1.2e-3 * samples**-0.33) ** 0.55
+    size = (size * 1.2e-3 * samples**-0.33) ** 0.5
     alpha_error = picture_mean((picture[3:] - (targets[3:4] + targets[7:]) / 2) ** 2)
     alpha_size = 0.3 * alpha_error.detach()
     error = error + 0.003 * picture_mean((color.log1p() - ((first + second) / 2).log1p()) ** 2)  # highlights
