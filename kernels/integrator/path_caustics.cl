@@ -15,7 +15,7 @@ INLINE float path_caustic_weight(const Scene *scene, const Path *path, uint choi
         return 1.0f;
     LightSample light = {.choice = choice, .peak = peak};
     float sharpness = light_sharpness(scene, path_receiver(path).position, &light);
-    return caustic_path_weight(path->reach * caster_density(path->share, path->bsdf_pdf, sharpness));
+    return caustic_path_weight(caster_density(path->share, path->bsdf_pdf, sharpness));
 }
 
 // The same for a shadow ray's light, of which only the part that narrow lobes scatter is a caustic.
@@ -44,7 +44,7 @@ INLINE float path_gather(PathStep *step, const Scene *scene, const Path *path, c
                          path->depth,
                          HAS(DISPERSION) && path->dispersed ? sampler_pair(sampler, PAIR_WAVELENGTH).x
                                                             : -1.0f,
-                         path->reach > 0.0f,
+                         path->reach,
                          path->stage == STAGE_SMOOTH ? -1.0f : choice,
                          guidance};
     float3 light = photons_gather(scene, surface, bsdf, gatherer, size, level, &step->lesson.merge);
@@ -53,16 +53,17 @@ INLINE float path_gather(PathStep *step, const Scene *scene, const Path *path, c
     return size;
 }
 
-// A narrow lobe passes a receiver's caustic on. Any other scattering makes this vertex the receiver, if it
-// has gathered in a cell of `size`.
+// A vertex that has gathered, in a cell of `size`, is a receiver. If photons can pass it, the receivers
+// before it stay, and share each caustic with it.
 INLINE void path_follow_caustic(const Scene *scene, Path *path, const Surface *surface, const Bsdf *bsdf,
                                 const BsdfSample *sample, float size, float choice) {
     bool narrow = sample->pdf == 0.0f || choice < scattering_narrow_share(sample->scattering);
-    bool passes = narrow && path->reach > 0.0f && scattering_reverses(surface, bsdf, sample->direction);
-    path->share = passes ? caster_share(scene, surface, bsdf, sample->direction) : 0.0f;
+    bool passes = narrow && scattering_reverses(surface, bsdf, sample->direction);
+    float earlier = passes ? path->reach : 0.0f;
+    path->share = earlier > 0.0f ? earlier * caster_share(scene, surface, bsdf, sample->direction) : 0.0f;
     path->bsdf_pdf = sample->scattering.pdf;
-    if (!passes)
-        path->reach = receiver_reach(scene, surface, bsdf, size, sample->direction, sample->pdf);
+    path->reach = reaches_joined(earlier, receiver_reach(scene, surface, bsdf, size, sample->direction,
+                                                         passes ? path->bsdf_pdf : sample->pdf));
 }
 
 #endif

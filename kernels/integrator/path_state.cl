@@ -31,9 +31,9 @@ typedef struct Path {
 
     uint cell;       // of the guide, at the last scattering
     float yardstick; // the indirect light that the guide expected at the first wide lobe; 0 before that
-    float reach; // the receiver_reach of the last vertex that gathered photons, if only narrow lobes followed
-    float share; // the caster_share of the last vertex, if it is one of those narrow ones
-    float bsdf_pdf; // `pdf` as it would be without a guide
+    float reach;     // the joined receiver_reach of the vertices that photons could get to from the ray
+    float share;     // the last vertex's caster_share, times the reach of those before it
+    float bsdf_pdf;  // `pdf` as it would be without a guide
 } Path;
 
 // What a vertex teaches. Only learning reads it.

@@ -97,9 +97,10 @@ INLINE float photon_cell_area(float3 normal) {
     return (1.0f + (tail - spread) / a) / a;
 }
 
-// Times caster_density, this is the photons' advantage: how much likelier they are to make a path than the
-// camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both alike. `pdf` is
-// scatter_pdf, so a caustic that the guide finds well stays with the paths.
+// Times caster_density, this is the photons' advantage: how much likelier they are to make a path by being
+// gathered here than the camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both
+// alike. Where photons end, `pdf` is scatter_pdf, so a caustic that the guide finds well stays with the
+// paths. Where they can go on, it is the BSDF's own, since they know no guide.
 INLINE float receiver_reach(const Scene *scene, const Surface *surface, const Bsdf *bsdf, float cell_size,
                             float3 direction, float pdf) {
     float cosine = dot(direction, surface->face_normal);
@@ -111,6 +112,17 @@ INLINE float receiver_reach(const Scene *scene, const Surface *surface, const Bs
 // The share of a caustic that is left to the camera's path, by the power heuristic.
 INLINE float caustic_path_weight(float advantage) {
     return 1.0f / (1.0f + square(LESSER(advantage, 1e15f)));
+}
+
+// The reach of two ways to find a caustic, taken as one by the power heuristic. The camera's path counts as a
+// receiver whose reach is 1 over caster_density.
+INLINE float reaches_joined(float first, float second) {
+    return hypot(first, second);
+}
+
+// The share of a caustic that is left to a receiver, among others of that joined reach.
+INLINE float receiver_weight(float reach, float others) {
+    return reach > 0.0f ? caustic_path_weight(others / reach) : 0.0f;
 }
 
 // A slot knows its photon by a shuffled index, so that a tie among the random bits favours no caster.
@@ -135,9 +147,9 @@ typedef struct Merge {
 typedef struct Gatherer {
     float3 weight;
     uint depth;
-    float wavelength;  // from 0 to 1, or negative for white light
-    bool has_receiver; // then its narrow lobes here pass that one's caustics on, and gather nothing
-    float choice;      // of one slot that stands for all, from 0 to 1; negative to gather each
+    float wavelength; // from 0 to 1, or negative for white light
+    float reach;      // as in Path
+    float choice;     // of one slot that stands for all, from 0 to 1; negative to gather each
     Guidance guidance;
 } Gatherer;
 
@@ -184,16 +196,22 @@ INLINE float3 photons_gather(const Scene *scene, const Surface *surface, const B
         if ((bsdf_is_transmission(bsdf, direction) ? -alike : alike) < 0.5f)
             continue;
         Scattering scattering = bsdf_eval(bsdf, direction);
-        float reach = receiver_reach(scene, surface, bsdf, cell_size, direction,
-                                     scatter_pdf(gatherer.guidance, direction, scattering.pdf));
+        if (!(scattering.pdf > 0.0f))
+            continue;
+        // The part that a photon could have gone on with is shared with the path's earlier vertices.
+        float passing =
+            scattering_reverses(surface, bsdf, direction) ? scattering_narrow_share(scattering) : 0.0f;
+        float reach = receiver_reach(scene, surface, bsdf, cell_size, direction, 1.0f);
+        float ending_reach = reach / scatter_pdf(gatherer.guidance, direction, scattering.pdf);
+        float passing_reach = reach / scattering.pdf, path_reach = 1.0f / photon->density;
         float share = slot.count / (square(cell_size) * photon_cell_area(surface->face_normal));
-        if (gatherer.has_receiver && scattering_reverses(surface, bsdf, direction))
-            share *= 1.0f - scattering_narrow_share(scattering);
         float3 light = gatherer.weight * scattering.value * (share * VECTOR(photon->light)) *
                        photon_tint(scene, photon->history, gatherer.wavelength);
-        float advantage = reach * photon->density;
-        sum += light * (1.0f - caustic_path_weight(advantage));
-        *merge = (Merge){average(light), slot.count, advantage,
+        sum +=
+            light * mix(receiver_weight(ending_reach, path_reach),
+                        receiver_weight(passing_reach, reaches_joined(path_reach, gatherer.reach)), passing);
+        float own = mix(1.0f, receiver_weight(passing_reach, gatherer.reach), passing);
+        *merge = (Merge){own * average(light), slot.count, ending_reach * photon->density,
                          photon->history >> (PHOTON_DEPTH_BITS + PHOTON_WAVELENGTH_BITS), merge->slots + 1};
     }
     return sum;

@@ -109,6 +109,28 @@ static void the_sun_shines_off_a_mirror(void **state) {
     require_caustic(floor_irradiance(INTEGRATOR_AUTO, &scene, 1, view_down(0.5f, 0.2f)).g, 0.5);
 }
 
+// Sunlight falls on one glossy mirror, which sends it to a second, where the camera sees it. Either can
+// gather its photons. Without the slab above them, shadow rays find the same light.
+static void two_receivers_share_a_caustic(void **state) {
+    (void)state;
+    double means[2];
+    for (int slab = 0; slab < 2; slab++) {
+        Scene scene = {0};
+        add_quad(&scene, metal(0.2f), (Point){0, 0, 0}, (Point){0.4f, 0, 0}, (Point){0, 0.3f, -0.3f});
+        add_quad(&scene, metal(0.2f), (Point){0, 1.5f, 0}, (Point){0.6f, 0.6f, 0}, (Point){0, 0, 0.6f});
+        if (slab)
+            add_box(&scene, glass(1.5f, 0), (Point){-0.5f, -0.5f, 2}, (Point){0.5f, 0.5f, 2.1f});
+        add_light(&scene,
+                  (Light){.type = LIGHT_DIRECTIONAL, .direction = {0, 0, -1}, .intensity = {1, 1, 1}});
+        RenderSettings view = view_from((Point){2, 1.5f, 0}, (Point){0, 1.5f, 0}, 0.3f);
+        view.width = view.height = 64;
+        view.bounces = 6;
+        view.caustics = slab ? USE_ON : USE_OFF;
+        means[slab] = scene_mean(&scene, "none", &view, 128).g;
+    }
+    require_caustic(means[1], means[0] * 0.96 / 1.04);
+}
+
 // A lamp at height 1 faces a mirror at 2, so its image is at 3. Photons carry the small lamp's light, paths
 // the large one's, and they share the other's.
 static void each_path_counts_once(void **state) {
@@ -223,6 +245,7 @@ int main(void) {
                                        cmocka_unit_test(the_caustic_is_seen_through_the_slab),
                                        cmocka_unit_test(photons_count_against_the_bounces),
                                        cmocka_unit_test(the_sun_shines_off_a_mirror),
+                                       cmocka_unit_test(two_receivers_share_a_caustic),
                                        cmocka_unit_test(each_path_counts_once),
                                        WITH_EACH_INTEGRATOR(the_furnace_stays_even),
                                        cmocka_unit_test(photons_agree_with_paths),
