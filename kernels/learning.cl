@@ -7,6 +7,9 @@ enum { MOST_LEARNT_VERTICES = 16 };
 // No one path teaches more light than this many times the picture's brightness.
 #define BRIGHTEST_LESSON 300.0f
 
+// That of a vertex, with its albedo.
+#define USUAL_WEIGHT 0.3f
+
 INLINE void sum_add(global uint2 *sums, uint index, float value) {
     uint amount = value > 0.0f ? (uint)(fmin(value, 1e6f) * SUM_UNIT) : 0;
     if (!amount)
@@ -27,11 +30,14 @@ typedef struct Pending {
     float wide_share, weight, survival;
 } Pending;
 
-// Gives the bins of these vertices the light that the path has, or is expected to have.
+// Gives the bins of these vertices the light that the path has, or is expected to have. A vertex's weight is
+// taken out: it says nothing of where light comes from, and only adds noise.
 INLINE void bins_learn(global uint2 *sums, const Pending *pending, uint count, float light) {
     for (uint i = 0; i < count; i++)
-        sum_add(sums, pending[i].cell * CELL_SUMS + SUM_SCATTER + pending[i].bin,
-                fmin(light - pending[i].light_before, BRIGHTEST_LESSON) * pending[i].wide_share);
+        sum_add(
+            sums, pending[i].cell * CELL_SUMS + SUM_SCATTER + pending[i].bin,
+            fmin((light - pending[i].light_before) * (USUAL_WEIGHT / pending[i].weight), BRIGHTEST_LESSON) *
+                pending[i].wide_share);
 }
 
 // The share of the environment's light in this direction that the map's own sampling finds badly.
@@ -165,7 +171,7 @@ INLINE void pupil_end(const Pupil *pupil, const Pending *pending, Sums sums) {
 }
 
 // Traces `count` paths of a generation, from number `first` on.
-kernel void learn_paths(DECLARE(LEARN_PATHS_PARAMETERS)) {
+kernel WHOLE_UNIT void learn_paths(DECLARE(LEARN_PATHS_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     if (get_global_id(0) == 0)
         watchdog->finished = 1;

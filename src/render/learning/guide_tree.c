@@ -8,7 +8,7 @@ enum { FEWEST_RECORDS = 8, MOST_DEPTH = 40 };
 
 // Against positions, whose whole variance counts as 1. A right angle then parts a cell before its length
 // does.
-static const double NORMAL_WEIGHT = 2.0;
+static const double NORMAL_WEIGHT = 8.0;
 
 typedef struct Refinement {
     GuideTree *tree;

@@ -80,7 +80,7 @@ static bool guide_fit(Learner *learner, Renderer *renderer, cl_kernel kernel, fl
 // Cells grow in number with the root of the paths, as in Müller et al. 2017.
 static bool guide_refine(Learner *learner, Renderer *renderer, cl_kernel fit, Error *error) {
     GuideTree *tree = &learner->tree;
-    uint32_t cells = (uint32_t)fmin(sqrt(generation_paths(learner)), 0.8 * MOST_GUIDE_CELLS);
+    uint32_t cells = (uint32_t)fmin(2 * sqrt(generation_paths(learner)), 0.8 * MOST_GUIDE_CELLS);
     return guide_tree_refine(tree, learner->records, learner->record_count, cells, error) &&
            contents_put(&learner->knowledge.nodes, renderer->compute, tree->node_count * sizeof *tree->nodes,
                         tree->nodes, error) &&
