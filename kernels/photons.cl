@@ -153,6 +153,11 @@ INLINE bool flight_scatter(const Scene *scene, Flight *flight, Surface *surface,
         flight->density = caster_density(caster_share(scene, surface, &backward, in), pdf, flight->sharpness);
         return largest(flight->flux) > 0.0f && flight->density > 0.0f;
     }
+    // Gathering it here is one more way to find its light, which lowers its advantage further on.
+    int level;
+    float size = photon_cell_size(scene, surface->position, &level);
+    flight->density = 1.0f / reaches_joined(1.0f / flight->density,
+                                            receiver_reach(scene, surface, &backward, size, in, pdf));
     flight->kept *= largest(weight);
     float survival = LESSER(flight->kept / 0.25f, 1.0f);
     flight->flux /= survival;
@@ -235,7 +240,7 @@ KERNEL_BODY Landing flight_follow(const Scene *scene, Flight *flight, Sampler sa
 }
 
 // Traces `count` photons of the map, from number `first` on. The slots begin zeroed.
-kernel void trace_photons(DECLARE(TRACE_PHOTONS_PARAMETERS)) {
+kernel WHOLE_UNIT void trace_photons(DECLARE(TRACE_PHOTONS_PARAMETERS)) {
     Scene scene = SCENE_FROM_PARAMETERS;
     if (get_global_id(0) == 0)
         watchdog->finished = 1;

@@ -71,10 +71,16 @@ INLINE uint hit_kind(const Scene *scene, uint triangle) {
     return material->factors.metallic > 0.0f ? 2 + textured : 5 - textured;
 }
 
+#ifdef UNIT_ITEMS
+#define SHADE_GROUP_SIZE UNIT_ITEMS
+#else
+#define SHADE_GROUP_SIZE GROUP_SIZE
+#endif
+
 // A group first settles the paths that hit nothing and lists the others by kind, so that the long way through
 // path_advance is taken by full warps that stay together.
-kernel void wavefront_shade(DECLARE(WAVEFRONT_SHADE_PARAMETERS)) {
-    enum { MOST = SHADE_PATHS_PER_ITEM * GROUP_SIZE, FILLING_PATHS = 1 << 17 };
+kernel WHOLE_UNIT void wavefront_shade(DECLARE(WAVEFRONT_SHADE_PARAMETERS)) {
+    enum { MOST = SHADE_PATHS_PER_ITEM * SHADE_GROUP_SIZE, FILLING_PATHS = 1 << 17 };
     Scene scene = SCENE_FROM_PARAMETERS;
     local uint listed[MOST], kind_counts[HIT_KINDS], taken;
     local ushort places[MOST]; // a hit's rank within its kind, above that kind

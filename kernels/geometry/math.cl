@@ -20,6 +20,14 @@
 #define KERNEL_BODY INLINE
 #endif
 
+// For a kernel with more instructions than a compute unit's cache has room for. UNIT_ITEMS is all that a unit
+// can hold. As one group its warps keep in step, and share each instruction that is fetched.
+#ifdef UNIT_ITEMS
+#define WHOLE_UNIT __attribute__((reqd_work_group_size(UNIT_ITEMS, 1, 1)))
+#else
+#define WHOLE_UNIT
+#endif
+
 #define PI 3.14159265f
 #define INVERSE_PI 0.318309886f
 #define FAR_AWAY 1e30f

@@ -35,10 +35,13 @@ typedef struct Launch {
 } Launch;
 
 static cl_int launch_fit(const Compute *compute, Launch *launch) {
-    size_t allowed = 0;
+    size_t allowed = 0, required[3] = {0};
     cl_int status = clGetKernelWorkGroupInfo(launch->kernel, compute->device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                              sizeof allowed, &allowed, NULL);
-    size_t local = launch->group_size = MAX(MIN(launch->group_size, allowed), 1);
+    if (status == CL_SUCCESS)
+        status = clGetKernelWorkGroupInfo(launch->kernel, compute->device.id,
+                                          CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+    size_t local = launch->group_size = required[0] ? required[0] : MAX(MIN(launch->group_size, allowed), 1);
     launch->items = (launch->items + local - 1) / local * local;
     launch->slice = MAX(launch->slice / local, 1) * local;
     return status;

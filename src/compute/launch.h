@@ -38,7 +38,8 @@ bool kernel_set_arguments(cl_kernel kernel, const KernelArgument *arguments, siz
 // clang-format on
 
 // Queues a one-dimensional launch of at least `items` work-items, rounded up to whole groups of
-// `group_size`, or of the largest size below it that the kernel allows. Nothing is queued for 0 items.
+// `group_size`, or of the largest size below it that the kernel allows. A kernel that requires a size gets
+// that. Nothing is queued for 0 items.
 bool kernel_launch(Compute *compute, cl_kernel kernel, size_t items, size_t group_size, Error *error);
 
 // The same for work-items that take long: while Compute.interrupt is set, a slice has about `slice_items`.

@@ -12,9 +12,11 @@
 bool kernel_set_build(Compute *compute, const KernelSet *set, cl_kernel *kernels, Error *error) {
     const Device *device = &compute->device;
     const char *more = getenv("PINHOLE_KERNEL_OPTIONS");
-    char registers[32] = "";
+    enum { NVIDIA_UNIT_REGISTERS = 1 << 16 };
+    char registers[64] = "";
     if (device->is_nvidia && set->registers)
-        snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u", set->registers);
+        snprintf(registers, sizeof registers, " -cl-nv-maxrregcount=%u -DUNIT_ITEMS=%u", set->registers,
+                 NVIDIA_UNIT_REGISTERS / set->registers);
     // Indices ride in the fourth lane of vectors. As floats they are denormal, which a CPU multiplies slowly.
     char *options = text_format(
         error, "-cl-mad-enable -cl-no-signed-zeros -cl-denorms-are-zero -DFEATURES=%u%s%s%s%s%s %s %s",
