@@ -60,7 +60,11 @@ def batch_loss(
 
 
 def decibels(picture: Tensor, targets: Tensor) -> float:
-    return float(-10 * loss.true_error(picture, targets).clamp(min=1e-5).log10().mean())
+    """The mean over the views. One that is not finite is reported, and left out."""
+    errors = loss.true_error(picture, targets)
+    if broken := (~errors.isfinite()).nonzero().flatten().tolist():
+        print(f"validation views {broken} are not finite", flush=True)
+    return float(-10 * errors.clamp(min=1e-5).log10().nanmean())
 
 
 def finished(network: Network, noisy: model.Noisy) -> Tensor:
@@ -170,6 +174,8 @@ class Trainer:
     def fit(self, step: Callable[[], None], validation: tuple[Examples, Examples]) -> None:
         options = self.options
         options.output.mkdir(parents=True, exist_ok=True)
+        if options.resume:
+            print("at the start:", json.dumps(validate(self.network, *validation)), flush=True)
         start, steps, best = time.time(), 0, -math.inf
         checkpoints = [self.optimizer.values]
         warm_up = min(WARM_UP_STEPS, options.steps / 10)

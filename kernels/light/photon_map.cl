@@ -97,6 +97,10 @@ INLINE float photon_cell_area(float3 normal) {
     return (1.0f + (tail - spread) / a) / a;
 }
 
+// What a photon is worth to a receiver whose lobes are all narrow. Few of a slot's photons arrive inside
+// such a lobe, and the one that stands for them all would be a firefly.
+#define NARROW_RECEIVER_WORTH 0.01f
+
 // Times caster_density, this is the photons' advantage: how much likelier they are to make a path by being
 // gathered here than the camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both
 // alike. Where photons end, `pdf` is scatter_pdf, so a caustic that the guide finds well stays with the
@@ -106,7 +110,8 @@ INLINE float receiver_reach(const Scene *scene, const Surface *surface, const Bs
     float cosine = dot(direction, surface->face_normal);
     if ((cosine < 0.0f) != bsdf_is_transmission(bsdf, direction) || !(pdf > 0.0f))
         return 0.0f;
-    return scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / pdf;
+    float worth = mix(1.0f, NARROW_RECEIVER_WORTH, bsdf_narrow_chance(bsdf));
+    return worth * scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / pdf;
 }
 
 // The share of a caustic that is left to the camera's path, by the power heuristic.

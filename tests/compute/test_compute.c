@@ -24,7 +24,10 @@ static cl_program build(const char *text, const char *options, Error *error) {
 // Builds a kernel that writes multiples of FACTOR, and checks it at sizes that fit no work-group.
 static void multiples_check(const char *options, cl_uint factor) {
     Error error;
-    cl_program program = build("kernel void fill(global uint *out, uint count) {\n"
+    cl_program program = build("#ifdef GROUP\n"
+                               "__attribute__((reqd_work_group_size(GROUP, 1, 1)))\n"
+                               "#endif\n"
+                               "kernel void fill(global uint *out, uint count) {\n"
                                "    uint i = get_global_id(0);\n"
                                "    if (i < count) out[i] = i * FACTOR;\n"
                                "}\n",
@@ -48,6 +51,11 @@ static void multiples_check(const char *options, cl_uint factor) {
     buffer_free(&buffer);
     clReleaseKernel(kernel);
     clReleaseProgram(program);
+}
+
+static void launches_take_the_group_size_that_a_kernel_demands(void **state) {
+    (void)state;
+    multiples_check("-DFACTOR=7 -DGROUP=32", 7);
 }
 
 static ino_t file_identity(const char *path) {
@@ -308,6 +316,7 @@ int main(void) {
         cmocka_unit_test(programs_are_cached_by_options_and_survive_damage),
         cmocka_unit_test(pocl_generates_each_kernel_once),
         cmocka_unit_test(threads_can_build_at_once),
+        cmocka_unit_test(launches_take_the_group_size_that_a_kernel_demands),
         cmocka_unit_test(sliced_launches_are_whole_unless_interrupted),
         cmocka_unit_test(paced_launches_begin_with_one_slice_and_are_whole),
         cmocka_unit_test(a_failed_build_names_the_file_and_line),
