@@ -97,9 +97,11 @@ INLINE float photon_cell_area(float3 normal) {
     return (1.0f + (tail - spread) / a) / a;
 }
 
-// What a photon is worth to a receiver whose lobes are all narrow. Few of a slot's photons arrive inside
-// such a lobe, and the one that stands for them all would be a firefly.
-#define NARROW_RECEIVER_WORTH 0.01f
+// What a photon is worth to a receiver, against a matte one. Few of a slot's photons arrive inside a narrow
+// lobe, and the one that stands for them all would be a firefly.
+INLINE float receiver_worth(const Bsdf *bsdf) {
+    return mix(1.0f, clamp(2.0f * bsdf->alpha.y, 0.01f, 1.0f), bsdf_narrow_chance(bsdf));
+}
 
 // Times caster_density, this is the photons' advantage: how much likelier they are to make a path by being
 // gathered here than the camera is (after Georgiev et al. 2012). Narrow lobes between the two ends serve both
@@ -110,8 +112,7 @@ INLINE float receiver_reach(const Scene *scene, const Surface *surface, const Bs
     float cosine = dot(direction, surface->face_normal);
     if ((cosine < 0.0f) != bsdf_is_transmission(bsdf, direction) || !(pdf > 0.0f))
         return 0.0f;
-    float worth = mix(1.0f, NARROW_RECEIVER_WORTH, bsdf_narrow_chance(bsdf));
-    return worth * scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / pdf;
+    return receiver_worth(bsdf) * scene->frame.photons.per_sample * square(cell_size) * fabs(cosine) / pdf;
 }
 
 // The share of a caustic that is left to the camera's path, by the power heuristic.
