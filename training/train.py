@@ -171,12 +171,20 @@ class Trainer:
         sampler = Sampler(*self.examples("training"), *self.options.batch)
         self.fit(self.stepper(sampler), self.examples("validation"))
 
+    def judge(self, validation: tuple[Examples, Examples], best: float, label: dict[str, float]) -> float:
+        """Keeps the weights if they beat the best score, and returns the new best."""
+        results = validate(self.network, *validation)
+        print(json.dumps({name: round(value, 3) for name, value in (label | results).items()}), flush=True)
+        if results["score"] <= best:
+            return best
+        self.network.save(self.options.output / "denoiser.weights")  # also after a score that is NaN
+        return results["score"]
+
     def fit(self, step: Callable[[], None], validation: tuple[Examples, Examples]) -> None:
         options = self.options
         options.output.mkdir(parents=True, exist_ok=True)
-        if options.resume:
-            print("at the start:", json.dumps(validate(self.network, *validation)), flush=True)
-        start, steps, best = time.time(), 0, -math.inf
+        best = self.judge(validation, -math.inf, {"steps": 0}) if options.resume else -math.inf
+        start, steps = time.time(), 0
         checkpoints = [self.optimizer.values]
         warm_up = min(WARM_UP_STEPS, options.steps / 10)
         for turn in range(1, options.validations + 1):
@@ -188,15 +196,9 @@ class Trainer:
                 steps += 1
                 if steps % 16 == 0:
                     self.pace.item()  # keeps the clock in step with the device
-            results = validate(self.network, *validation)
-            report = {"seconds": time.time() - start, "steps": steps} | results
-            print(json.dumps({name: round(value, 3) for name, value in report.items()}), flush=True)
+            best = self.judge(validation, best, {"seconds": time.time() - start, "steps": steps})
             self.network.save(options.output / "checkpoint.weights")
-            if not results["score"] <= best:  # a score that is NaN must not lose the weights
-                best = results["score"]
-                self.network.save(options.output / "denoiser.weights")
             checkpoints = [checkpoints[-1], self.optimizer.values.clone()]
         self.optimizer.values.copy_(torch.stack(checkpoints).mean(0))
-        if options.validations > 1 and validate(self.network, *validation)["score"] > best:
-            print("the mean of the last two checkpoints does best", flush=True)
-            self.network.save(options.output / "denoiser.weights")
+        if options.validations > 1:
+            self.judge(validation, best, {"checkpoints averaged": 2})

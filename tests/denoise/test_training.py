@@ -49,12 +49,14 @@ def train(folder, *flags):
 
 
 def test_training_resumes_and_gives_weights_that_pinhole_runs(tmp_path):
-    _, trained = train(tmp_path, "--steps=4", "--validations=2")
+    _, trained, averaged = train(tmp_path, "--steps=4", "--validations=2")
+    assert averaged["checkpoints averaged"] == 2
     checkpoint = (tmp_path / "checkpoint.weights").read_bytes()
-    (resumed,) = train(
+    start, resumed = train(
         tmp_path, "--steps=1", "--pace=0", "--validations=1", "--resume", tmp_path / "checkpoint.weights"
     )
-    assert abs(resumed["score"] - trained["score"]) < 0.02
+    assert start["steps"] == 0
+    assert abs(start["score"] - trained["score"]) < 0.02 and abs(resumed["score"] - trained["score"]) < 0.02
     assert (tmp_path / "checkpoint.weights").read_bytes() == checkpoint
 
     flags = [ROOT / "assets" / "cornell-box.glb", "--size=40x40", "--spp=1", "--env=none", "--denoise=neural"]
