@@ -28,6 +28,14 @@ def true_error(picture: Tensor, targets: Tensor) -> Tensor:
     return picture_mean((own - shown(targets[:3])) * (own - shown(targets[4:7])))
 
 
+def judged_error(picture: Tensor, targets: Tensor) -> Tensor:
+    """As true_error, which favours a picture that is as much too dark as a noisy target. This hardly does,
+    but adds a little that is the same for all pictures."""
+    first, second = targets[:3], targets[4:7]
+    noise = (shown(first) - shown(second)) ** 2 / 4
+    return picture_mean(shown_residual(picture[:3], first, second) ** 2 - noise)
+
+
 def mean_error(picture: Tensor, targets: Tensor) -> Tensor:
     """The logarithm of the mean luminance over the targets'."""
     target = (targets[:3] + targets[4:7]) / 2

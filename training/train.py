@@ -61,7 +61,7 @@ def batch_loss(
 
 def decibels(picture: Tensor, targets: Tensor) -> float:
     """The mean over the views. One that is not finite is reported, and left out."""
-    errors = loss.true_error(picture, targets)
+    errors = loss.judged_error(picture, targets)
     if broken := (~errors.isfinite()).nonzero().flatten().tolist():
         print(f"validation views {broken} are not finite", flush=True)
     return float(-10 * errors.clamp(min=1e-5).log10().nanmean())
@@ -185,7 +185,7 @@ class Trainer:
         options.output.mkdir(parents=True, exist_ok=True)
         best = self.judge(validation, -math.inf, {"steps": 0}) if options.resume else -math.inf
         start, steps = time.time(), 0
-        checkpoints = [self.optimizer.values]
+        checkpoints = [self.optimizer.values.clone()]
         warm_up = min(WARM_UP_STEPS, options.steps / 10)
         for turn in range(1, options.validations + 1):
             while (
@@ -198,7 +198,9 @@ class Trainer:
                     self.pace.item()  # keeps the clock in step with the device
             best = self.judge(validation, best, {"seconds": time.time() - start, "steps": steps})
             self.network.save(options.output / "checkpoint.weights")
-            checkpoints = [checkpoints[-1], self.optimizer.values.clone()]
-        self.optimizer.values.copy_(torch.stack(checkpoints).mean(0))
+            checkpoints.append(self.optimizer.values.clone())
+        # The mean of a run's start, middle and end keeps what the run before it learnt from other scenes.
+        chosen = [0, len(checkpoints) // 2, -1] if options.resume else [-2, -1]
+        self.optimizer.values.copy_(torch.stack(checkpoints)[chosen].mean(0))
         if options.validations > 1:
-            self.judge(validation, best, {"checkpoints averaged": 2})
+            self.judge(validation, best, {"checkpoints averaged": len(chosen)})

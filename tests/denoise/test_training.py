@@ -81,6 +81,15 @@ def test_steps_lower_the_error_of_a_noisy_edge():
     assert errors[-1] < 0.5 * errors[0]
 
 
+def test_validation_prefers_the_truth_to_a_picture_as_dark_as_noisy_targets_look():
+    torch.manual_seed(0)
+    targets = torch.distributions.Gamma(8.0, 8.0).sample((8, 1, 256, 256))
+    truth = torch.ones(3, 1, 256, 256)
+    dark = 0.92 * truth
+    assert loss.true_error(dark, targets) < loss.true_error(truth, targets)
+    assert loss.judged_error(truth, targets) < 0.5 * loss.judged_error(dark, targets)
+
+
 def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere():
     """Every frame is the one before, moved by (3, 1)."""
     x, y = torch.meshgrid(torch.arange(32.0), torch.arange(32.0), indexing="xy")
