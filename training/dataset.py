@@ -171,7 +171,7 @@ def work(options: argparse.Namespace, first: int, deadline: float) -> None:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scenes", type=int, default=1900, help="most give a still; a ninth, a clip")
+    parser.add_argument("--scenes", type=int, default=1250, help="most give a still; a ninth, a clip")
     parser.add_argument("--validation-scenes", type=int, default=32, help="how many of them are kept apart")
     parser.add_argument("--render-seconds", type=float, default=np.inf, help="begins no scene after this")
     parser.add_argument(
