@@ -42,11 +42,12 @@ def test_a_lost_device_ends_the_window_with_a_message(launch, display, tmp_path)
     window.titled(" - done")
     window.quit()
     functions = {word for word in log.read_text().split() if word.startswith("clEnqueue")}
-    assert len(functions) >= 4
+    only_at_the_start = {"clEnqueueCopyBuffer", "clEnqueueMapBuffer", "clEnqueueWriteBuffer"}
+    assert len(functions - only_at_the_start) >= 4
     for function in functions:
         trigger = tmp_path / function
         fault = {"FAULT_FUNCTION": function, "FAULT_TRIGGER": str(trigger), "FAULT_KIND": "lost"}
-        if function in ("clEnqueueMapBuffer", "clEnqueueWriteBuffer"):  # they are called only at the start
+        if function in only_at_the_start:
             trigger.touch()
             done = run(
                 *arguments, status=1, env={"DISPLAY": display, "LD_PRELOAD": INJECTOR, **fault}, timeout=180
