@@ -60,11 +60,11 @@ def batch_loss(
 
 
 def decibels(picture: Tensor, targets: Tensor) -> float:
-    """The mean over the views. One that is not finite is reported, and left out."""
+    """The mean over the views. It names any that are not finite, and is then NaN."""
     errors = loss.judged_error(picture, targets)
     if broken := (~errors.isfinite()).nonzero().flatten().tolist():
         print(f"validation views {broken} are not finite", flush=True)
-    return float(-10 * errors.clamp(min=1e-5).log10().nanmean())
+    return float(-10 * errors.clamp(min=1e-5).log10().mean())
 
 
 def finished(network: Network, noisy: model.Noisy) -> Tensor:
