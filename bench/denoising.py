@@ -17,7 +17,6 @@ from bench.views import HARD, hard_view, reference_of
 VIEWS = tuple(name for name in HARD if name != "water")
 DENOISERS = ("off", "fast", "oidn", "neural")
 SEED = 7
-GRAINY = ("ajar", "bidir", "toycar", "dish")  # views whose stored references are still noisy
 FLIGHT_PERIOD = 240  # frames, after which --motion is back at the view
 
 
@@ -48,8 +47,11 @@ def denoised_alike(options: argparse.Namespace, name: str, samples: int, scratch
 
 
 def own_reference(options: argparse.Namespace, name: str) -> Array:
-    """With guiding and photons, and so cleaner than the stored one."""
-    return program.render(*view_flags(options, name), f"--spp={options.own_references}", "--seed=1000")[0]
+    """With guiding and photons, and so cleaner than the stored one. It is kept for later runs."""
+    path = options.output / f"reference-{name}-{options.own_references}.pfm"
+    if not path.exists():
+        program.run(*view_flags(options, name), f"--spp={options.own_references}", "--seed=1000", "-o", path)
+    return pictures.load_pfm(path)
 
 
 def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
@@ -61,11 +63,11 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
         means = {samples: render["neural"].mean(dtype=float) for samples, render in renders.items()}
         figures = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
         if options.own_references:
-            own = own_reference(options, name) if name in GRAINY else reference
-            figures["lead, by own references"] = [
-                pictures.psnr(render["neural"], own) - pictures.psnr(render["oidn"], own)
-                for render in renders.values()
-            ]
+            own = own_reference(options, name)
+            for d in DENOISERS:
+                figures[f"{d}, by own references"] = [
+                    pictures.psnr(both[d], own) for both in renders.values()
+                ]
         return figures | {
             "mean over the film's": [
                 means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
@@ -80,7 +82,8 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
     }
     print(f"{'samples':>38}", *(f"{samples:7}" for samples in options.samples))
     for name, rows in results.items():
-        rows["lead"] = np.subtract(rows["neural"], rows["oidn"]).tolist()
+        for by in ["", *[", by own references"] * bool(options.own_references)]:
+            rows[f"lead{by}"] = np.subtract(rows[f"neural{by}"], rows[f"oidn{by}"]).tolist()
         for row, values in rows.items():
             print(
                 f"{name:12}{row:26}",

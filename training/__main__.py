@@ -10,18 +10,18 @@ from bench.program import ROOT
 from training import dataset
 
 
-def first_examples(data: Path, rendering: Future[None]) -> list[Path]:
-    """A still and a clip, as soon as one of each has been written whole; or none."""
+def first_examples(data: Path, kinds: tuple[str, ...], rendering: Future[None]) -> list[list[Path]]:
+    """One file of each kind, as soon as they have been written whole; or none."""
     while not rendering.done():
-        found = [sorted(data.glob(f"*-{kind}-*.npz"))[:1] for kind in ("still", "clip")]
+        found = [sorted(data.glob(f"*-{kind}-*.npz"))[:1] for kind in kinds]
         time.sleep(1)
         if all(found):
-            return found[0] + found[1]
+            return found
     return []
 
 
 def main() -> None:
-    from training import batches, train  # here, so that the renderers' processes do not load PyTorch
+    from training import train  # here, so that the renderers' processes do not load PyTorch
 
     parser = argparse.ArgumentParser("python3 -m training", description=__doc__)
     parser.add_argument("--data", type=Path, default=ROOT / "build" / "training" / "data", metavar="FOLDER")
@@ -33,8 +33,8 @@ def main() -> None:
     if not (options.data / dataset.DONE).exists():
         with ThreadPoolExecutor(1) as pool:
             rendering = pool.submit(dataset.generate, options)
-            if paths := first_examples(options.data, rendering):
-                trainer.compile(*(batches.load([path], trainer.device) for path in paths))
+            if paths := first_examples(options.data, trainer.kinds, rendering):
+                trainer.compile(paths)
             rendering.result()
     trainer.run()
 

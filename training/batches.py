@@ -38,11 +38,11 @@ def load(paths: list[Path], device: str) -> Examples:
 
 
 class Batch(NamedTuple):
-    """Frames of clips come first, with their `places`; stills follow."""
+    """Frames of clips come first, if there are any, with their `places`; stills follow."""
 
     noisy: Noisy
     targets: Tensor
-    places: Tensor
+    places: Tensor | None
     symmetry: Tensor  # these two for training.variations
     luck: Tensor
 
@@ -82,10 +82,12 @@ class Sampler:
     blocks of 2x2 stills are one large crop, so that the coarse levels learn to use what lies far away.
     """
 
-    def __init__(self, stills: Examples, clips: Examples, still_count: int, clip_count: int) -> None:
+    def __init__(
+        self, stills: Examples, clips: Examples, side: int, still_count: int, clip_count: int
+    ) -> None:
         self.stills, self.clips, self.still_count = stills, clips, still_count
-        self.device, self.side = clips["planes"].device, clips["planes"].shape[-1]
-        self.frame = torch.arange(clip_count, device=self.device) * CLIP_FRAMES // clip_count
+        self.device, self.side = stills["planes"].device, side
+        self.frame = torch.arange(clip_count, device=self.device) * CLIP_FRAMES // max(clip_count, 1)
         self.clip, self.film, self.symmetry = (torch.zeros_like(self.frame) for _ in range(3))
         self.luck = torch.rand(clip_count, LUCKS, device=self.device)
 
@@ -134,6 +136,11 @@ class Sampler:
         return cropped(self.stills, view, film, pixels), symmetry, luck
 
     def next(self) -> Batch:
+        stills, symmetry, luck = self.next_stills()
+        if not self.clips:
+            return Batch(
+                Noisy(*(stills[name] for name in Noisy._fields)), stills["targets"], None, symmetry, luck
+            )
         self.advance()
         frames = cropped(
             {name: stack.flatten(0, 1) for name, stack in self.clips.items()},
@@ -141,7 +148,6 @@ class Sampler:
             self.film,
             self.pixels(self.symmetry, self.frame.new_zeros(2, 1), self.side),
         )
-        stills, symmetry, luck = self.next_stills()
         both = {name: torch.cat([frames[name], stills[name]], 1) for name in stills}
         return Batch(
             Noisy(*(both[name] for name in Noisy._fields)),

@@ -32,22 +32,46 @@ class Recipe(NamedTuple):
     target_samples: int  # for each of the target's two halves, in a view of usual noise
 
     def varied(self, chance: Chance) -> "Recipe":
-        return self._replace(counts=tuple(math.ceil(most * chance.spread(0.37, 1)) for most in self.counts))
+        return self._replace(
+            counts=tuple(sorted(math.ceil(most * chance.spread(0.37, 1)) for most in self.counts))
+        )
 
 
-# Few samples need no fine target, so most views are cheap.
-STILLS = {
-    Recipe((1, 4, 14, 50), 40): 45,
-    Recipe((2, 12, 80, 200), 100): 30,
-    Recipe((6, 40, 130, 400), 200): 25,
-}
-CLIPS = {Recipe((1, 4), 28): 88, Recipe((1, 40), 48): 12}
-VALIDATION_STILL = Recipe((1, 4, 16, 64, 256), 128)
+class Diet(NamedTuple):
+    """The views that one set of weights learns from. The numbers are relative chances."""
+
+    stills: dict[Recipe, int]
+    clips: dict[Recipe, int]
+    validation_still: Recipe
+    # Guiding and photons change the noise. A GPU begins with them after some samples, and a CPU at once.
+    learning: dict[tuple[str, ...], int]
+    turns: int  # how many of a still's three renders serve as its input, with the other two as the target
+
+
+PLAIN, GUIDED = ("--guiding=off", "--caustics=off"), ("--guiding=on",)
 VALIDATION_CLIP = Recipe((1, 4), 48)
 
-# Guiding and photons change the noise. A GPU begins with them after some samples, and a CPU at once.
-PLAIN = ("--guiding=off", "--caustics=off")
-LEARNING = {PLAIN: 35, (): 40, ("--guiding=on",): 25}
+# By the names of weights.SETS. Few samples need no fine target, so most of the general views are cheap.
+DIETS = {
+    "general": Diet(
+        stills={
+            Recipe((1, 4, 14, 50), 40): 45,
+            Recipe((2, 12, 80, 200), 100): 30,
+            Recipe((6, 40, 130, 400), 200): 25,
+        },
+        clips={Recipe((1, 4), 28): 88, Recipe((1, 40), 48): 12},
+        validation_still=Recipe((1, 4, 16, 64, 256), 128),
+        learning={PLAIN: 35, (): 40, GUIDED: 25},
+        turns=1,
+    ),
+    "many-samples": Diet(
+        stills={Recipe((56, 130), 110): 40, Recipe((100, 260), 220): 45, Recipe((180, 480), 400): 15},
+        clips={},
+        validation_still=Recipe((32, 64, 128, 256), 256),
+        learning={PLAIN: 10, (): 35, GUIDED: 55},
+        turns=3,
+    ),
+}
 
 
 def channels_first(picture: Array) -> Array:
@@ -76,7 +100,7 @@ def example(inputs: list[Layers], targets: list[Array], unit: float) -> Example:
 
 class Worker:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.options, self.renderer = options, Renderer()
+        self.options, self.diet, self.renderer = options, DIETS[options.set], Renderer()
 
     def flags(self, view: View, time: float) -> list[object]:
         return [*view.flags(time), f"--device={self.options.device}"]
@@ -84,17 +108,31 @@ class Worker:
     def scaled(self, samples: float) -> int:
         return max(round(samples * float(self.options.effort)), 1)
 
-    def films(self, view: View, time: float, seed: int, recipe: Recipe) -> tuple[list[Layers], list[Array]]:
-        """The inputs, at the recipe's counts, and the two halves of their target.
+    def films(
+        self, view: View, time: float, seed: int, recipes: list[Recipe]
+    ) -> list[tuple[list[Layers], list[Array]]]:
+        """For each of up to three recipes: the inputs at its counts, and the two halves of their target.
 
-        Each half is a render of its own, so that no noise is shared. A denoised target would be cheaper, but
-        it teaches the network to blur at many samples and in long flights.
+        Inputs and halves come from three renders, so that they share no noise. A denoised target would be
+        cheaper, but it teaches the network to blur at many samples and in long flights.
         """
-        half = self.scaled(recipe.target_samples)
-        orders = [(seed, self.scaled(count), Part.LAYERS) for count in recipe.counts]
-        orders += [(seed + 1, half, Part.COLOR), (seed + 2, half, Part.COLOR)]
-        *inputs, first, second = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
-        return inputs, [first["color"], second["color"]]
+        half, orders = self.scaled(recipes[0].target_samples), []
+        for turn in range(3):
+            counts = [self.scaled(count) for recipe in recipes[turn : turn + 1] for count in recipe.counts]
+            orders += [(seed + turn, count, Part.LAYERS) for count in counts]
+            if turn or len(recipes) > 1:
+                orders.append((seed + turn, half, Part.COLOR))
+        made = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
+
+        def of(turn: int, part: Part) -> list[Layers]:
+            return [
+                own for own, order in zip(made, orders, strict=True) if order[::2] == (seed + turn % 3, part)
+            ]
+
+        return [
+            (of(turn, Part.LAYERS), [of(turn + step, Part.COLOR)[0]["color"] for step in (1, 2)])
+            for turn in range(len(recipes))
+        ]
 
     def target_effort(self, view: View, chance: Chance) -> float:
         """Scales the targets' samples by the view's noise. It is 0 for a view that is black, blocked or
@@ -118,16 +156,18 @@ class Worker:
             return 0
         return min(max(noise / 0.08, 0.7), 1.5)
 
-    def still(self, view: View, chance: Chance, recipe: Recipe) -> Example:
-        view.fixed += chance.weighted(LEARNING)
-        inputs, targets = self.films(view, 0, chance.integer(0, 2**30), recipe)
-        return example(inputs, targets, exposure_unit(np.mean(targets, 0)))
+    def stills(self, view: View, chance: Chance, recipes: list[Recipe]) -> list[Example]:
+        view.fixed += chance.weighted(self.diet.learning)
+        turns = self.films(view, 0, chance.integer(0, 2**30), recipes)
+        return [example(inputs, targets, exposure_unit(np.mean(targets, 0))) for inputs, targets in turns]
 
-    def clip(self, view: View, chance: Chance, recipe: Recipe) -> Example:
+    def clips(self, view: View, chance: Chance, recipes: list[Recipe]) -> list[Example]:
+        """Only one."""
         view.fixed += PLAIN  # each frame would learn again
         frames: list[Example] = []
         for frame in range(CLIP_FRAMES):
-            inputs, targets = self.films(view, frame / (CLIP_FRAMES - 1), chance.integer(0, 2**30), recipe)
+            time = frame / (CLIP_FRAMES - 1)
+            ((inputs, targets),) = self.films(view, time, chance.integer(0, 2**30), recipes)
             if not frames:
                 unit, lens = exposure_unit(np.mean(targets, 0)), inputs[0]["lens"]
             places = channels_first(film.places_before(inputs[0], lens))
@@ -136,25 +176,31 @@ class Worker:
         if view.animated:  # it would keep the kernels for instances, which are slower
             self.renderer.close()
             self.renderer = Renderer()
-        return {name: np.stack([frame[name] for frame in frames]) for name in frames[0]}
+        return [{name: np.stack([frame[name] for frame in frames]) for name in frames[0]}]
 
     def examples(self, number: int, folder: Path) -> Iterator[tuple[str, Example]]:
         validates, side = number < self.options.validation_scenes, self.options.side
         chance = Chance(number) if validates else Chance(self.options.seed, number)
         scene = random_set(chance, folder / f"scene-{number}")
-        still, clip = VALIDATION_STILL, VALIDATION_CLIP
-        if not validates:
-            still, clip = (chance.weighted(recipes).varied(chance) for recipes in (STILLS, CLIPS))
-        wanted = [("still", self.still, still, 2 * side + MARGIN, 1)]
+
+        def drawn(recipes: dict[Recipe, int], turns: int) -> list[Recipe]:
+            recipe = chance.weighted(recipes)
+            return [recipe.varied(chance) for _ in range(turns)]
+
+        diet = self.diet
+        still = [diet.validation_still] if validates else drawn(diet.stills, diet.turns)
+        wanted = [("still", self.stills, still, 2 * side + MARGIN, 1)]
         first, period = (0, 4) if validates else (self.options.validation_scenes, SCENES_PER_CLIP)
-        if (number - first) % period == 0:
-            wanted.append(("clip", self.clip, clip, side, CLIP_FRAMES))
-        for kind, make, recipe, own_side, frames in wanted:
+        if diet.clips and (number - first) % period == 0:
+            clip = [VALIDATION_CLIP] if validates else drawn(diet.clips, 1)
+            wanted.append(("clip", self.clips, clip, side, CLIP_FRAMES))
+        for kind, make, recipes, own_side, frames in wanted:
             for _ in range(12 if validates or frames > 1 else 4):
                 view = random_view(chance, scene, own_side, frames, zoom=(side / own_side) ** 0.7)
                 if effort := self.target_effort(view, chance):
-                    samples = round(effort * recipe.target_samples)
-                    yield kind, make(view, chance, recipe._replace(target_samples=samples))
+                    samples = round(effort * recipes[0].target_samples)
+                    for made in make(view, chance, [own._replace(target_samples=samples) for own in recipes]):
+                        yield kind, made
                     break
 
 
@@ -171,6 +217,7 @@ def work(options: argparse.Namespace, first: int, deadline: float) -> None:
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--set", choices=DIETS, default="general", help="the set of weights to train")
     parser.add_argument("--scenes", type=int, default=1250, help="most give a still; a ninth, a clip")
     parser.add_argument("--validation-scenes", type=int, default=32, help="how many of them are kept apart")
     parser.add_argument("--render-seconds", type=float, default=np.inf, help="begins no scene after this")

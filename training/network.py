@@ -1,16 +1,11 @@
-"""The U-Net. src/render/network.c has the same table of levels."""
+"""The U-Net. src/denoise/network.c has the same table of levels."""
 
-from pathlib import Path
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 # Channels, and 3x3 convolutions before and after a level gets the coarser one's result.
 LEVELS = ((32, 0, 1), (48, 1, 2), (64, 1, 2), (64, 1, 2), (64, 1, 2), (64, 1, 1))
 FEATURES, SIGNALS, LOGITS = 48, 3, 16
-
-SIGNATURE = b"pinhole weights 1\n"
 
 
 def convolution(inputs: int, outputs: int, taps: int, gain: float) -> nn.Conv2d:
@@ -72,17 +67,3 @@ class Network(nn.Module):
             own = torch.addmm(head.bias[:, None], head.weight.flatten(1), pixels.T)
             logits.append(own.unflatten(0, (SIGNALS, LOGITS)))
         return logits[::-1]
-
-    def save(self, path: Path) -> None:
-        halves = nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy().astype("<f2")
-        halves[halves == 0] = 0  # a step can turn -0 into 0, and equal weights are to give equal files
-        path.write_bytes(SIGNATURE + halves.tobytes())
-
-    def load(self, path: Path) -> None:
-        data = path.read_bytes()
-        if not data.startswith(SIGNATURE) or len(data) != len(SIGNATURE) + 2 * sum(
-            p.numel() for p in self.parameters()
-        ):
-            raise ValueError(f"{path} does not hold weights of this network")
-        values = torch.from_numpy(np.frombuffer(data, "<f2", offset=len(SIGNATURE)).astype(np.float32))
-        nn.utils.vector_to_parameters(values, self.parameters())

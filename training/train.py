@@ -10,9 +10,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from training import batches, energy, loss, model, variations
+from training import batches, energy, loss, model, variations, weights
 from training.batches import Batch, Examples, Sampler, mosaic_rows
-from training.dataset import CLIP_FRAMES
+from training.dataset import CLIP_FRAMES, DIETS
 from training.muon import Muon
 from training.network import FEATURES, Network
 
@@ -24,7 +24,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=math.inf, help="or over these, if they end first")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="a checkpoint or weights to go on from")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rate")
-    parser.add_argument("--batch", type=int, nargs=2, default=[24, 8], metavar=("STILLS", "CLIPS"))
+    parser.add_argument(
+        "--batch",
+        type=int,
+        nargs=2,
+        default=[22, 10],
+        metavar=("STILLS", "CLIPS"),
+        help="a set that has no clips takes stills for both",
+    )
     parser.add_argument("--drift-weight", type=float, default=0.1, help="of the mean's error, in the loss")
     parser.add_argument("--validations", type=int, default=8)
 
@@ -51,12 +58,13 @@ def batch_loss(
     """The loss, and the clips' new history."""
     clips = history.shape[1]
     noisy, targets = variations.varied(batch.noisy, batch.targets, batch.symmetry, batch.luck, clips)
-    carried = model.reproject(history, batch.places)
-    picture, worth = denoise(
-        network, noisy, torch.nn.functional.pad(carried, (0,) * 4 + (0, targets.shape[1] - clips))
-    )
-    value = loss.loss(picture, targets, noisy.samples.flatten(), drift_weight)
-    return value, torch.cat([picture[:, :clips].detach(), worth[:, :clips], batch.places[3:]])
+    carried = targets.new_zeros(7, targets.shape[1] - clips, *targets.shape[2:])
+    if batch.places is not None:
+        carried = torch.cat([model.reproject(history, batch.places), carried], 1)
+    picture, worth = denoise(network, noisy, carried)
+    if batch.places is not None:
+        history = torch.cat([picture[:, :clips].detach(), worth[:, :clips], batch.places[3:]])
+    return loss.loss(picture, targets, noisy.samples.flatten(), drift_weight), history
 
 
 def decibels(picture: Tensor, targets: Tensor) -> float:
@@ -79,13 +87,8 @@ def finished(network: Network, noisy: model.Noisy) -> Tensor:
     return torch.stack(pictures, 1)
 
 
-@torch.no_grad()
-def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
-    results, drifts, targets = {}, [], stills["targets"].transpose(0, 1).float()
-    for index in range(stills["samples"].shape[1]):
-        picture = finished(network, batches.noisy_of(stills, slice(None), index))
-        results[f"film {index}"] = decibels(picture, targets)
-        drifts.append(loss.mean_error(picture, targets))
+def in_motion(network: Network, clips: Examples) -> tuple[float, float]:
+    """The decibels of the clips' last frames, with and without history."""
     targets = clips["targets"][:, -1].transpose(0, 1).float()
     history = torch.zeros_like(targets[:6])
     for frame in range(CLIP_FRAMES):
@@ -95,13 +98,21 @@ def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, f
         )
         picture, worth = denoise(network, noisy, model.reproject(history, places))
         history = torch.cat([picture, worth, places[3:]])
-    results["in motion"] = decibels(picture, targets)
-    return results | {
-        "score": sum(results.values()) / len(results),
-        "without history": decibels(finished(network, noisy), targets),
-        "median drift %": 100 * float(torch.cat(drifts).median()),
-        "median drift size %": 100 * float(torch.cat(drifts).abs().median()),
-    }
+    return decibels(picture, targets), decibels(finished(network, noisy), targets)
+
+
+@torch.no_grad()
+def validate(network: Network, stills: Examples, clips: Examples) -> dict[str, float]:
+    scored, others, drifts, targets = {}, {}, [], stills["targets"].transpose(0, 1).float()
+    for index in range(stills["samples"].shape[1]):
+        picture = finished(network, batches.noisy_of(stills, slice(None), index))
+        scored[f"film {index}"] = decibels(picture, targets)
+        drifts.append(loss.mean_error(picture, targets))
+    if clips:
+        scored["in motion"], others["without history"] = in_motion(network, clips)
+    others["median drift %"] = 100 * float(torch.cat(drifts).median())
+    others["median drift size %"] = 100 * float(torch.cat(drifts).abs().median())
+    return scored | {"score": sum(scored.values()) / len(scored)} | others
 
 
 class Trainer:
@@ -109,12 +120,16 @@ class Trainer:
         self.options, self.device = options, "cuda" if torch.cuda.is_available() else "cpu"
         torch.manual_seed(options.seed)
         self.network = Network()
-        if options.resume:
-            self.network.load(options.resume)
         self.optimizer = Muon(self.network.to(self.device))
+        self.own_set, values = weights.SETS.index(options.set), self.optimizer.values
+        self.resumed = weights.read(options.resume, len(values)) if options.resume else None
+        if self.resumed is not None:
+            values.copy_(self.resumed[self.own_set])
+        self.kinds = ("still", "clip") if DIETS[options.set].clips else ("still",)
+        self.counts = options.batch if "clip" in self.kinds else [sum(options.batch), 0]
         self.pace = torch.zeros((), device=self.device)
         self.drift_weight = torch.tensor(options.drift_weight, device=self.device)
-        self.history = torch.zeros(6, options.batch[1], options.side, options.side, device=self.device)
+        self.history = torch.zeros(6, self.counts[1], options.side, options.side, device=self.device)
         self.batch_loss: Callable[..., tuple[Tensor, Tensor]] = batch_loss
         if self.device == "cuda":
             self.choose_convolutions()
@@ -136,21 +151,28 @@ class Trainer:
 
     def step(self, sampler: Sampler) -> None:
         batch = sampler.next()
-        self.history *= (sampler.frame > 0)[:, None, None]
-        value, history = self.batch_loss(self.network, batch, self.history, self.drift_weight)
+        value, history = self.batch_loss(
+            self.network, batch, self.history * (sampler.frame > 0)[:, None, None], self.drift_weight
+        )
         self.optimizer.step(value, self.pace)
         self.history.copy_(history.detach().nan_to_num(0, 0, 0))
 
-    def examples(self, part: str) -> tuple[Examples, Examples]:
-        stills, clips = (sorted(self.options.data.glob(f"{part}-{kind}-*.npz")) for kind in ("still", "clip"))
-        if not stills or not clips:
-            raise RuntimeError(f"{self.options.data} lacks stills or clips for {part}")
-        print(f"{part}: {len(stills)} stills and {len(clips)} clips", flush=True)
-        return batches.load(stills, self.device), batches.load(clips, self.device)
+    def loaded(self, paths: list[list[Path]]) -> tuple[Examples, Examples]:
+        """Stills and clips, from the files of each of `kinds`."""
+        stills, *clips = (batches.load(own, self.device) for own in paths)
+        return stills, clips[0] if clips else {}
 
-    def compile(self, stills: Examples, clips: Examples) -> None:
+    def examples(self, part: str) -> tuple[Examples, Examples]:
+        paths = [sorted(self.options.data.glob(f"{part}-{kind}-*.npz")) for kind in self.kinds]
+        for kind, own in zip(self.kinds, paths, strict=True):
+            if not own:
+                raise RuntimeError(f"{self.options.data} lacks {kind}s for {part}")
+            print(f"{part}: {len(own)} {kind}s", flush=True)
+        return self.loaded(paths)
+
+    def compile(self, paths: list[list[Path]]) -> None:
         """Takes a step that changes no weight, which can be done while the data are being rendered."""
-        self.step(Sampler(stills, clips, *self.options.batch))
+        self.step(Sampler(*self.loaded(paths), self.options.side, *self.counts))
 
     def stepper(self, sampler: Sampler) -> Callable[[], None]:
         """On a GPU, a whole step is one graph: its kernels are too short to launch one by one."""
@@ -168,8 +190,15 @@ class Trainer:
 
     def run(self) -> None:
         # A graph does not keep its tensors alive.
-        sampler = Sampler(*self.examples("training"), *self.options.batch)
+        sampler = Sampler(*self.examples("training"), self.options.side, *self.counts)
         self.fit(self.stepper(sampler), self.examples("validation"))
+
+    def save(self, name: str) -> None:
+        """The other set stays as it was resumed, or is else a copy."""
+        values = self.optimizer.values.cpu()
+        sets = values.repeat(len(weights.SETS), 1) if self.resumed is None else self.resumed.clone()
+        sets[self.own_set] = values
+        weights.write(self.options.output / name, sets)
 
     def judge(self, validation: tuple[Examples, Examples], best: float, label: dict[str, float]) -> float:
         """Keeps the weights if they beat the best score, and returns the new best."""
@@ -177,7 +206,7 @@ class Trainer:
         print(json.dumps({name: round(value, 3) for name, value in (label | results).items()}), flush=True)
         if results["score"] <= best:
             return best
-        self.network.save(self.options.output / "denoiser.weights")  # also after a score that is NaN
+        self.save("denoiser.weights")  # also after a score that is NaN
         return results["score"]
 
     def fit(self, step: Callable[[], None], validation: tuple[Examples, Examples]) -> None:
@@ -197,7 +226,7 @@ class Trainer:
                 if steps % 16 == 0:
                     self.pace.item()  # keeps the clock in step with the device
             best = self.judge(validation, best, {"seconds": time.time() - start, "steps": steps})
-            self.network.save(options.output / "checkpoint.weights")
+            self.save("checkpoint.weights")
             checkpoints.append(self.optimizer.values.clone())
         # The mean of a run's start, middle and end keeps what the run before it learnt from other scenes.
         chosen = [0, len(checkpoints) // 2, -1] if options.resume else [-2, -1]

@@ -4,9 +4,6 @@
 
 #include "denoise/neural_filter.cl"
 
-// History fades at least by this factor, so it is never worth more frames than training has shown.
-#define MOST_KEPT_HISTORY 0.92f
-
 // What the extra logits ask for.
 typedef struct Factors {
     float direct, indirect; // gains
@@ -82,7 +79,7 @@ kernel WHOLE_GROUPS void neural_compose(DECLARE(NEURAL_COMPOSE_PARAMETERS)) {
             : color.w > 0.996f && !any(sums[index].xyz > 0.0f) ? (float4)(0.0f, 0.0f, 0.0f, 1.0f)
                                                                : color;
     picture[index] = color;
-    worth = room < 0.0f ? 0.0f : LESSER(worth, MOST_CARRIED_SAMPLES);
+    worth = room < 0.0f ? 0.0f : LESSER(worth, (float)MOST_CARRIED_SAMPLES);
     trail[index] = (Trail){depth, (ushort)(256.0f * worth + 0.5f), (ushort)(65535.0f * saturate(room))};
 }
 

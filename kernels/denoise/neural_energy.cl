@@ -10,7 +10,10 @@
 // Of a gain whose relative noise is this, half is given evenly. Below 16 samples the network knows less of
 // the picture's level, and the limit rises to twice this.
 #define EVEN_NOISE 0.06f
-#define MOST_GAIN 0.3f
+
+// Of the even gain and of the highlights'.
+#define LEAST_GAINS (float4)(-0.3f, -0.5f, 0.0f, 0.0f)
+#define MOST_GAINS (float4)(0.3f, 1.0f, 0.0f, 0.0f)
 
 enum { SPREAD_RADIUS = 4, SPREAD_SIDE = 2 * SPREAD_RADIUS + 1 }; // in squares
 
@@ -26,8 +29,9 @@ INLINE int tally_index(int2 grid, int plane, int2 own) {
 }
 
 // A pixel's part in the even gain and in that of the highlights. `light` is over the film's brightness.
+// The brighter a highlight is, the less a gain shows in it.
 INLINE float2 gain_weights(Trail trail, float light) {
-    return trail.room * (1.0f / 65535.0f) * (float2)(1.0f, saturate(0.25f * light - 1.0f));
+    return trail.room * (1.0f / 65535.0f) * (float2)(1.0f, saturate((light - 2.0f) / 32.0f));
 }
 
 // One group a square. It sums the lost light, and the light that each of the two gains would scale. With
@@ -76,7 +80,7 @@ INLINE float4 sum_around(global const float4 *tallies, int2 grid, int plane, int
 }
 
 INLINE float4 gains_limited(float4 gains) {
-    return LIMITED(gains, (float4)(-MOST_GAIN), (float4)(MOST_GAIN));
+    return LIMITED(gains, LEAST_GAINS, MOST_GAINS);
 }
 
 // One work-item a square: the two gains that would give its lost light to those around it.

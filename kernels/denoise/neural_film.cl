@@ -153,8 +153,6 @@ typedef struct Carried {
     float motion;   // from 0 to 1, on a logarithmic scale
 } Carried;
 
-#define MOST_CARRIED_SAMPLES 255.0f
-
 INLINE uint carried_pack(Carried carried) {
     return (uint)(256.0f * carried.samples + 0.5f) << 16 | (uint)(255.0f * carried.mismatch + 0.5f) << 8 |
            (uint)(255.0f * carried.motion + 0.5f);
@@ -164,7 +162,7 @@ INLINE uint carried_pack(Carried carried) {
 INLINE Carried carried_read(const NeuralFilm *source, global const uint *states, int index, float samples) {
     uint bits = source->tile.has_history ? states[index] : 0;
     float worth = (bits >> 16) * (1.0f / 256.0f);
-    if (8.0f * worth < samples || samples > MOST_CARRIED_SAMPLES + 1.0f)
+    if (OUTGROWN_RATIO * worth < samples || samples > MOST_CARRIED_SAMPLES + 1)
         return (Carried){0.0f, 0.0f, 0.0f};
     return (Carried){worth, (bits >> 8 & 255) * (1.0f / 255.0f), (bits & 255) * (1.0f / 255.0f)};
 }

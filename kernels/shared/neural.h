@@ -21,6 +21,12 @@ enum { LOGIT_TAPS = 0, LOGIT_COARSE = 9, LOGIT_CONFIDENCE = 13, LOGIT_EXTRA = 14
 // A film's brightness comes from a histogram of its cells' means, with two bins to a stop.
 enum { CELL_WIDTH = 4, CELL_HEIGHT = NEURAL_GRID, BRIGHTNESS_BINS = 256 };
 
+// History fades at least by this factor, so it is never worth more frames than training has shown.
+#define MOST_KEPT_HISTORY 0.92f
+
+// A film has outgrown its history with over so many times its worth, or with over 256 samples.
+enum { MOST_CARRIED_SAMPLES = 255, OUTGROWN_RATIO = 8 };
+
 // Lost light is tallied in squares of this side, each of which has this many float4.
 enum { TALLY_SIDE = NEURAL_GRID, TALLY_PLANES = 3 };
 

@@ -125,7 +125,8 @@ static bool layer_launch(const Network *network, const NetworkLayer *layer, Erro
     return SET_ARGUMENTS(kernel, CONVOLUTION_PARAMETERS, error,
                          .output = ARG_BUFFER(*tensor_buffer(network, layer->output)),
                          .input = ARG_BUFFER(*tensor_buffer(network, layer->input)),
-                         .weights = ARG_BUFFER(network->parameters), .shape = ARG_VALUE(shape)) &&
+                         .weights = ARG_BUFFER(network->parameters[network->set]),
+                         .shape = ARG_VALUE(shape)) &&
            kernel_launch_paced(network->compute, kernel, items, GROUP_SIZE,
                                (size_t)device->compute_units * SLICE_ITEMS, taps * shape.input_planes, error);
 }

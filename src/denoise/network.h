@@ -32,11 +32,16 @@ typedef struct NetworkLayer {
 
 enum { NETWORK_MOST_LAYERS = 32 };
 
+// The second is for films of MANY_SAMPLES or more that use no history.
+enum { MANY_SAMPLES = 32 };
+typedef enum WeightSet { WEIGHTS_GENERAL, WEIGHTS_MANY_SAMPLES, WEIGHT_SET_COUNT } WeightSet;
+
 typedef struct Network {
     Compute *compute;
     bool tensor_cores;
-    const cl_kernel *kernels; // borrowed
-    Buffer parameters;
+    const cl_kernel *kernels;            // borrowed
+    Buffer parameters[WEIGHT_SET_COUNT]; // laid out alike
+    WeightSet set;                       // the one to run with
     NetworkLayer layers[NETWORK_MOST_LAYERS];
     uint32_t layer_count;
     uint32_t last_sides[NEURAL_LEVELS];
@@ -46,7 +51,7 @@ typedef struct Network {
     const Buffer *feature_buffers[NEURAL_LEVELS], *signal_buffers[NEURAL_LEVELS];
 } Network;
 
-// Sets the layers and uploads `weights`, a file of training/network.py. The first three members must be set.
+// Sets the layers and uploads `weights`, a file of training/weights.py. The first three members must be set.
 bool network_load(Network *network, const Bytes *weights, Error *error);
 
 // The part of network_load that fills `parameters`, and the offsets into it of the layers and levels.

@@ -6,15 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Then come little-endian halves: for each layer, and then each level's head, its weights by output channel,
-// input channel, row and column, and its biases.
-static const char SIGNATURE[] = "pinhole weights 1\n";
+// Then come each layer, and each level's head: its weights by output channel, input channel, row and column,
+// and its biases. Each is a little-endian number of three bytes, with the upper 12 bits of a half for each
+// set.
+static const char SIGNATURE[] = "pinhole weights 2\n";
 
-enum { HEADER_BYTES = sizeof SIGNATURE - 1, UNIT_BYTES = 16 };
+enum { HEADER_BYTES = sizeof SIGNATURE - 1, VALUE_BYTES = 3, SET_BITS = 12, UNIT_BYTES = 16 };
 
 // One convolution in the file.
 typedef struct Filters {
-    const uint8_t *halves;
+    const uint8_t *values;
+    WeightSet set;
     size_t outputs, inputs, taps; // channels, and taps along a side
 } Filters;
 
@@ -22,6 +24,7 @@ typedef struct Packer {
     const uint8_t *next; // in the file
     uint8_t *packed;
     size_t size; // packed so far
+    WeightSet set;
     bool tensor_cores;
 } Packer;
 
@@ -45,11 +48,12 @@ static size_t weight_count(Filters filters) {
 }
 
 static size_t file_bytes(Filters filters) {
-    return (weight_count(filters) + filters.outputs) * sizeof(uint16_t);
+    return (weight_count(filters) + filters.outputs) * VALUE_BYTES;
 }
 
 static uint16_t half_at(Filters filters, size_t index) {
-    return (uint16_t)little_endian_at(filters.halves + index * sizeof(uint16_t), sizeof(uint16_t));
+    uint64_t both = little_endian_at(filters.values + index * VALUE_BYTES, VALUE_BYTES);
+    return (uint16_t)(both >> SET_BITS * filters.set << (16 - SET_BITS));
 }
 
 static uint16_t weight_at(Filters filters, size_t output, size_t input, size_t row, size_t column) {
@@ -88,7 +92,8 @@ static void column_put_blocks(Packer *packer, Filters filters, size_t output, si
 }
 
 static Filters filters_put(Packer *packer, Filters filters, uint32_t *weights, uint32_t *biases) {
-    filters.halves = packer->next;
+    filters.values = packer->next;
+    filters.set = packer->set;
     packer->next += file_bytes(filters);
     *weights = (uint32_t)(packer->size / UNIT_BYTES);
     for (size_t output = 0; output < filters.outputs; output += PLANE_CHANNELS)
@@ -114,18 +119,10 @@ static void head_put(Packer *packer, PyramidLevel *level) {
                                   : 0);
 }
 
-bool network_weights_upload(Network *network, const Bytes *weights, Error *error) {
-    size_t expected = HEADER_BYTES;
-    for (uint32_t i = 0; i < network->layer_count; i++)
-        expected += file_bytes(filters_of_layer(&network->layers[i]));
-    for (uint32_t level = 0; level < NEURAL_LEVELS; level++)
-        expected += file_bytes(filters_of_head(&network->levels[level]));
-    if (weights->size < HEADER_BYTES || memcmp(weights->data, SIGNATURE, HEADER_BYTES) != 0)
-        return FAIL(error, "these are not weights of format 1");
-    if (weights->size != expected)
-        return FAIL(error, "the weights have %zu bytes, and this network needs %zu", weights->size, expected);
+static bool set_upload(Network *network, const Bytes *weights, WeightSet set, Error *error) {
     Packer packer = {.next = weights->data + HEADER_BYTES,
-                     .packed = memory_new(expected, 3, error), // floats, and the confidences again
+                     .packed = memory_new(weights->size, 2, error), // floats, and the confidences again
+                     .set = set,
                      .tensor_cores = network->tensor_cores};
     if (!packer.packed)
         return false;
@@ -135,8 +132,22 @@ bool network_weights_upload(Network *network, const Bytes *weights, Error *error
     }
     for (uint32_t level = 0; level < NEURAL_LEVELS; level++)
         head_put(&packer, &network->levels[level]);
-    bool ok = buffer_create(&network->parameters, network->compute, packer.size, packer.packed,
+    bool ok = buffer_create(&network->parameters[set], network->compute, packer.size, packer.packed,
                             "the neural denoiser's weights", error);
     free(packer.packed);
     return ok;
+}
+
+bool network_weights_upload(Network *network, const Bytes *weights, Error *error) {
+    size_t expected = HEADER_BYTES;
+    for (uint32_t i = 0; i < network->layer_count; i++)
+        expected += file_bytes(filters_of_layer(&network->layers[i]));
+    for (uint32_t level = 0; level < NEURAL_LEVELS; level++)
+        expected += file_bytes(filters_of_head(&network->levels[level]));
+    if (weights->size < HEADER_BYTES || memcmp(weights->data, SIGNATURE, HEADER_BYTES) != 0)
+        return FAIL(error, "these are not weights of format 2");
+    if (weights->size != expected)
+        return FAIL(error, "the weights have %zu bytes, and this network needs %zu", weights->size, expected);
+    return set_upload(network, weights, WEIGHTS_GENERAL, error) &&
+           set_upload(network, weights, WEIGHTS_MANY_SAMPLES, error);
 }

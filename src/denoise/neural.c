@@ -96,7 +96,8 @@ void neural_destroy(Neural **neural) {
     if (!*neural)
         return;
     kernel_set_release((*neural)->kernels, KERNEL_COUNT);
-    buffer_free(&(*neural)->network.parameters);
+    for (int set = 0; set < WEIGHT_SET_COUNT; set++)
+        buffer_free(&(*neural)->network.parameters[set]);
     buffer_free(&(*neural)->histogram);
     buffer_free(&(*neural)->brightness);
     buffer_free(&(*neural)->tallies);
@@ -171,11 +172,11 @@ static bool history_reproject(Neural *neural, NeuralHistory *history, const Rend
 // Once after each restart. The old result is read before its buffers can grow.
 static bool history_carry(Neural *neural, NeuralHistory *history, const Renderer *renderer, Error *error) {
     size_t pixels = (size_t)renderer->film.width * renderer->film.height;
-    history->carried = history_fits(history, renderer);
-    size_t carried = history->carried ? pixels : 0;
+    size_t carried = history_fits(history, renderer) ? pixels : 0;
+    history->carried_worth = carried ? history->worth : 0;
     return reserve(neural, &history->carried_colors, carried * sizeof(cl_float4), error) &&
            reserve(neural, &history->carried_states, carried * sizeof(cl_uint), error) &&
-           (!history->carried || history_reproject(neural, history, renderer, error)) &&
+           (!carried || history_reproject(neural, history, renderer, error)) &&
            reserve(neural, &history->picture, pixels * sizeof(cl_float4), error) &&
            reserve(neural, &history->trail, pixels * sizeof(cl_float2), error);
 }
@@ -213,7 +214,8 @@ static PyramidLevel coarser_level(const Network *network, uint32_t level) {
 #define LEVEL_ARGUMENTS(network, index)                                                                      \
     .signals = ARG_BUFFER(*(network)->signal_buffers[index]),                                                \
     .tensor = ARG_BUFFER(*(network)->feature_buffers[index]),                                                \
-    .parameters = ARG_BUFFER((network)->parameters), .level = ARG_VALUE((network)->levels[index]),           \
+    .parameters = ARG_BUFFER((network)->parameters[(network)->set]),                                         \
+    .level = ARG_VALUE((network)->levels[index]),                                                            \
     .coarse_signals = ARG_BUFFER(*(network)->signal_buffers[MIN((index) + 1, NEURAL_LEVELS - 1)]),           \
     .coarse = ARG_VALUE(coarser_level(network, index))
 
@@ -241,7 +243,8 @@ static bool run_tile(const Run *run, Error *error) {
     Convolution shape;
     const Buffer *tensor = network_first_layer(network, &shape);
     return SET_ARGUMENTS(features, NEURAL_FEATURES_PARAMETERS, error, TILE_ARGUMENTS(run),
-                         .tensor = ARG_BUFFER(*tensor), .parameters = ARG_BUFFER(network->parameters),
+                         .tensor = ARG_BUFFER(*tensor),
+                         .parameters = ARG_BUFFER(network->parameters[network->set]),
                          .shape = ARG_VALUE(shape), .lens = ARG_VALUE(*run->lens)) &&
            level_launch(run, features, 0, error) && network_run(network, error) &&
            pyramid_filter(run, error) &&
@@ -269,11 +272,20 @@ static uint32_t tile_side(const Compute *compute, const Film *film) {
     return (uint32_t)side / NEURAL_GRID * NEURAL_GRID;
 }
 
+// False once every pixel has outgrown its history, as in carried_read.
+static bool history_counts(const NeuralHistory *history, const Film *film) {
+    return OUTGROWN_RATIO * history->carried_worth >= (float)film->samples &&
+           film->samples <= MOST_CARRIED_SAMPLES + 1;
+}
+
 static bool tiles_run(Neural *neural, const NeuralHistory *history, const Renderer *renderer, Error *error) {
     const Film *film = &renderer->film;
-    Run run = {neural, film, &renderer->frame.lens, history, {.has_history = history->carried}};
+    Run run = {neural, film, &renderer->frame.lens, history, {.has_history = history_counts(history, film)}};
     NeuralTile *tile = &run.tile;
     uint32_t side = tile_side(neural->compute, film);
+    // The weights for many samples were trained without history.
+    bool many = film->most_samples >= MANY_SAMPLES && !tile->has_history;
+    neural->network.set = many ? WEIGHTS_MANY_SAMPLES : WEIGHTS_GENERAL;
     for (tile->first_y = 0; tile->first_y < film->height; tile->first_y += side) {
         for (tile->first_x = 0; tile->first_x < film->width; tile->first_x += side) {
             tile->end_x = MIN(tile->first_x + side, film->width);
@@ -325,6 +337,8 @@ bool neural_run(Neural *neural, NeuralHistory *history, const Renderer *renderer
         film_has_samples(film, error) && (!new_view || history_carry(neural, history, renderer, error)) &&
         brightness_measure(neural, film, error) && tiles_run(neural, history, renderer, error) &&
         energy_restore(neural, history, film, error) && compute_finish(neural->compute, error);
+    history->worth =
+        fminf((float)film->most_samples + MOST_KEPT_HISTORY * history->carried_worth, MOST_CARRIED_SAMPLES);
     history->renderer = renderer;
     history->restarts = renderer->restarts;
     history->frame = renderer->frame;

@@ -14,7 +14,8 @@ typedef struct NeuralHistory {
     Frame frame;
     uint32_t pose;
     bool remembers; // the result is whole, and may be carried on
-    bool carried;   // an earlier one was carried into its view
+    // The most samples that a pixel of it can be worth, and of the one carried into its view, or 0.
+    float worth, carried_worth;
 } NeuralHistory;
 
 // Builds the kernels; `kernel_folder` is as in KernelOptions. They use tensor cores where there are any,

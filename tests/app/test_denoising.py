@@ -220,7 +220,7 @@ def test_where_its_kernels_do_not_build_fast_stands_in(corner):
     assert np.array_equal(read_exr("a.exr"), render("b.exr", *corner, "--spp", 2, "--denoise", "fast"))
 
 
-@pytest.mark.parametrize(("part", "cause"), [(np.s_[:-2], "this network needs"), (np.s_[2:], "format 1")])
+@pytest.mark.parametrize(("part", "cause"), [(np.s_[:-2], "this network needs"), (np.s_[2:], "format 2")])
 def test_wrong_weights_are_refused(corner, part, cause):
     Path("a.weights").write_bytes((ROOT / "assets" / "denoiser.weights").read_bytes()[part])
     done = run(*corner, *NEURAL, "-o", "a.png", env={"PINHOLE_WEIGHTS": "a.weights"}, status=1)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import torch
-from training import energy, film, model
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from training import energy, film, model, weights
 from training.network import Network
 from training.renderer import Part, Renderer
 from training.scenes.chance import Chance
@@ -13,6 +14,20 @@ from training.scenes.stage import Stage
 from helpers import ROOT, run
 
 SIZE = (150, 83)  # on no level's grid
+
+# Each one's samples, whether it has history, and the weights that serve it.
+FRAMES = [
+    (1, False, "general"),
+    (1, True, "general"),
+    (20, True, "general"),
+    (3, True, "general"),
+    (31, False, "general"),
+    (32, False, "many-samples"),
+    (40, True, "general"),
+    (257, True, "many-samples"),
+    (4, False, "general"),
+    (33, True, "many-samples"),
+]
 
 
 @pytest.fixture(params=["portable", "tensor cores"])
@@ -64,9 +79,9 @@ def reference(network, layers, carried):
     return picture, worth
 
 
-def random_network():
+def random_weights(seed):
     """Unlike trained weights, these give every input and every logit a say in every pixel."""
-    torch.manual_seed(1)
+    torch.manual_seed(seed)
     network = Network()
     for layer in [*network.layers, *network.heads]:
         torch.nn.init.normal_(layer.bias, std=0.1)
@@ -74,29 +89,34 @@ def random_network():
             layer.weight.data *= 3
     for head in network.heads:
         head.weight.data *= 15
-    return network
+    return parameters_to_vector(network.parameters())
 
 
 @pytest.mark.parametrize("transparent", [False, True])
-@pytest.mark.parametrize("weights", ["random", "built in"])
-def test_a_moving_scene_is_denoised_as_by_the_model(renderer, weights, transparent, tmp_path, monkeypatch):
-    network, path = random_network(), ROOT / "assets" / "denoiser.weights"
-    if weights == "random":
-        network.save(path := tmp_path / "random.weights")
+@pytest.mark.parametrize("origin", ["random", "built in"])
+def test_a_moving_scene_is_denoised_as_by_the_model(renderer, origin, transparent, tmp_path, monkeypatch):
+    network, path = Network(), ROOT / "assets" / "denoiser.weights"
+    if origin == "random":
+        weights.write(
+            path := tmp_path / "random.weights", torch.stack([random_weights(1), random_weights(2)])
+        )
         monkeypatch.setenv("PINHOLE_WEIGHTS", str(path))
-    network.load(path)
+    sets = weights.read(path, sum(map(torch.numel, network.parameters())))
     stage = Stage(Chance(4), tmp_path / "scene")
     stage.liveliness = 1
     flags = [flag for flag in product(stage).flags if flag != "--transparent"]
     flags += ["--target=0,0.15,0", "--fov=25", "--ground", "--caustics=off", *["--transparent"] * transparent]
     server, history, lens = renderer(), None, None
-    for frame, samples in enumerate([1, 1, 20, 3]):
+    for frame, (samples, remembers, own_set) in enumerate(FRAMES):
+        vector_to_parameters(sets[weights.SETS.index(own_set)], network.parameters())
         view = [f"--eye={1.2 + 0.03 * frame},0.8,1.5", f"--at={0.1 * frame}"]
         (layers,) = server.render(
-            flags + view, SIZE, [(frame, samples, Part.LAYERS | Part.DENOISED | Part.HISTORY)]
+            flags + view,
+            SIZE,
+            [(frame, samples, Part.LAYERS | Part.DENOISED | Part(Part.HISTORY * remembers))],
         )
         carried = np.zeros((SIZE[1], SIZE[0], 7), np.float32)
-        if frame:
+        if remembers:
             places = tensor(film.places_before(layers, lens))
             carried = array(model.reproject(tensor(history)[:, None], places[:, None])[:, 0])
             assert (carried[..., 4] > 0).mean() > 0.8 and layers["motion"].any()

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import torch
-from training import batches, dataset, film, loss, model
+from training import batches, dataset, film, loss, model, weights
 from training.muon import Muon
 from training.network import Network
 
@@ -65,6 +65,26 @@ def test_training_resumes_and_gives_weights_that_pinhole_runs(tmp_path):
     assert not np.array_equal(own, built_in) and abs(np.median(own) / np.median(built_in) - 1) < 0.5
 
 
+def test_the_set_for_many_samples_learns_from_stills_in_turn_and_leaves_the_other(tmp_path):
+    built_in, count = ROOT / "assets" / "denoiser.weights", sum(map(torch.numel, Network().parameters()))
+    train(tmp_path, "--set=many-samples", "--steps=2", "--validations=1", "--resume", built_in)
+    before, after = (weights.read(path, count) for path in (built_in, tmp_path / "checkpoint.weights"))
+    assert torch.equal(before[0], after[0]) and 0 < (before[1] - after[1]).abs().mean() < 1e-3
+    assert not list((tmp_path / "data").glob("*-clip-*"))
+
+    turns = [np.load(path) for path in sorted((tmp_path / "data").glob("training-still-*"))[:3]]
+    greens = [[half / half.mean() for half in turn["targets"][1::4].astype(float)] for turn in turns]
+    for turn in range(3):  # a turn's second half is the next one's first
+        assert np.allclose(greens[turn][1], greens[(turn + 1) % 3][0], rtol=0.01, atol=1e-3)
+        assert not np.allclose(*greens[turn], rtol=0.01, atol=1e-3)
+
+
+def test_a_file_holds_both_sets_to_twelve_bits(tmp_path):
+    weights.write(tmp_path / "a", torch.tensor([[1.0, -0.0, 1.012], [-2.0, 0.5, 1.004]]))
+    assert (tmp_path / "a").read_bytes() == b"pinhole weights 2\n" + bytes.fromhex("c003c0 000038 c1033c")
+    assert weights.read(tmp_path / "a", 3).tolist() == [[1, 0, 1 + 1 / 64], [-2, 0.5, 1]]
+
+
 def test_steps_lower_the_error_of_a_noisy_edge():
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -103,7 +123,7 @@ def test_turned_clips_find_each_pixels_past_and_crops_of_stills_begin_anywhere()
     stills["samples"] = stills["brightness"] = ones[:, :1]
     clips |= {"targets": values, "places": torch.stack([x - 3, y - 1]).expand(1, len(frames), -1, -1, -1)}
     torch.manual_seed(0)
-    sampler, seen, corners = batches.Sampler(stills, clips, 1, 1), set(), set()
+    sampler, seen, corners = batches.Sampler(stills, clips, 32, 1, 1), set(), set()
     before = sampler.next()
     for _ in range(40 * len(frames)):
         now = sampler.next()
@@ -128,7 +148,7 @@ def test_some_blocks_of_the_mosaic_are_one_large_crop():
     clips = {"planes": frames, "depth": frames, "targets": frames[:, :, 0], "places": frames[:, :, 0]}
     clips["samples"] = clips["brightness"] = frames[..., 0, 0, 0]
     torch.manual_seed(0)
-    sampler, whole = batches.Sampler(stills, clips, 24, 8), []
+    sampler, whole = batches.Sampler(stills, clips, 32, 24, 8), []
     for _ in range(50):
         batch = sampler.next()
         mosaic = batch.targets.unflatten(1, (4, 8)).transpose(2, 3).flatten(3, 4).flatten(1, 2)

@@ -21,10 +21,10 @@ class Materials:
         self.document.extensions.update(transform)
         return {"index": self.document.texture(values), "extensions": transform}
 
-    def decorated(self, material: Json, size: float) -> Json:
+    def decorated(self, material: Json, size: float, always: bool = False) -> Json:
         """Perhaps with maps of colour, bumps, roughness and metal, which repeat about every `size` metres."""
         chance, factors = self.chance, material["pbrMetallicRoughness"]
-        if not chance.happens(self.textured):
+        if not (always or chance.happens(self.textured)):
             return material
         side, repeats = chance.among([128, 256, 256]), chance.spread(0.3, 3) / size
         height = patterns.pattern(chance, side)
@@ -84,6 +84,12 @@ class Materials:
             "", chance.color().tolist(), chance.between(0.15, 0.8), chance.happens(0.4) * 1, clearcoat=coat
         )
         return self.decorated(material | {"doubleSided": True}, size)
+
+    def polished(self, size: float) -> Json:
+        """Wood or stone whose gloss lies over its pattern, and does not follow it."""
+        chance = self.chance
+        material = gltf.surface("", (0.6 * chance.color()).tolist(), chance.between(0.1, 0.45))
+        return self.decorated(material | {"doubleSided": True}, size, always=True)
 
     def cloth(self, size: float = 0.3) -> Json:
         chance, extensions = self.chance, {}

@@ -144,7 +144,7 @@ def room(stage: Stage) -> Set:
                 for x in np.arange(-half[0], half[0], chance.between(0.4, 1.5))
             ]
         )
-    floor = chance.weighted({materials.plain: 5, materials.lacquer: 1})(1.2)
+    floor = chance.weighted({materials.plain: 4, materials.polished: 2, materials.lacquer: 1})(1.2)
     stage.add(
         [(cuboid((-half[0] - 0.2, -0.2, -half[2] - 1), (half[0] + 0.2, 0.001, half[2] + 0.2)), floor)],
         sights=0,
@@ -166,7 +166,7 @@ def room(stage: Stage) -> Set:
     def spot(y: float) -> np.ndarray:
         return np.asarray((2 * chance.uniform(3) - 1) * (half - 0.45) * (1, 0, 1) + (0, y, 0))
 
-    stage.set.sights += [spot(0) for _ in range(3)]
+    stage.set.sights += [spot(0) for _ in range(8)]
     for _ in range(80 if lighting == "window" and stage.key[2] < 0 else 0):  # where sunlight lands
         low, high = stage.windows[0]
         start = np.append(low + chance.uniform(2) * (high - low), -half[2])
