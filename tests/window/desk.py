@@ -247,10 +247,10 @@ class Window:
         self.key("F12")
         return read_png(self.until(lambda: set(self.folder.glob("pinhole-*.png")) - before, "a PNG").pop())
 
-    def headless(self):
+    def headless(self, *flags):
         """Runs the printed command with no display, and returns its picture."""
         words = self.view()
-        run(*words, cwd=self.folder, env={"DISPLAY": None})
+        run(*words, *flags, cwd=self.folder, env={"DISPLAY": None})
         return read_png(self.folder / words[-1])
 
     def process_status(self, field):

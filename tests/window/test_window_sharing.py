@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import numpy as np
 import pytest
@@ -63,7 +64,8 @@ def test_a_device_without_images_copies_to_the_window(launch, tmp_path):
     window = open_cards(launch, tmp_path, env=fake_devices("no-images"))
     assert " - copy - " in window.title() and "has no image support" in window.log()
     screen = window.changes(lambda: window.resize(301, 203), "the resize")
-    assert np.array_equal(window.headless(), screen)
+    device = re.search("because (.*) has no image support", window.log())[1]  # perhaps not the default one
+    assert np.array_equal(window.headless("--device", device), screen)
 
 
 def test_the_window_does_not_leave_a_discrete_gpu_for_an_integrated_one_that_might_share(display):
