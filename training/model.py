@@ -222,6 +222,11 @@ def lean_of(normal: Tensor, bounce: Tensor) -> Tensor:
     return normal + (bounce - normal * cosine) / cosine.clamp(min=0.3)
 
 
+def unlit_share(light: Tensor, samples: Tensor) -> Tensor:
+    """What a pixel keeps of its filtered light if it caught none of its own."""
+    return light**2 / (light**2 + 2**-20 * samples.clamp(max=16))
+
+
 def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Tensor]:
     """Colour with transparency, and the samples that it is worth, for one picture whose sides are multiples
     of GRID. `carried` is zero, or from `reproject`."""
@@ -236,6 +241,7 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     kept = outlier & ((luminance(planes[film.DIRECT]) > limit / 2) | ((noise >= 0) & (noise < 0.5)))
     scale = ~outlier / (noisy.brightness * albedo)
     direct, indirect = planes[film.DIRECT] * scale, planes[film.INDIRECT] * scale
+    unlit = luminance(direct + indirect) == 0
     history = carried[4:5] * ((8 * carried[4:5] >= samples) & (samples <= MOST_CARRIED_SAMPLES + 1))
     carried = torch.cat([carried[:4], history, carried[5:]])
     old = luminance(carried)
@@ -257,7 +263,9 @@ def denoise(network: Network, noisy: Noisy, carried: Tensor) -> tuple[Tensor, Te
     shade = relief * (dot(normal, lean[:3]) / (luminance(indirect) + 1e-4) - dot(normal, normal))
     lighting = direct[:3] * log_gain(direct_gain).exp()
     lighting = lighting + indirect[:3] * (log_gain(indirect_gain) + softly_limited(shade, 2)).exp()
-    color = torch.cat([lighting * albedo[:3] * noisy.brightness, albedo[3:]])
+    light = lighting * albedo[:3]
+    light = light * torch.where(unlit, unlit_share(luminance(light), samples), 1.0)
+    color = torch.cat([light * noisy.brightness, albedo[3:]])
 
     trust, renewal = trust.clamp(max=20).exp(), renewal.clamp(max=20).exp()
     change = (indirect[3:] * (1 - history / (history + renewal * samples + 1e-6))).clamp(max=1)

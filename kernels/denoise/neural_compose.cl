@@ -28,6 +28,12 @@ INLINE Factors factors_of(local const float4 *memory, const Signals *filtered, f
     return (Factors){factors.s0, factors.s1, factors.s2, factors.s3};
 }
 
+// The share of its filtered light that a pixel keeps if it caught none of its own. The network lets a little
+// leak into what is truly black, which would show. `light` is over the film's brightness.
+INLINE float unlit_share(float light, float samples) {
+    return square(light) / (square(light) + 0x1p-20f * LESSER(samples, 16.0f));
+}
+
 // History is first scaled by part of the innovation, as in a Kalman filter. That keeps its detail, which a
 // blend with this frame's smoother estimate would wear away.
 INLINE float4 history_blended(float4 color, float4 old, float frames, float innovation, Factors factors) {
@@ -64,7 +70,10 @@ kernel WHOLE_GROUPS void neural_compose(DECLARE(NEURAL_COMPOSE_PARAMETERS)) {
     Signals filtered = signals_filtered(memory, own, signals, level, coarse_signals, coarse, false);
     Factors factors = factors_of(memory, &filtered, normal);
     float3 lighting = filtered.direct.xyz * factors.direct + filtered.indirect.xyz * factors.indirect;
-    float4 color = (float4)(lighting * filtered.albedo.xyz * source.brightness, filtered.albedo.w);
+    float3 light = lighting * filtered.albedo.xyz;
+    if (luminance(unfiltered.direct.xyz + unfiltered.indirect.xyz) == 0.0f)
+        light *= unlit_share(luminance(light), samples);
+    float4 color = (float4)(light * source.brightness, filtered.albedo.w);
     if (carried.samples > 0.0f) {
         color = history_blended(color, carried_colors[index], carried.samples / samples, filtered.indirect.w,
                                 factors);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from bench.pictures import psnr
+from bench.pictures import psnr, shown
 
 from helpers import ROOT, command, mpirun, read_exr, read_exr_channels, read_pfm, render, require_oidn, run
 from scenes import Gltf, lambertian
@@ -52,6 +52,23 @@ def test_a_picture_with_no_noise_is_left_alone(scene):
     flags = [*scene, "--env", "0.3,0.5,0.7", "--eye", "0,5,4", "--target", "0,9,0", "--spp", 16]
     np.testing.assert_allclose(render("a.pfm", *flags, *NEURAL), render("b.pfm", *flags), rtol=1e-4)
     assert not render("c.pfm", *scene, "--env", "none", "--spp", 1, *NEURAL).any()
+
+
+@pytest.mark.parametrize("samples", [4, 32, 256])
+def test_what_no_light_reaches_stays_black(corner, samples):
+    """The box from outside: its unlit walls, and a black background."""
+    flags = [
+        ROOT / "assets" / "cornell-box.glb",
+        "--env=none",
+        "--size=96x64",
+        "--eye=-4,3,5",
+        "--target=0,1,0",
+    ]
+    truth = truth_of(*flags)
+    dark = ~truth.any(-1)
+    assert 0.5 < dark.mean() < 0.95
+    neural = render("a.pfm", *flags, "--spp", samples, *NEURAL)
+    assert np.quantile(shown(neural, truth)[dark], 0.9) < 2 / 255
 
 
 @pytest.mark.parametrize("strength", [1e-6, 3.3, 1e6])
