@@ -24,13 +24,17 @@ def main() -> None:
     from training import train  # here, so that the renderers' processes do not load PyTorch
 
     parser = argparse.ArgumentParser("python3 -m training", description=__doc__)
-    parser.add_argument("--data", type=Path, default=ROOT / "build" / "training" / "data", metavar="FOLDER")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="by default the set's own, in the output")
     parser.add_argument("--output", type=Path, default=ROOT / "build" / "training", metavar="FOLDER")
     dataset.add_flags(parser)
     train.add_flags(parser)
     options = parser.parse_args()
+    options.data = options.data or options.output / options.set
+    done = options.data / dataset.DONE
+    if done.exists() and done.read_text() != options.set:
+        parser.error(f"{options.data} was rendered for another --set")
     trainer = train.Trainer(options)
-    if not (options.data / dataset.DONE).exists():
+    if not done.exists():
         with ThreadPoolExecutor(1) as pool:
             rendering = pool.submit(dataset.generate, options)
             if paths := first_examples(options.data, trainer.kinds, rendering):

@@ -22,7 +22,7 @@ from training.scenes.views import View, random_view
 SIDE, CLIP_FRAMES = 192, 24
 MARGIN = 32  # a still is this much larger than 2x2 crops, so that they meet the network's grid in every way
 SCENES_PER_CLIP = 9
-DONE = "done"  # the file that marks a complete folder
+DONE = "done"  # the file that marks a complete folder, and names its set
 
 Example = dict[str, Array]
 
@@ -244,4 +244,4 @@ def generate(options: argparse.Namespace) -> None:
         worker.join()
     if any(worker.exitcode for worker in workers):
         raise RuntimeError("a worker failed to render its scenes")
-    (options.data / DONE).touch()
+    (options.data / DONE).write_text(options.set)

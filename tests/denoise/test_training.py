@@ -14,7 +14,7 @@ from training.network import Network
 from helpers import ROOT, render
 
 
-def train(folder, *flags):
+def train(folder, *flags, refusal=None):
     line = [
         sys.executable,
         "-B",
@@ -44,7 +44,7 @@ def train(folder, *flags):
         text=True,
         env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"},
     )
-    assert done.returncode == 0, done.stderr
+    assert refusal in done.stderr if refusal else done.returncode == 0, done.stderr
     return [json.loads(text) for text in done.stdout.splitlines() if text.startswith("{")]
 
 
@@ -71,6 +71,7 @@ def test_the_set_for_many_samples_learns_from_stills_in_turn_and_leaves_the_othe
     before, after = (weights.read(path, count) for path in (built_in, tmp_path / "checkpoint.weights"))
     assert torch.equal(before[0], after[0]) and 0 < (before[1] - after[1]).abs().mean() < 1e-3
     assert not list((tmp_path / "data").glob("*-clip-*"))
+    assert not train(tmp_path, "--steps=1", refusal="rendered for another --set")
 
     turns = [np.load(path) for path in sorted((tmp_path / "data").glob("training-still-*"))[:3]]
     greens = [[half / half.mean() for half in turn["targets"][1::4].astype(float)] for turn in turns]
