@@ -54,6 +54,12 @@ def own_reference(options: argparse.Namespace, name: str) -> Array:
     return pictures.load_pfm(path)
 
 
+def figures_against(reference: Array, renders: dict[int, dict[str, Array]]) -> Json:
+    """Each denoiser's PSNR at each sample count, and the network's lead over Open Image Denoise."""
+    figures = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
+    return figures | {"lead": np.subtract(figures["neural"], figures["oidn"]).tolist()}
+
+
 def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
     def measure(name: str) -> Json:
         reference = reference_of(name)
@@ -61,13 +67,10 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
         rows = [[render["oidn"], render["neural"], reference] for render in list(renders.values())[::2]]
         pictures.save_shown(options.output / f"quality-{name}.png", rows, reference)
         means = {samples: render["neural"].mean(dtype=float) for samples, render in renders.items()}
-        figures = {d: [pictures.psnr(render[d], reference) for render in renders.values()] for d in DENOISERS}
+        figures = figures_against(reference, renders)
         if options.own_references:
-            own = own_reference(options, name)
-            for d in DENOISERS:
-                figures[f"{d}, by own references"] = [
-                    pictures.psnr(both[d], own) for both in renders.values()
-                ]
+            own = figures_against(own_reference(options, name), renders)
+            figures |= {f"{row}, by own references": values for row, values in own.items()}
         return figures | {
             "mean over the film's": [
                 means[n] / render["off"].mean(dtype=float) for n, render in renders.items()
@@ -82,8 +85,6 @@ def measure_views(options: argparse.Namespace, scratch: Path) -> Json:
     }
     print(f"{'samples':>38}", *(f"{samples:7}" for samples in options.samples))
     for name, rows in results.items():
-        for by in ["", *[", by own references"] * bool(options.own_references)]:
-            rows[f"lead{by}"] = np.subtract(rows[f"neural{by}"], rows[f"oidn{by}"]).tolist()
         for row, values in rows.items():
             print(
                 f"{name:12}{row:26}",

@@ -116,22 +116,22 @@ class Worker:
         Inputs and halves come from three renders, so that they share no noise. A denoised target would be
         cheaper, but it teaches the network to blur at many samples and in long flights.
         """
-        half, orders = self.scaled(recipes[0].target_samples), []
-        for turn in range(3):
-            counts = [self.scaled(count) for recipe in recipes[turn : turn + 1] for count in recipe.counts]
-            orders += [(seed + turn, count, Part.LAYERS) for count in counts]
-            if turn or len(recipes) > 1:
-                orders.append((seed + turn, half, Part.COLOR))
-        made = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
-
-        def of(turn: int, part: Part) -> list[Layers]:
-            return [
-                own for own, order in zip(made, orders, strict=True) if order[::2] == (seed + turn % 3, part)
-            ]
-
+        half = self.scaled(recipes[0].target_samples)
+        turns = [
+            (
+                [(seed + turn, self.scaled(count), Part.LAYERS) for count in recipe.counts],
+                [(seed + (turn + step) % 3, half, Part.COLOR) for step in (1, 2)],
+            )
+            for turn, recipe in enumerate(recipes)
+        ]
+        # Films of one seed continue each other, and only a render that begins with layers has them.
+        wanted = {order for inputs, targets in turns for order in inputs + targets}
+        orders = sorted(wanted, key=lambda order: (order[0], order[2] == Part.COLOR, order[1]))
+        films = self.renderer.render(self.flags(view, time), (view.side,) * 2, orders)
+        made = dict(zip(orders, films, strict=True))
         return [
-            (of(turn, Part.LAYERS), [of(turn + step, Part.COLOR)[0]["color"] for step in (1, 2)])
-            for turn in range(len(recipes))
+            ([made[order] for order in inputs], [made[order]["color"] for order in targets])
+            for inputs, targets in turns
         ]
 
     def target_effort(self, view: View, chance: Chance) -> float:

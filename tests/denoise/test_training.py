@@ -14,7 +14,7 @@ from training.network import Network
 from helpers import ROOT, render
 
 
-def train(folder, *flags, refusal=None):
+def train(folder, *flags, refusal=""):
     line = [
         sys.executable,
         "-B",
@@ -44,7 +44,7 @@ def train(folder, *flags, refusal=None):
         text=True,
         env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"},
     )
-    assert refusal in done.stderr if refusal else done.returncode == 0, done.stderr
+    assert done.returncode == (2 if refusal else 0) and refusal in done.stderr, done.stderr
     return [json.loads(text) for text in done.stdout.splitlines() if text.startswith("{")]
 
 
